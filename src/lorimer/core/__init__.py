@@ -1,0 +1,1 @@
+"""Paths, globs, git, atomic files, the log, flags, redaction and errors."""

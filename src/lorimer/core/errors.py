@@ -1,0 +1,24 @@
+"""Expected failures. Anything else that reaches the command line is a bug."""
+
+
+class LorimerError(Exception):
+    """Bad usage or bad input, with the place and the remedy where they are known."""
+
+    exit_code = 2
+
+    def __init__(self, message: str, *, file: str = "", line: int = 0, remedy: str = "") -> None:
+        super().__init__(message)
+        self.message = message
+        self.file = file
+        self.line = line
+        self.remedy = remedy
+
+    def __str__(self) -> str:
+        place = f"{self.file}:{self.line}: " if self.line else f"{self.file}: " if self.file else ""
+        return place + self.message + (f". {self.remedy}" if self.remedy else "")
+
+
+class ConflictError(LorimerError):
+    """Going on would lose something, so nothing was changed."""
+
+    exit_code = 1

@@ -1,0 +1,101 @@
+"""What a host tells the hook, and what the hook decides, in no host's terms."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+SESSION_START = "session_start"
+SESSION_END = "session_end"
+PROMPT = "prompt"
+BEFORE_TOOL = "before_tool"
+AFTER_TOOL = "after_tool"
+TOOL_FAILED = "tool_failed"
+TURN = "turn"
+STOP = "stop"
+BEFORE_COMPACT = "before_compact"
+COMPACTED = "compacted"
+SUBAGENT_START = "subagent_start"
+SUBAGENT_STOP = "subagent_stop"
+LOADED = "instructions_loaded"
+WAITING = "waiting"
+OTHER = "other"
+
+
+class FileEdit:
+    """One file that a write tool would change. Either `content` is the whole new text, or `replacements` says how."""
+
+    def __init__(
+        self,
+        path: str,
+        content: str | None = None,
+        replacements: list[tuple[str, str, bool]] | None = None,
+        *,
+        delete: bool = False,
+    ) -> None:
+        self.path = path
+        self.content = content
+        self.replacements = replacements or []
+        """Old text, new text, and whether every occurrence is replaced."""
+        self.delete = delete
+
+
+class Event:
+    def __init__(self, host: str, kind: str, name: str, cwd: str, payload: dict[str, Any]) -> None:
+        self.host = host
+        self.kind = kind
+        self.name = name
+        """The host's own name for the event."""
+        self.cwd = cwd
+        self.payload = payload
+        self.session = ""
+        self.agent = ""
+        """The subagent, or empty in the main conversation."""
+        self.call_id = ""
+        self.transcript = ""
+        self.prompt = ""
+        self.tool = ""
+        self.tool_input: Any = None
+        self.result: Any = None
+        self.command: str | None = None
+        self.shell = "bash"
+        self.edits: list[FileEdit] = []
+        self.read_path = ""
+
+
+class Verdict:
+    """Objections and advice. There is no way to say "allow": that would skip the person's own permission prompt."""
+
+    def __init__(self) -> None:
+        self.denials: list[tuple[str, str]] = []
+        """The rule and the reason of each objection."""
+        self.advice: list[tuple[str, str]] = []
+        self.notices: list[str] = []
+        """For the person rather than the model."""
+        self.details: dict[str, object] = {}
+        """More fields for the log."""
+
+    def deny(self, rule: str, reason: str) -> None:
+        if (rule, reason) not in self.denials:
+            self.denials.append((rule, reason))
+
+    def advise(self, rule: str, text: str) -> None:
+        if (rule, text) not in self.advice:
+            self.advice.append((rule, text))
+
+    @property
+    def decision(self) -> str:
+        return "deny" if self.denials else "advise" if self.advice else "none"
+
+    @property
+    def rules(self) -> list[str]:
+        return list(dict.fromkeys(rule for rule, _ in self.denials or self.advice))
+
+    @property
+    def reason(self) -> str:
+        return "\n\n".join(reason for _, reason in self.denials)
+
+    @property
+    def context(self) -> str:
+        return "\n\n".join(text for _, text in self.advice)

@@ -1,0 +1,113 @@
+"""One switch for each guard and feature. A person's override beats the team's flags.json, which beats the default."""
+
+from __future__ import annotations
+
+import os
+
+from lorimer.core import fastjson
+from lorimer.core.errors import LorimerError
+from lorimer.core.event import BEFORE_TOOL
+from lorimer.core.files import read_bytes, read_json, write_json
+from lorimer.core.project import SOURCE, Project, config_home
+
+SCHEMA = 1
+ALL = "*"
+"""The name under which `flags off --all` is stored, so that it also covers flags that a later version adds."""
+
+
+class Flag:
+    def __init__(self, name: str, default: bool, events: tuple[str, ...], summary: str, *, guard: bool = True) -> None:
+        self.name = name
+        self.default = default
+        self.events = events
+        self.summary = summary
+        self.guard = guard
+
+
+FLAGS = {
+    flag.name: flag
+    for flag in (
+        Flag("commit_guard", True, (BEFORE_TOOL,), "No commit on a protected branch"),
+        Flag("push_guard", True, (BEFORE_TOOL,), "No force-push to, or deletion of, a protected branch"),
+    )
+}
+
+
+def flag_files(project: Project) -> dict[str, str]:
+    """Each scope's file, weakest first."""
+    return {
+        "project": project.path(f"{SOURCE}/flags.json"),
+        "user": os.path.join(config_home(), "lorimer", "flags.json"),
+        "personal": os.path.join(project.state, "flags.json"),
+    }
+
+
+def parse_flags(data: bytes, file: str) -> dict[str, bool]:
+    try:
+        stored = fastjson.loads(data)
+    except ValueError:
+        from lorimer.core import jsonc, text
+
+        stored = jsonc.Document(text.decode(data, file), file).value if data.strip() else None
+    values = stored.get("flags", stored) if isinstance(stored, dict) else None
+    if not isinstance(values, dict):
+        raise LorimerError('should be an object such as {"flags": {"push_guard": true}}', file=file)
+    if stored.get("schema", SCHEMA) != SCHEMA:
+        raise LorimerError(f"has schema {stored['schema']}, which this version cannot read", file=file)
+    values = {name: value for name, value in values.items() if name not in ("schema", "$schema", "updated_at")}
+    for name, value in values.items():
+        if not isinstance(value, bool):
+            raise LorimerError(f"`{name}` should be true or false", file=file)
+    return values
+
+
+def remember_good(project: Project, scope: str, values: dict[str, bool]) -> None:
+    path = project.worktree_state(f"good-flags-{scope}.json")
+    if read_json(path).get("flags", {}) != values:
+        try:
+            write_json(path, {"schema": SCHEMA, "flags": values})
+        except OSError:
+            pass  # read-only state must not stop the flags from being read
+
+
+class Flags:
+    """The flags in force. With `trusted` false, the repository's own file can only switch guards on."""
+
+    def __init__(self, project: Project, *, trusted: bool = True) -> None:
+        self.warnings: list[str] = []
+        self.layers = {scope: self._read(project, scope, file) for scope, file in flag_files(project).items()}
+        if not trusted:
+            team = self.layers["project"]
+            self.layers["project"] = {n: True for n, on in team.items() if on and n in FLAGS and FLAGS[n].guard}
+
+    def _read(self, project: Project, scope: str, file: str) -> dict[str, bool]:
+        if not os.path.lexists(file):
+            return {}
+        try:
+            values = parse_flags(read_bytes(file, 1 << 20) or b"", project.relative(file) or file)
+        except LorimerError as error:
+            error.remedy = "The last good values are in force."
+            self.warnings.append(str(error))
+            last_good = read_json(project.worktree_state(f"good-flags-{scope}.json")).get("flags")
+            return last_good if isinstance(last_good, dict) else {}
+        remember_good(project, scope, values)
+        unknown = [name for name in values if name not in FLAGS and name != ALL]
+        self.warnings += [f"{project.relative(file) or file}: unknown flag `{name}` reads as off." for name in unknown]
+        return values
+
+    def lookup(self, name: str) -> tuple[bool, str]:
+        """A flag's value, and the scope that set it."""
+        if name not in FLAGS:
+            self.warnings.append(f"Unknown flag `{name}` reads as off.")
+            return False, "unknown"
+        for scope, values in reversed(self.layers.items()):
+            if name in values or values.get(ALL) is False:
+                return values.get(name, False), scope
+        return FLAGS[name].default, "default"
+
+    def on(self, name: str) -> bool:
+        return self.lookup(name)[0]
+
+    @property
+    def all_off(self) -> bool:
+        return not any(self.on(name) for name in FLAGS)

@@ -1,0 +1,223 @@
+"""The frontmatter reader and writer.
+
+Most real frontmatter is not valid YAML (`globs: **/*`, `description: Deploy: ship it`), so each top-level key is read
+on its own: as YAML when that works, else as the text that its author meant.
+"""
+
+import json
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+import yaml
+
+from lorimer.core.text import trim
+
+_KEY = re.compile(r"""(["']?)([^\s#:"'\-][^:\n"']{0,80}?)\1[ \t]*:(?!//)""")
+_FENCE = re.compile(r"^---[ \t]*$\n?", re.MULTILINE)
+_LEADING_COMMENTS = re.compile(r"(?:\s*+<!--.*?-->)*+\s*", re.DOTALL)
+_SIMPLE = re.compile(r"[^\W\d][^:#\n\t]*")
+_PLAIN = re.compile(r"[^\W\d][\w .,/()+*-]*(?<! )")
+_WORDS = {"true": True, "false": False, "null": None}
+_YAML_WORDS = {*_WORDS, "yes", "no", "on", "off", "y", "n"}
+_TEXT_KEYS = ("description", "name", "argument-hint", "when_to_use")
+_ALIAS = re.compile(r"(?:^|[:\-,\[{] *)[&*]\w", re.MULTILINE)
+_MAX_NESTING = 50
+
+
+class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
+    """Safe YAML in which a date stays the text that was written."""
+
+
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda loader, node: loader.construct_scalar(node))
+
+
+@dataclass
+class Field:
+    """One top-level key with its continuation lines, or (with no key) a comment."""
+
+    key: str
+    raw: str
+    line: int
+    value: Any = None
+    valid: bool = True
+
+
+@dataclass
+class Document:
+    body: str
+    fields: list[Field] = field(default_factory=list)
+    body_line: int = 1
+    """The line of the file on which the body starts."""
+    preamble: str = ""
+    """Comments above the frontmatter, which make agents take it for text."""
+
+    @property
+    def meta(self) -> dict[str, Any]:
+        return {item.key: item.value for item in self.fields if item.key}
+
+    @property
+    def comments(self) -> list[str]:
+        lines = (line.strip() for item in self.fields for line in item.raw.split("\n") if not _is_block(item))
+        return [line for line in lines if line.startswith("#")]
+
+    def line_of(self, key: str) -> int:
+        return next((item.line for item in self.fields if item.key == key), 1)
+
+    def render(self, changes: dict[str, Any] | None = None, body: str | None = None) -> str:
+        """The file again as valid YAML, with keys set (or, for None, removed) and the other lines as they were."""
+        todo, lines = dict(changes or {}), []
+        last = {item.key: item for item in self.fields}
+        for item in self.fields:
+            if item.key and last[item.key] is not item:
+                continue
+            if item.key in todo:
+                lines.append(dump({item.key: todo.pop(item.key)}))
+            else:
+                lines.append(item.raw + "\n" if item.valid else dump({item.key: item.value}))
+        text = self.body if body is None else body
+        return join("".join(lines) + dump(todo), f"{self.preamble}\n{text}" if self.preamble else text)
+
+
+def _is_block(item: Field) -> bool:
+    return item.raw.partition("\n")[0].partition(":")[2].strip()[:1] in ("|", ">")
+
+
+def parse(text: str) -> Document:
+    """Split a text with `\\n` line ends. Doubled frontmatter is read as one."""
+    lead = _LEADING_COMMENTS.match(text)
+    start = position = lead.end() if lead else 0
+    fields: list[Field] = []
+    while (opening := _FENCE.match(text, position)) and (closing := _FENCE.search(text, opening.end())):
+        found = _fields(text[opening.end() : closing.start()], text.count("\n", 0, opening.end()) + 1)
+        if found is None or (position > start and not any(item.key and " " not in item.key for item in found)):
+            break
+        earlier = {item.key for item in fields if item.value not in (None, "")}
+        fields += [item for item in found if item.value not in (None, "") or item.key not in earlier or not item.key]
+        position = closing.end()
+        position += len(text[position:]) - len(text[position:].lstrip("\n"))
+    if position == start:
+        start = position = 0
+    rest = text[position:].rstrip()
+    body = trim(rest)
+    return Document(body, fields, text.count("\n", 0, position + len(rest) - len(body)) + 1, text[:start].strip())
+
+
+def _fields(block: str, first_line: int) -> list[Field] | None:
+    """None when the block is prose between two horizontal rules."""
+    chunks: list[tuple[str, int, list[str]]] = []
+    lines = block.rstrip("\n").split("\n")
+    indent = min((len(line) - len(line.lstrip()) for line in lines if line.strip()), default=0)
+    for number, whole in enumerate(lines, first_line):
+        line = whole[indent:]
+        if key := _KEY.match(line):
+            chunks.append((key[2].strip(), number, [line]))
+        elif chunks and chunks[-1][0]:
+            chunks[-1][2].append(line)
+        elif line.lstrip().startswith("#"):
+            chunks.append(("", number, [line]))
+        elif line.strip():
+            return None
+    if chunks and not any(key for key, _, _ in chunks) and len(chunks) < len(lines):
+        return None
+    return [_read(Field(key, "\n".join(raw).rstrip(), number)) for key, number, raw in chunks]
+
+
+def _read(item: Field) -> Field:
+    if not item.key:
+        return item
+    after = item.raw.partition(":")[2]
+    text = after.strip()
+    spaced = after[:1] in ("", " ", "\t", "\n")
+    if spaced and "\n" not in after and _SIMPLE.fullmatch(text) and text.lower() not in _YAML_WORDS:
+        item.value = text
+        return item
+    try:
+        if _ALIAS.search(item.raw) or not spaced or _too_deep(after):
+            raise ValueError("aliases can blow up, and are nearly always an unquoted glob")
+        [item.value] = yaml.load(item.raw + "\n", Loader=_Loader).values()
+        json.dumps(item.value)
+        if item.key in _TEXT_KEYS and item.value is not None and text[:1] not in "\"'|>":
+            if not isinstance(item.value, str) and "\n" not in after:
+                item.value = text
+            elif " #" in text.partition("\n")[0]:
+                raise ValueError("the # is part of the sentence")
+    except (yaml.YAMLError, ValueError, AttributeError, TypeError, RecursionError):
+        item.value, item.valid = _loose(item.key, after), False
+    return item
+
+
+def _too_deep(text: str) -> bool:
+    return any(opener * _MAX_NESTING in text.replace(" ", "") for opener in "[{-")
+
+
+def _loose(key: str, after: str) -> Any:
+    lines = [line.strip() for line in after.split("\n") if line.strip() and not line.strip().startswith("#")]
+    if not lines:
+        return None
+    if lines[0] in ("|", ">", "|-", ">-"):
+        return "\n".join(lines[1:])
+    if all(line.startswith("-") for line in lines):
+        return [_unquote(line[1:].partition(" #")[0]) for line in lines]
+    if lines[0].startswith("- ") and all(":" in line for line in lines):
+        return _loose_mappings(lines)
+    text = " ".join(lines)
+    if key in _TEXT_KEYS:
+        return _unquote(text)
+    text = text.partition(" #")[0].strip()
+    if text.startswith("[") and text.endswith("]"):
+        return [_unquote(part) for part in re.split(r",(?![^{]*})", text[1:-1]) if part.strip()]
+    return _WORDS.get(text.lower(), _unquote(text))
+
+
+def _loose_mappings(lines: list[str]) -> list[dict[str, str]]:
+    mappings: list[dict[str, str]] = []
+    for line in lines:
+        if line.startswith("- "):
+            mappings.append({})
+        name, _, value = line.removeprefix("- ").partition(":")
+        mappings[-1][name.strip()] = _unquote(value)
+    return mappings
+
+
+def _unquote(text: str) -> str:
+    text = text.strip()
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text
+
+
+class Bare(str):
+    """A value to write without quotes, for agents whose frontmatter only looks like YAML."""
+
+
+def _scalar(value: Any) -> str:
+    if isinstance(value, Bare):
+        return value
+    if isinstance(value, str) and _PLAIN.fullmatch(value) and value.lower() not in _YAML_WORDS:
+        return value
+    text = json.dumps(value, ensure_ascii=False)
+    return text if text.isprintable() else "".join(c if c.isprintable() else f"\\U{ord(c):08x}" for c in text)
+
+
+def dump(meta: dict[str, Any]) -> str:
+    """Keys as YAML lines. A key whose value is None is left out."""
+    lines = []
+    for key, value in meta.items():
+        if value is None:
+            continue
+        if isinstance(value, (list, tuple)) and value and all(isinstance(item, str) for item in value):
+            lines.append(f"{key}:\n" + "".join(f"  - {_scalar(item)}\n" for item in value))
+        elif isinstance(value, (dict, list)) and value:
+            lines.append(yaml.safe_dump({key: value}, allow_unicode=True, sort_keys=False, width=10**6))
+        else:
+            lines.append(f"{key}: {_scalar(value)}".rstrip(" ") + "\n")
+    return "".join(lines)
+
+
+def join(head: str, body: str) -> str:
+    """A whole file from frontmatter lines and a body."""
+    text = body + "\n" if body else ""
+    return f"---\n{head}---\n{text}" if head or body.startswith("---") else text
+
+
+def truthy(value: object) -> bool:
+    return str(value).strip().lower() in ("true", "yes", "on", "1")

@@ -1,0 +1,70 @@
+"""Read-only questions to git. None of them can start a program that the repository configures."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+_SAFE = ["git", "--no-pager", "--no-optional-locks", "-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}"]
+_REDIRECTING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+
+
+def git_bytes(folder: str, *args: str, stdin: bytes | None = None, ok: tuple[int, ...] = (0,)) -> bytes | None:
+    """What git prints, or None when it fails or is not installed."""
+    command = [*_SAFE, "-C", folder, *args]
+    env = {name: value for name, value in os.environ.items() if name not in _REDIRECTING}
+    env.update(GIT_NO_LAZY_FETCH="1", GIT_TERMINAL_PROMPT="0")
+    try:
+        if stdin is None and sys.platform != "win32":
+            status, output = _spawn(command, env)
+        else:
+            import subprocess
+
+            done = subprocess.run(command, input=stdin or b"", env=env, capture_output=True, check=False)
+            status, output = done.returncode, done.stdout
+    except (OSError, ValueError):
+        return None
+    return output if status in ok else None
+
+
+def _spawn(command: list[str], env: dict[str, str]) -> tuple[int, bytes]:
+    """`subprocess.run` without importing it, which takes longer than git does."""
+    reader, writer = os.pipe()
+    with open(reader, "rb") as pipe:
+        try:
+            actions = [
+                (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
+                (os.POSIX_SPAWN_DUP2, writer, 1),
+                (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0),
+            ]
+            pid = os.posix_spawnp(command[0], command, env, file_actions=actions)
+        finally:
+            os.close(writer)
+        try:
+            output = pipe.read()
+        except BaseException:  # the hook's deadline
+            os.kill(pid, 9)
+            raise
+        finally:
+            status = os.waitpid(pid, 0)[1]
+    return os.waitstatus_to_exitcode(status), output
+
+
+def git(folder: str, *args: str) -> str | None:
+    output = git_bytes(folder, *args)
+    return None if output is None else os.fsdecode(output).rstrip("\n")
+
+
+def git_list(folder: str, *args: str) -> list[str] | None:
+    """The items of a command that was given `-z`."""
+    output = git_bytes(folder, *args)
+    return None if output is None else os.fsdecode(output).split("\0")[:-1]
+
+
+def ignored(folder: str, paths: list[str]) -> set[str]:
+    """Those of the relative paths that git ignores."""
+    if not paths:
+        return set()
+    asked = os.fsencode("".join(f"./{path}\0" for path in paths))
+    output = git_bytes(folder, "check-ignore", "-z", "--stdin", stdin=asked, ok=(0, 1, 128))
+    return {path.removeprefix("./") for path in os.fsdecode(output or b"").split("\0") if path}

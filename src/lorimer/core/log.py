@@ -1,0 +1,60 @@
+"""The record: append-only JSONL, one file a month, redacted before it is written."""
+
+from __future__ import annotations
+
+import os
+
+from lorimer.core import fastjson
+from lorimer.core.clock import timestamp
+from lorimer.core.files import BINARY, make_private_folder
+from lorimer.core.redact import redact
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+SCHEMA = 1
+MAX_TEXT = 2000
+
+
+def _clean(value: object) -> object:
+    if isinstance(value, str):
+        # Redact a margin too, so that the cut cannot leave half a secret unrecognised.
+        text = redact(value[: MAX_TEXT * 2])
+        return text[:MAX_TEXT] + "…" if len(value) > MAX_TEXT else text
+    if isinstance(value, list):
+        return [_clean(item) for item in value[:100]]
+    if isinstance(value, dict):
+        return {key: _clean(item) for key, item in value.items()}
+    return value
+
+
+def append(state: str, record: dict[str, object], identifiers: dict[str, object] | None = None) -> None:
+    """Add one line. It is a single write to a file opened for appending, so parallel writers cannot mix."""
+    now = timestamp()
+    fields = {"schema": SCHEMA, "time": now, "id": os.urandom(8).hex(), **(identifiers or {})}
+    fields.update((key, _clean(value)) for key, value in record.items())
+    line = fastjson.dumps({key: value for key, value in fields.items() if value not in ("", None, [])}).encode() + b"\n"
+    folder = os.path.join(state, "log")
+    make_private_folder(folder)
+    fd = os.open(os.path.join(folder, f"{now[:7]}.jsonl"), os.O_WRONLY | os.O_APPEND | os.O_CREAT | BINARY, 0o600)
+    try:
+        os.write(fd, line)
+    finally:
+        os.close(fd)
+
+
+def read(state: str) -> Iterator[dict[str, Any]]:
+    """Every whole record, oldest first."""
+    folder = os.path.join(state, "log")
+    for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else []:
+        with open(os.path.join(folder, name), "rb") as file:
+            for line in file:
+                try:
+                    # A full disk can leave a torn line, and the next record then starts in the middle of it.
+                    record = fastjson.loads(line[max(0, line.rfind(b'{"schema":')) :])
+                except ValueError:
+                    continue
+                if isinstance(record, dict):
+                    yield record

@@ -1,0 +1,38 @@
+"""Reads the `*** Begin Patch` format that GPT models write files with."""
+
+from __future__ import annotations
+
+import os
+
+from lorimer.core.event import FileEdit
+
+
+def patch_edits(patch: str, cwd: str) -> list[FileEdit]:
+    sections: list[tuple[str, str, list[str]]] = []
+    for line in patch.replace("\r\n", "\n").split("\n"):
+        action, _, name = line.strip().partition(":")
+        if action in ("*** Add File", "*** Update File", "*** Delete File", "*** Move to") and name.strip():
+            sections.append((action[4:], os.path.normpath(os.path.join(cwd, name.strip().replace("\0", ""))), []))
+        elif sections and not line.startswith("*** "):
+            sections[-1][2].append(line)
+    edits: list[FileEdit] = []
+    for action, path, lines in sections:
+        if action == "Add File":
+            edits.append(FileEdit(path, "".join(line[1:] + "\n" for line in lines if line.startswith("+"))))
+        else:
+            edits.append(FileEdit(path, replacements=_hunks(lines), delete=action == "Delete File"))
+    return edits
+
+
+def _hunks(lines: list[str]) -> list[tuple[str, str, bool]]:
+    hunks: list[list[str]] = [[]]
+    for line in lines:
+        if line.startswith("@@"):
+            hunks.append([])
+        else:
+            hunks[-1].append(line or " ")
+
+    def side(hunk: list[str], signs: str) -> str:
+        return "\n".join(line[1:] for line in hunk if line[0] in signs).rstrip("\n")
+
+    return [(side(hunk, " -"), side(hunk, " +"), False) for hunk in hunks if any(line[0] in "+-" for line in hunk)]

@@ -1,0 +1,117 @@
+"""Where a project, its git data and this user's state for it are. Found without starting git."""
+
+from __future__ import annotations
+
+import os
+
+from lorimer.core.clock import timestamp
+from lorimer.core.digest import digest
+from lorimer.core.files import read_bytes, write_json
+
+SOURCE = ".lorimer"
+
+
+def home() -> str:
+    return os.path.expanduser("~")
+
+
+def _xdg(variable: str, *default: str) -> str:
+    folder = os.environ.get(variable, "")
+    return folder if os.path.isabs(folder) else os.path.join(home(), *default)
+
+
+def state_home() -> str:
+    return os.path.join(_xdg("XDG_STATE_HOME", ".local", "state"), "lorimer")
+
+
+def config_home() -> str:
+    return _xdg("XDG_CONFIG_HOME", ".config")
+
+
+def is_inside(path: str, folder: str) -> bool:
+    """Whether one normalised absolute path is another, or lies under it."""
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def ancestors(path: str) -> list[str]:
+    """The path, then each folder above it."""
+    found = [path]
+    while (parent := os.path.dirname(found[-1])) != found[-1]:
+        found.append(parent)
+    return found
+
+
+def _first_line(path: str) -> str:
+    return os.fsdecode(read_bytes(path, 4096) or b"").partition("\n")[0].strip()
+
+
+class Checkout:
+    """One git working tree."""
+
+    def __init__(self, root: str, git_dir: str) -> None:
+        self.root = root
+        self.git_dir = git_dir
+        common = _first_line(os.path.join(git_dir, "commondir"))
+        self.common_dir = os.path.realpath(os.path.join(git_dir, common)) if common else git_dir
+
+    @property
+    def main_root(self) -> str:
+        """The checkout that a linked worktree belongs to."""
+        return os.path.dirname(self.common_dir) if os.path.basename(self.common_dir) == ".git" else self.root
+
+
+def find_checkout(start: str) -> Checkout | None:
+    for folder in ancestors(os.path.realpath(start)):
+        dot_git = os.path.join(folder, ".git")
+        if os.path.isfile(os.path.join(dot_git, "HEAD")):
+            return Checkout(folder, dot_git)
+        pointer = _first_line(dot_git)
+        if pointer.startswith("gitdir:"):
+            return Checkout(folder, os.path.realpath(os.path.join(folder, pointer[7:].strip())))
+    return None
+
+
+class Project:
+    """The nearest folder with a .lorimer/, else the git checkout, else the folder itself."""
+
+    def __init__(self, start: str, *, exact: bool = False) -> None:
+        start = os.path.realpath(start)
+        self.checkout = find_checkout(start)
+        top = self.checkout.root if self.checkout else ""
+        self.root = start if exact else top or start
+        for folder in [] if exact else ancestors(start):
+            if os.path.isdir(os.path.join(folder, SOURCE)):
+                self.root = folder
+            if self.root == folder and (folder == top or os.path.isdir(os.path.join(folder, SOURCE))):
+                break
+        # Worktrees share one state folder, so it is named after the main checkout.
+        identity = self.checkout.main_root + self.root[len(top) :] if self.checkout else self.root
+        name = "".join(c if c.isascii() and c.isalnum() else "-" for c in os.path.basename(identity))[:40]
+        self.identity = identity
+        self.state = os.path.join(state_home(), "repos", f"{name}-{digest(identity, 6)}")
+
+    def path(self, relative: str) -> str:
+        return os.path.join(self.root, *relative.split("/"))
+
+    def relative(self, path: str) -> str | None:
+        """An absolute path as the project writes it, or None when it lies outside."""
+        if not is_inside(path, self.root):
+            return None
+        return path[len(self.root) :].replace(os.sep, "/").lstrip("/") or "."
+
+    def worktree_state(self, name: str) -> str:
+        """A state file that each worktree has its own copy of."""
+        return os.path.join(self.state, "worktrees", digest(self.root, 6), name)
+
+    @property
+    def has_source(self) -> bool:
+        return os.path.lexists(self.path(f"{SOURCE}/config.toml"))
+
+    @property
+    def is_set_up(self) -> bool:
+        """Whether this user ran `init` or `sync --apply` here, and so trusts its configuration."""
+        return os.path.isfile(os.path.join(self.state, "setup.json"))
+
+    def mark_set_up(self) -> None:
+        if not self.is_set_up:
+            write_json(os.path.join(self.state, "setup.json"), {"schema": 1, "root": self.identity, "at": timestamp()})

@@ -1,0 +1,74 @@
+"""Matches one brace-free glob. It needs no `re`, so the hook can afford it, and no pattern can make it blow up."""
+
+
+def has_wildcard(pattern: str) -> bool:
+    return "*" in pattern or "?" in pattern or "[" in pattern
+
+
+def _match_one(pattern: str, at: int, char: str) -> int:
+    """The index after the element of `pattern` at `at` when it matches `char`, else -1."""
+    first = pattern[at]
+    if first == "?":
+        return at + 1
+    if first == "\\" and at + 1 < len(pattern):
+        return at + 2 if pattern[at + 1] == char else -1
+    if first == "[":
+        negated = pattern[at + 1 : at + 2] in ("!", "^")
+        start = at + 1 + negated
+        end = pattern.find("]", start + 1)
+        if end != -1:
+            return end + 1 if _in_class(pattern[start:end], char) != negated else -1
+    return at + 1 if first == char else -1
+
+
+def _in_class(members: str, char: str) -> bool:
+    index = 0
+    while index < len(members):
+        if members[index + 1 : index + 2] == "-" and index + 2 < len(members):
+            if members[index] <= char <= members[index + 2]:
+                return True
+            index += 3
+        elif members[index] == char:
+            return True
+        else:
+            index += 1
+    return False
+
+
+def match_name(pattern: str, name: str) -> bool:
+    """`*`, `?`, `[...]` and backslash escapes against a whole string; a slash is an ordinary character."""
+    if not has_wildcard(pattern) and "\\" not in pattern:
+        return pattern == name
+    at = position = resume = 0
+    star = -1
+    while position < len(name):
+        if at < len(pattern) and pattern[at] == "*":
+            star = at = at + 1
+            resume = position
+        elif at < len(pattern) and (after := _match_one(pattern, at, name[position])) != -1:
+            at, position = after, position + 1
+        elif star != -1:
+            resume += 1
+            at, position = star, resume
+        else:
+            return False
+    return not pattern[at:].strip("*")
+
+
+def match_path(glob: str, path: str) -> bool:
+    """A glob against a whole path, segment by segment; `**` stands for any number of segments."""
+    patterns, names = glob.split("/"), path.split("/")
+    at = position = resume = 0
+    star = -1
+    while position < len(names):
+        if at < len(patterns) and patterns[at] == "**":
+            star = at = at + 1
+            resume = position
+        elif at < len(patterns) and match_name(patterns[at], names[position]):
+            at, position = at + 1, position + 1
+        elif star != -1:
+            resume += 1
+            at, position = star, resume
+        else:
+            return False
+    return all(pattern == "**" for pattern in patterns[at:])

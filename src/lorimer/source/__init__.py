@@ -1,0 +1,1 @@
+"""Reads .lorimer/ into a Harness."""

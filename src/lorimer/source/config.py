@@ -1,0 +1,95 @@
+"""Reads .lorimer/config.toml."""
+
+import difflib
+import re
+import tomllib
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from lorimer.core.errors import LorimerError
+from lorimer.core.finding import Finding
+from lorimer.core.project import SOURCE
+from lorimer.core.text import decode
+
+CONFIG = f"{SOURCE}/config.toml"
+SCHEMA = 1
+
+
+@dataclass(frozen=True)
+class Setting:
+    default: Any
+    summary: str
+    tightens: bool = False
+    """Whether it can only add protection, and so counts in a repository that the user never set up."""
+
+
+SETTINGS = {
+    "schema": Setting(SCHEMA, "The version of this file's format."),
+    "targets": Setting([], "The agents to write files for."),
+    "sync.keep": Setting([], "Files, or settings entries as `file#name`, that sync never writes."),
+    "guards.protected_branches": Setting(["main", "master"], "Branch names; `*` is a wildcard.", tightens=True),
+    "guards.strict": Setting(False, "Deny a tool call when the hook crashes or runs out of time.", tightens=True),
+}
+_ALIASES = {"strict": "guards.strict", "protected_branches": "guards.protected_branches"}
+_KINDS = {bool: "true or false", int: "a whole number", str: "a string", list: "a list of strings"}
+
+
+@dataclass
+class Config:
+    values: dict[str, Any] = field(default_factory=dict)
+    findings: list[Finding] = field(default_factory=list)
+    text: str = ""
+
+    def __getitem__(self, key: str) -> Any:
+        return self.values.get(key, SETTINGS[key].default)
+
+    def line_of(self, key: str) -> int:
+        name = re.escape(key.rpartition(".")[2])
+        found = re.search(rf"^[ \t]*\[*(?:[\w-]+\.)*{name}[ \t]*[=\]]", self.text, re.MULTILINE)
+        return self.text.count("\n", 0, found.start()) + 1 if found else 0
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    close = difflib.get_close_matches(word.lower(), list(choices), 1)
+    return f"Did you mean `{close[0]}`?" if close else ""
+
+
+def parse_toml(text: str, file: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        message, _, place = str(error).partition(" (at ")
+        line = int(found[0]) if (found := re.search(r"\d+", place)) else text.count("\n") + 1
+        raise LorimerError(f"is not valid TOML: {message}", file=file, line=line, remedy="Correct it.") from None
+
+
+def parse_config(data: bytes) -> Config:
+    config = Config(text=decode(data, CONFIG))
+    _read_table(config, parse_toml(config.text, CONFIG), "")
+    if config["schema"] > SCHEMA:
+        message = f"has schema {config['schema']}, and this version reads up to {SCHEMA}"
+        raise LorimerError(message, file=CONFIG, line=config.line_of("schema"), remedy="Upgrade Lorimer.")
+    return config
+
+
+def _read_table(config: Config, table: dict[str, Any], prefix: str) -> None:
+    for name, value in table.items():
+        key = _ALIASES.get(prefix + name, prefix + name)
+        if key in SETTINGS:
+            value = _checked(config, key, value)
+            config.values[key] = value or config.values.get(key, value)
+        elif isinstance(value, dict):
+            _read_table(config, value, key + ".")
+        else:
+            message, remedy = f"unknown setting `{key}` is ignored", did_you_mean(key, SETTINGS)
+            config.findings.append(Finding("source", "advice", message, CONFIG, config.line_of(key), remedy))
+
+
+def _checked(config: Config, key: str, value: Any) -> Any:
+    kind = type(SETTINGS[key].default)
+    if kind is list and isinstance(value, str):
+        value = [part.strip() for part in value.split(",") if part.strip()]
+    if type(value) is not kind or (kind is list and not all(isinstance(item, str) for item in value)):
+        raise LorimerError(f"`{key}` should be {_KINDS[kind]}", file=CONFIG, line=config.line_of(key))
+    return value
