@@ -1,0 +1,1 @@
+"""What each coding agent reads, and how it talks to hooks."""

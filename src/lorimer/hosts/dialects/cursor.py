@@ -1,0 +1,41 @@
+"""Cursor's hook dialect, from its documentation."""
+
+from __future__ import annotations
+
+from lorimer.core import event as kind
+from lorimer.core.event import Event, Verdict
+from lorimer.hosts.dialects import common
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+EVENTS = {
+    "sessionStart": kind.SESSION_START,
+    "beforeSubmitPrompt": kind.PROMPT,
+    "preToolUse": kind.BEFORE_TOOL,
+    "postToolUse": kind.AFTER_TOOL,
+    "postToolUseFailure": kind.TOOL_FAILED,
+    "subagentStart": kind.SUBAGENT_START,
+    "subagentStop": kind.SUBAGENT_STOP,
+    "preCompact": kind.BEFORE_COMPACT,
+    "stop": kind.STOP,
+    "sessionEnd": kind.SESSION_END,
+}
+CONTEXT_EVENTS = ("sessionStart", "postToolUse")
+
+
+def read(name: str, payload: dict[str, Any]) -> Event:
+    """`name` has Claude Code's spelling when the entry is in Claude Code's settings."""
+    name = "beforeSubmitPrompt" if name == "UserPromptSubmit" else name[:1].lower() + name[1:]
+    roots = payload.get("workspace_roots")
+    if not payload.get("cwd") and isinstance(roots, list) and roots:
+        payload["cwd"] = roots[0]
+    return common.read_payload("cursor", EVENTS, name, payload)
+
+
+def answer(event: Event, verdict: Verdict) -> dict[str, Any] | None:
+    """Always an object: Cursor has been reported to block on an empty answer."""
+    if verdict.denials:
+        return {"permission": "deny", "user_message": verdict.reason, "agent_message": verdict.reason}
+    return {"additional_context": verdict.context} if verdict.advice and event.name in CONTEXT_EVENTS else {}

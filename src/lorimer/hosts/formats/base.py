@@ -1,0 +1,78 @@
+"""What every format of rule, command and subagent has in common."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from lorimer.core import frontmatter
+from lorimer.source.model import Item
+
+Meta = dict[str, Any]
+T = TypeVar("T", bound=Item)
+
+
+@dataclass
+class Reading:
+    """An agent's file in the source's terms."""
+
+    meta: Meta
+    body: str
+    comments: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def source_text(self) -> str:
+        return frontmatter.join("".join(line + "\n" for line in self.comments) + frontmatter.dump(self.meta), self.body)
+
+
+@dataclass(frozen=True)
+class Format(Generic[T]):
+    read: Callable[[str], Reading]
+    write: Callable[[T, str, list[str]], str]
+    """Given the item, its compiled body, and a list to which it adds whatever it cannot express."""
+
+
+def read_markdown(text: str) -> Reading:
+    document = frontmatter.parse(text)
+    body = f"{document.preamble}\n{document.body}" if document.preamble else document.body
+    meta = {key: value for key, value in document.meta.items() if value not in (None, "")}
+    return Reading(meta, body, document.comments)
+
+
+def write_markdown(meta: Meta, body: str) -> str:
+    return frontmatter.join(frontmatter.dump(meta), body)
+
+
+def restate(reading: Reading, format_name: str, understood: Meta) -> Reading:
+    """Replace a reading's keys with what was understood; the keys still left are kept for their own format."""
+    meta = {key: value for key, value in understood.items() if value not in (None, "")}
+    reading.meta = meta | ({"hosts": {format_name: reading.meta}} if reading.meta else {})
+    return reading
+
+
+def native_meta(item: Item) -> Meta:
+    return {key: value for key, value in item.meta.items() if key != "hosts"}
+
+
+def note_dropped(item: Item, expressed: set[str], notes: list[str]) -> None:
+    notes += [f"has no `{key}`" for key in native_meta(item) if key not in expressed | {"name", "description"}]
+
+
+def read_toml(text: str, body_key: str) -> Reading:
+    import tomlkit
+
+    from lorimer.source.config import parse_toml
+
+    table = parse_toml(text, "")
+    trivia = (item.as_string() if key is None else item.trivia.comment for key, item in tomlkit.parse(text).body)
+    comments = [line.strip() for line in trivia if line.strip().startswith("#")]
+    return Reading(table, str(table.pop(body_key, "")).strip("\n").rstrip(), comments)
+
+
+def write_toml(meta: Meta, body_key: str, body: str) -> str:
+    import tomlkit
+
+    literal = "'''" not in body and body.replace("\n", "").replace("\t", "").isprintable()
+    text = f"'''\n{body}\n'''" if literal else tomlkit.string(body).as_string()
+    tables = {key: value for key, value in meta.items() if isinstance(value, dict)}
+    plain = {key: value for key, value in meta.items() if key not in tables and value is not None}
+    return f"{tomlkit.dumps(plain)}{body_key} = {text}\n" + ("\n" + tomlkit.dumps(tables) if tables else "")

@@ -1,0 +1,157 @@
+"""Rule files. Globs are translated by what they select, not by how they are spelled."""
+
+from lorimer.core import globs
+from lorimer.core.frontmatter import Bare, truthy
+from lorimer.hosts.formats.base import Format, Meta, Reading, read_markdown, restate, write_markdown
+from lorimer.source.model import Rule
+from lorimer.source.rules import tidy_pattern
+
+_TRIGGERS = {"always": "always_on", "paths": "glob", "demand": "model_decision", "manual": "manual"}
+_INCLUSIONS = {"always": "always", "paths": "fileMatch", "demand": "auto", "manual": "manual"}
+
+
+def _paths_of(value: object, *, names_anywhere: bool) -> list[str]:
+    return [globs.from_rooted(glob, names_anywhere=names_anywhere) for glob in globs.split_patterns(value)]
+
+
+def _understood(reading: Reading, name: str, load: str, paths: list[str]) -> Reading:
+    description = reading.meta.pop("description", None)
+    if load == "paths" and (paths == ["**/*"] or not any(path[0] != "!" for path in paths)):
+        load, paths = ("always" if paths else "demand"), []
+    if load == "demand" and not description:
+        load = "manual"
+    stated = None if load == ("paths" if paths else "always") else load
+    return restate(reading, name, {"description": description, "load": stated, "paths": paths or None})
+
+
+def positive_globs(rule: Rule, notes: list[str]) -> list[str]:
+    """A path rule's globs for an agent that knows no exclusions."""
+    every = globs.rooted_all(rule.paths) if rule.load == "paths" else []
+    if any(glob.startswith("!") for glob in every):
+        notes.append("cannot exclude paths with `!`, so the rule also loads for those")
+    return [glob.replace(",", "?") for glob in every if not glob.startswith("!")]
+
+
+def _as_copilot_reads(patterns: list[str]) -> set[str]:
+    plain = (glob for pattern in patterns for glob in globs.expand_braces(pattern) if glob[0] != "/" != glob[-1])
+    return {glob[2:] if glob.startswith("./") else glob if "/" in glob else "**/" + glob for glob in plain}
+
+
+def _read_claude(text: str) -> Reading:
+    reading = read_markdown(text)
+    key = next((key for key in ("paths", "globs", "applyTo") if reading.meta.get(key)), "paths")
+    patterns = globs.split_patterns(reading.meta.pop(key, None))
+    if key != "paths":
+        reading.notes.append(f"says `{key}:`, which Claude Code ignores; it is now a path rule")
+    spelled = [pattern for pattern in patterns if not (pattern.startswith("./") and pattern[1:] in patterns)]
+    paths = [tidy_pattern(pattern) for pattern in spelled]
+    understood = _understood(reading, "claude", "paths" if paths and paths != ["**"] else "always", paths)
+    if paths == ["**"]:
+        understood.meta = {key: value for key, value in understood.meta.items() if key not in ("load", "paths")}
+    return understood
+
+
+def _write_claude(rule: Rule, body: str, notes: list[str]) -> str:
+    paths = ["**/*" if pattern == "**" else pattern for pattern in rule.paths]
+    return write_markdown({"description": rule.description or None, "paths": paths, **rule.extras("claude")}, body)
+
+
+def _write_claude_for_copilot(rule: Rule, body: str, notes: list[str]) -> str:
+    """Copilot reads this folder with globs of its own, so each pattern is followed by the spellings that it needs."""
+    paths = []
+    for pattern in rule.paths:
+        known = _as_copilot_reads([pattern])
+        extra = [] if pattern[0] == "!" else [glob for glob in globs.rooted(pattern) if glob not in known]
+        paths += ["**/*" if pattern == "**" else pattern, *(glob if "/" in glob else "./" + glob for glob in extra)]
+    if any(pattern[0] == "!" for pattern in rule.paths):
+        notes.append("Copilot, which reads this file too, cannot exclude paths with `!`")
+    meta = {"description": rule.description or None, "paths": list(dict.fromkeys(paths))}
+    return write_markdown(meta | rule.extras("claude"), body)
+
+
+def _read_cursor(text: str) -> Reading:
+    reading = read_markdown(text)
+    patterns = globs.split_patterns(reading.meta.pop("globs", None))
+    always = truthy(reading.meta.pop("alwaysApply", False))
+    if not always and (bare := [glob for glob in patterns if "/" not in glob and glob.strip("*")]):
+        reading.notes.append(f"to Cursor `{bare[0]}` means the top folder only; write `**/{bare[0]}` for any depth")
+    return _understood(reading, "cursor", "always" if always else "paths", _paths_of(patterns, names_anywhere=False))
+
+
+def _write_cursor(rule: Rule, body: str, notes: list[str]) -> str:
+    # A description would let the model pick a manual rule by itself.
+    description = "" if rule.load == "manual" else rule.description
+    meta = {"description": description or Bare(), "globs": Bare(",".join(positive_globs(rule, notes)))}
+    return write_markdown(meta | {"alwaysApply": False} | rule.extras("cursor"), body)
+
+
+def _read_copilot(text: str) -> Reading:
+    reading = read_markdown(text)
+    paths = _paths_of(reading.meta.pop("applyTo", None), names_anywhere=True)
+    if not paths:
+        reading.notes.append("has no `applyTo`, so Copilot CLI loads it always; it is now an always-on rule")
+    return _understood(reading, "copilot", "paths" if paths else "always", paths)
+
+
+def _write_copilot(rule: Rule, body: str, notes: list[str]) -> str:
+    apply_to = ",".join(glob if "/" in glob else "./" + glob for glob in positive_globs(rule, notes))
+    return write_markdown(
+        {"description": rule.description or None, "applyTo": apply_to, **rule.extras("copilot")}, body
+    )
+
+
+def _stated(name: str, key: str, words: dict[str, str], globs_key: str) -> Format[Rule]:
+    """A format in which one key names the way of loading."""
+
+    def read(text: str) -> Reading:
+        reading = read_markdown(text)
+        paths = _paths_of(reading.meta.pop(globs_key, None), names_anywhere=True)
+        word = str(reading.meta.pop(key, "")).lower()
+        load = next((load for load in words if words[load].lower() == word), "paths" if paths else "always")
+        return _understood(reading, name, load, paths)
+
+    def write(rule: Rule, body: str, notes: list[str]) -> str:
+        patterns = positive_globs(rule, notes)
+        value = ",".join(patterns) if name == "trigger" else patterns[0] if len(patterns) == 1 else patterns
+        meta: Meta = {key: words[rule.load], globs_key: value or None, "description": rule.description or None}
+        if words[rule.load] == "auto":
+            meta["name"] = rule.name
+        return write_markdown(meta | rule.extras(name), body)
+
+    return Format(read, write)
+
+
+def _read_paths(text: str) -> Reading:
+    reading = read_markdown(text)
+    paths = _paths_of(reading.meta.pop("paths", None), names_anywhere=False)
+    return _understood(reading, "paths", "paths" if paths else "always", paths)
+
+
+def _write_paths(rule: Rule, body: str, notes: list[str]) -> str:
+    meta = {"description": rule.description or None, "paths": positive_globs(rule, notes)}
+    return write_markdown(meta | rule.extras("paths"), body)
+
+
+def _read_continue(text: str) -> Reading:
+    reading = read_markdown(text)
+    paths = _paths_of(reading.meta.pop("globs", None), names_anywhere=False)
+    always = reading.meta.pop("alwaysApply", None)
+    load = "always" if truthy(always) or (always is None and not paths) else "paths"
+    return _understood(reading, "continue", load, paths)
+
+
+def _write_continue(rule: Rule, body: str, notes: list[str]) -> str:
+    meta = {"name": rule.name, "description": rule.description or None, "globs": positive_globs(rule, notes) or None}
+    return write_markdown(meta | {"alwaysApply": False} | rule.extras("continue"), body)
+
+
+FORMATS: dict[str, Format[Rule]] = {
+    "claude": Format(_read_claude, _write_claude),
+    "claude+copilot": Format(_read_claude, _write_claude_for_copilot),
+    "cursor": Format(_read_cursor, _write_cursor),
+    "copilot": Format(_read_copilot, _write_copilot),
+    "trigger": _stated("trigger", "trigger", _TRIGGERS, "globs"),
+    "kiro": _stated("kiro", "inclusion", _INCLUSIONS, "fileMatchPattern"),
+    "paths": Format(_read_paths, _write_paths),
+    "continue": Format(_read_continue, _write_continue),
+}

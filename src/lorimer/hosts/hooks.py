@@ -1,0 +1,94 @@
+"""The hook entries that go into each agent's settings.
+
+These bytes are a contract. Codex voids a person's approval when an entry changes or moves, so every event that any
+feature could need is registered here once, and flags decide at run time.
+"""
+
+import json
+from dataclasses import dataclass
+from importlib import resources
+from typing import Any
+
+from lorimer.hosts.dialects import LAUNCHER, dialect
+
+TIMEOUT_SECONDS = 120
+MISSING = "Lorimer is not installed, so the guards of this project are off. See .lorimer/README.md."
+_SESSION_START = ("SessionStart", "sessionStart")
+
+
+@dataclass(frozen=True)
+class HookFile:
+    host: str
+    nested: bool = True
+    """Whether handlers sit in matcher groups."""
+    version: int | None = None
+
+    @property
+    def events(self) -> list[str]:
+        return list(dialect(self.host).EVENTS)
+
+    def command(self, event: str) -> str:
+        """Look for this user's launcher, then on PATH. It runs no file of the repository and always exits 0."""
+        notice = {"systemMessage": MISSING}
+        if self.host in ("claude-code", "copilot"):
+            notice |= {"type": "progress", "message": MISSING}
+        if event in _SESSION_START:
+            otherwise = f"echo '{json.dumps(notice, separators=(',', ':'))}'"
+        else:  # Cursor, which also runs Claude Code's hooks, has been reported to block on an empty answer.
+            otherwise = {"cursor": "echo '{}'", "claude-code": "[ -z \"$CURSOR_VERSION\" ] || echo '{}'"}.get(
+                self.host, ":"
+            )
+        call = f"{self.host} {event}"
+        return (
+            f'if [ -x "$HOME/{LAUNCHER}" ]; then exec "$HOME/{LAUNCHER}" {call}; '
+            f"elif command -v lorimer >/dev/null 2>&1; then lorimer hook {call}; else {otherwise}; fi; exit 0"
+        )
+
+    def handler(self, event: str) -> dict[str, Any]:
+        command = self.command(event)
+        if self.host == "copilot":
+            script = f'"$HOME/{LAUNCHER}.ps1"'
+            powershell = f"if (Test-Path {script}) {{ & {script} copilot {event} }}; exit 0"
+            return {"type": "command", "bash": command, "powershell": powershell, "timeoutSec": TIMEOUT_SECONDS}
+        if self.host == "cursor":
+            return {"command": command, "timeout": TIMEOUT_SECONDS}
+        # Codex allows a SessionEnd hook three seconds, and Gemini counts in milliseconds.
+        seconds = 3 if (self.host, event) == ("codex", "SessionEnd") else TIMEOUT_SECONDS
+        return {"type": "command", "command": command, "timeout": seconds * (1000 if self.host == "gemini" else 1)}
+
+
+HOOK_FILES = {
+    file.host: file
+    for file in (
+        HookFile("claude-code"),
+        HookFile("codex"),
+        HookFile("gemini"),
+        HookFile("copilot", nested=False, version=1),
+        HookFile("cursor", nested=False, version=1),
+    )
+}
+
+
+def command_of(handler: object) -> str:
+    return str(handler.get("command") or handler.get("bash") or "") if isinstance(handler, dict) else ""
+
+
+def is_ours(handler: object) -> bool:
+    return f"$HOME/{LAUNCHER}" in command_of(handler)
+
+
+def find_ours(groups: object) -> list[tuple[list[str | int], dict[str, Any]]]:
+    """Lorimer's handlers in one event's list, each with its path inside that list."""
+    found: list[tuple[list[str | int], dict[str, Any]]] = []
+    for index, group in enumerate(groups if isinstance(groups, list) else []):
+        if is_ours(group):
+            found.append(([index], group))
+        elif isinstance(group, dict) and isinstance(group.get("hooks"), list):
+            found += [([index, "hooks", n], handler) for n, handler in enumerate(group["hooks"]) if is_ours(handler)]
+    return found
+
+
+def opencode_shim() -> str:
+    """opencode has no command hooks, so a plugin starts the same launcher."""
+    template = resources.files("lorimer.hosts").joinpath("opencode_shim.js").read_text(encoding="utf-8")
+    return template.replace("__LAUNCHER__", LAUNCHER).replace("__MISSING__", MISSING)

@@ -1,0 +1,1 @@
+"""Compiles the source for every target, and imports what a repository already has."""

@@ -1,0 +1,203 @@
+"""Moves edits that were made to generated files back into the source."""
+
+import difflib
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from lorimer.core import frontmatter, jsonc
+from lorimer.core.digest import content_digest, digest
+from lorimer.core.errors import ConflictError, LorimerError
+from lorimer.core.plan import Plan
+from lorimer.core.project import SOURCE
+from lorimer.core.text import load
+from lorimer.hosts.formats import BY_KIND, mcp
+from lorimer.hosts.formats.base import Reading, read_markdown
+from lorimer.source.load import MCP, read_through
+from lorimer.sync.includes import is_markdown
+from lorimer.sync.lock import Lock
+from lorimer.sync.output import INDEX, Compiled, Entry, Output, split_blocks
+from lorimer.sync.reconcile import Conflict, edited_text
+from lorimer.sync.secrets import lift_secrets
+from lorimer.sync.settings import open_settings, value_digest
+
+NOTES = f"{SOURCE}/rules/notes.md"
+_BY_HAND = "Make the edit in the source by hand, then run `lorimer sync --apply --force`."
+Hunk = tuple[int, int, tuple[str, ...]]
+
+
+def _hunks(before: str, after: str) -> list[Hunk]:
+    old, new = before.split("\n"), after.split("\n")
+    opcodes = difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    return [(i, j, tuple(new[k:n])) for tag, i, j, k, n in opcodes if tag != "equal"]
+
+
+@dataclass
+class _SourceEdit:
+    hunks: list[Hunk] = field(default_factory=list)
+    meta: dict[str, Any] = field(default_factory=dict)
+
+
+class Adopter:
+    def __init__(self, plan: Plan, compiled: Compiled, lock: Lock) -> None:
+        self.plan = plan
+        self.compiled = compiled
+        self.lock = lock
+        self.edits: dict[str, _SourceEdit] = {}
+        self.loose: list[str] = []
+        """Text that was added outside every block."""
+        self.whole: dict[str, Any] = {}
+
+    def adopt(self, conflicts: Iterable[Conflict]) -> set[str]:
+        """Plan the changes to the source. Returns the files and entries that are now safe to write over."""
+        absorbed = set()
+        for conflict in conflicts:
+            if conflict.kind != "edited":
+                continue
+            if conflict.entry:
+                self._server(conflict.entry)
+            else:
+                self._file(self.compiled.outputs[conflict.path])
+            absorbed.add(conflict.entry.id if conflict.entry else conflict.path)
+        for source, edit in self.edits.items():
+            self._write_source(source, edit)
+        if self.loose:
+            existing = edited_text(self.plan, NOTES).rstrip() if self.plan.read(NOTES) else ""
+            self.plan.write(NOTES, ("\n\n".join(filter(None, [existing, *dict.fromkeys(self.loose)])) + "\n").encode())
+        return absorbed
+
+    def _refuse(self, path: str, why: str) -> ConflictError:
+        return ConflictError(f"cannot be adopted: {why}", file=path, remedy=_BY_HAND)
+
+    def _agree(self, path: str, what: str, value: object) -> None:
+        if self.whole.setdefault(what, value) != value:
+            raise self._refuse(path, f"another file changes {what} in another way")
+
+    def _file(self, output: Output) -> None:
+        path, kind = output.path, output.format[0]
+        record = self.lock.files.get(path, {})
+        unchanged = record.get("hash", content_digest(output.data)) == content_digest(output.data)
+        if kind == "pointer" and "/" not in path:
+            self.loose.append(edited_text(self.plan, path).replace(output.data.decode().strip(), "").strip())
+        elif not kind or kind == "pointer":
+            raise self._refuse(path, "it has no text from the source")
+        elif not unchanged and not (kind == "root" and "blocks" in record):
+            raise self._refuse(path, f"{output.sources[0]} has changed too")
+        elif kind == "copy":
+            blob = read_through(self.plan, path)
+            assert blob is not None
+            self._agree(path, output.sources[0], blob.data)
+            self.plan.write(self._real(output.sources[0]), blob.data, executable=blob.executable)
+        else:
+            self._markdown(output, record.get("blocks", {}))
+
+    def _read(self, output: Output, text: str) -> Reading:
+        kind, name = output.format
+        try:
+            if kind == "root":
+                return Reading({}, text)
+            return read_markdown(text) if kind == "skills" else BY_KIND[kind][name].read(text)
+        except LorimerError as error:
+            raise self._refuse(output.path, f"it {error.message}") from None
+
+    def _markdown(self, output: Output, written: dict[str, str]) -> None:
+        path = output.path
+        before, after = self._read(output, output.data.decode()), self._read(output, edited_text(self.plan, path))
+        wanted = {block.source: block.text for block in split_blocks(before.body)[1]}
+        lead, blocks = split_blocks(after.body)
+        if not blocks and len(wanted) == 1:  # the marker went, and there is only one place to go
+            self._block(path, output.sources[0], wanted[output.sources[0]], lead)
+        elif sorted(block.source for block in blocks) != sorted(written or wanted):
+            raise self._refuse(path, "a `Generated by Lorimer` line was removed, added or changed")
+        elif lead and output.format[0] == "root" and "/" not in path.removeprefix(".github/"):
+            self.loose.append(lead)
+        elif lead:
+            self.edits.setdefault(output.sources[0], _SourceEdit()).hunks.append((0, 0, (*lead.split("\n"), "")))
+        for block in blocks:
+            if block.text == wanted.get(block.source) or digest(block.text, 4) == written.get(block.source):
+                continue
+            base = wanted.get(block.source)
+            if base is None or (output.format[0] == "root" and written and digest(base, 4) != written[block.source]):
+                raise self._refuse(path, f"{block.source} has changed too")
+            self._block(path, block.source, base, block.text)
+        if after.comments != before.comments:
+            raise self._refuse(path, "a comment in its frontmatter was changed")
+        self._meta(output, before.meta, after.meta)
+
+    def _block(self, path: str, source: str, base: str, text: str) -> None:
+        hunks = _hunks(base, text)
+        if source == INDEX and all(start == end for start, end, _ in hunks):
+            self.loose += ["\n".join(lines).strip() for _, _, lines in hunks]
+        elif not is_markdown(source) or source.startswith("the "):
+            raise self._refuse(path, f"the edit is in text that comes from {source}")
+        else:
+            self.edits.setdefault(source, _SourceEdit()).hunks += hunks
+
+    def _meta(self, output: Output, before: dict[str, Any], after: dict[str, Any]) -> None:
+        source = output.sources[0]
+        changed = {key: after.get(key) for key in before | after if before.get(key) != after.get(key)}
+        dressed = output.format[0] == "skills" and not all("/skills/" in name for name in output.sources)
+        converted = output.format[0] != "skills" and f"/{output.format[0]}/" not in source
+        if changed and (dressed or (converted and set(changed) != {"description"})):
+            raise self._refuse(output.path, f"`{next(iter(changed))}` is worked out from {source}")
+        for key, value in changed.items():
+            if key == "hosts":
+                kept = frontmatter.parse(edited_text(self.plan, self._real(source))).meta.get("hosts") or {}
+                value = {n: extras for n, extras in kept.items() if n not in before.get(key, {})} | (
+                    value or {}
+                ) or None
+            self._agree(output.path, f"`{key}` of {source}", value)
+            self.edits.setdefault(source, _SourceEdit()).meta[key] = value
+
+    def _real(self, source: str) -> str:
+        return self.plan.resolve(source) or source
+
+    def _write_source(self, source: str, edit: _SourceEdit) -> None:
+        blob = read_through(self.plan, source)
+        assert blob is not None
+        saved = load(blob.data, source)
+        document = frontmatter.parse(saved.text)
+        own = source.startswith(SOURCE) and document.preamble
+        lines = (f"{document.preamble}\n{document.body}" if own else document.body).split("\n")
+        limit = len(lines)
+        for start, end, new in sorted(dict.fromkeys(edit.hunks), key=lambda hunk: hunk[:2])[::-1]:
+            if end > limit:
+                raise self._refuse(source, "two generated files change the same lines in different ways")
+            lines[start:end], limit = new, start
+        body = "\n".join(lines).strip("\n")
+        if edit.meta or own:
+            text = frontmatter.Document(body, document.fields).render(edit.meta)
+        else:
+            text = "".join(line + "\n" for line in saved.text.split("\n")[: document.body_line - 1]) + body + "\n"
+        self.plan.write(self._real(source), saved.encode(text))
+
+    def _server(self, entry: Entry) -> None:
+        name = entry.key[-1]
+        if not entry.source:
+            raise ConflictError(
+                f"`{'.'.join(entry.key)}` has no source to move the edit into",
+                file=entry.file,
+                remedy="`lorimer sync --apply --force` puts it back; switch features with `lorimer flags`.",
+            )
+        form = mcp.FORMATS[entry.format]
+        current = open_settings(self.plan, entry.file).get(entry)
+        if not isinstance(current, dict) or lift_secrets(name, current)[1]:
+            raise self._refuse(entry.file, f"server `{name}` now holds a literal secret, or is no server")
+        before, after = form.read(entry.value), form.read(current)
+        blob = read_through(self.plan, MCP)
+        saved = load(blob.data if blob else b"", MCP)
+        document = jsonc.Document(saved.raw, MCP)
+        source = document.get(["mcpServers", name])
+        recorded = self.lock.entries[entry.id]["hash"]
+        for key in (key for key in before | after if before.get(key) != after.get(key)):
+            if key != "hosts" and (source.get(key) or None) != before.get(key) and key != "type":
+                raise self._refuse(entry.file, f"`{key}` of server `{name}` is translated, or its source has changed")
+            if recorded != value_digest(entry.value) and key in before and key not in after:
+                raise self._refuse(entry.file, f"the source of server `{name}` has changed too")
+            value = after.get(key) if key != "hosts" else source.get(key, {}) | after.get(key, {form.name: {}})
+            self._agree(entry.file, f"`{key}` of server `{name}`", value)
+            if value is None:
+                document.remove(["mcpServers", name, key])
+            else:
+                document.set(["mcpServers", name, key], value)
+        self.plan.write(self._real(MCP), saved.encode_raw(document.text))

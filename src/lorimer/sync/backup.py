@@ -1,0 +1,114 @@
+"""What each file was before Lorimer first changed it, kept in the user's private state for `uninstall --restore`."""
+
+import base64
+import json
+import os
+from contextlib import suppress
+from typing import Any
+
+from lorimer.core import files, jsonc
+from lorimer.core.clock import timestamp
+from lorimer.core.digest import digest
+from lorimer.core.errors import LorimerError
+from lorimer.core.plan import Blob, Change, Plan
+from lorimer.core.project import Project
+from lorimer.core.redact import find_secrets
+from lorimer.core.text import load
+from lorimer.source.config import parse_toml
+from lorimer.sync.reconcile import blob_digest
+from lorimer.sync.secrets import lift_secrets
+
+SCHEMA = 1
+
+
+def _secrets(path: str, data: bytes) -> list[bytes]:
+    """The secrets in a settings file, as they are spelled there. A backup holds their hashes in their place."""
+    if not path.endswith((".json", ".jsonc", ".toml", ".yml")):
+        return []
+    try:
+        saved = load(data)
+    except LorimerError:
+        return []
+    found = [saved.raw[secret.start : secret.end] for secret in find_secrets(saved.raw)]
+    with suppress(LorimerError):
+        value = parse_toml(saved.raw, path) if path.endswith(".toml") else jsonc.Document(saved.raw).value
+        found += [form for secret in lift_secrets("", value)[1].values() for form in (secret, json.dumps(secret)[1:-1])]
+    return sorted({secret.encode(saved.encoding) for secret in found}, key=lambda secret: (-len(secret), secret))
+
+
+def _token(secret: bytes) -> bytes:
+    return b"\0secret:" + digest(secret, 16).encode() + b"\0"
+
+
+def _masked(path: str, data: bytes, remaining: bytes) -> bytes:
+    """Without the secrets that are still in the file, from which restoring takes them back."""
+    for secret in _secrets(path, data):
+        if secret in remaining:
+            data = data.replace(secret, _token(secret))
+    return data
+
+
+class Backup:
+    def __init__(self, project: Project) -> None:
+        self.path = project.worktree_state("restore.json")
+        stored = files.read_json(self.path)
+        self.exists = stored.get("schema") == SCHEMA and isinstance(stored.get("files"), dict)
+        self.files: dict[str, dict[str, Any]] = stored["files"] if self.exists else {}
+
+    def record(self, changes: list[Change], *, authored: set[str]) -> None:
+        """Note changes before they are applied. `authored` are the files whose new content is a person's work."""
+        for change in changes:
+            before, after = change.before, change.after
+            record = self.files.get(change.path)
+            if record is None:
+                record = self.files[change.path] = {"known": [_digest(before)], "original": None}
+                if before:
+                    data = _masked(change.path, before.data, after.data if after else b"")
+                    encoded = base64.b64encode(data).decode()
+                    record["original"] = {"data": encoded, "mode": before.mode, "link": before.link}
+            if change.path in authored or (before and _digest(before) not in record["known"] and _is_shared(change)):
+                record["edited"] = True
+            record["known"] = list(dict.fromkeys([record["known"][0], *record["known"][-8:], _digest(after)]))
+        files.write_json(self.path, {"schema": SCHEMA, "files": self.files}, durable=True)
+
+    def original(self, path: str, current: Blob | None) -> Blob | None:
+        stored = self.files[path]["original"]
+        if stored is None:
+            return None
+        data = base64.b64decode(stored["data"])
+        if b"\0secret:" in data:
+            for secret in _secrets(path, current.data if current else b""):
+                data = data.replace(_token(secret), secret)
+            if b"\0secret:" in data:
+                raise KeyError(path)
+        return Blob(data, stored["mode"], stored["link"])
+
+    def was_edited(self, path: str, current: Blob | None) -> bool:
+        record = self.files[path]
+        if current is None or _digest(current) == record["known"][0]:
+            return False
+        return bool(record.get("edited")) or _digest(current) not in record["known"]
+
+    def discard(self) -> None:
+        files.remove(self.path)
+
+
+def _is_shared(change: Change) -> bool:
+    """Whether a person's edit lives on in a file that sync rewrites, as it does in a settings file."""
+    return change.path.endswith((".json", ".jsonc", ".toml", ".yml")) and not change.path.endswith("lock.json")
+
+
+def _digest(blob: Blob | None) -> str | None:
+    return blob_digest(blob) if blob else None
+
+
+def set_aside(project: Project, plan: Plan, paths: list[str]) -> str:
+    """Copy files that are about to be overwritten on request into the user's state. Returns the folder."""
+    folder = os.path.join(project.state, "set-aside", timestamp().replace(":", ""))
+    for path in paths:
+        if (blob := plan.on_disk(path)) and not blob.link:
+            data = blob.data
+            for secret in _secrets(path, data):
+                data = data.replace(secret, b"[redacted]")
+            files.write_atomic(os.path.join(folder, path), data, durable=True)
+    return folder

@@ -1,0 +1,70 @@
+"""Collects one compilation's files, deliveries and remarks."""
+
+from lorimer.core.finding import Finding
+from lorimer.core.plan import Plan
+from lorimer.core.text import some
+from lorimer.hosts.model import Channel, Host
+from lorimer.source.model import Harness, Item, Rule
+from lorimer.sync.includes import Includes
+from lorimer.sync.index import Listed
+from lorimer.sync.links import real_folder
+from lorimer.sync.output import Block, Compiled, Delivery, Output, When
+from lorimer.sync.routes import Route, Router
+
+
+class Build:
+    def __init__(self, plan: Plan, harness: Harness, hosts: list[Host]) -> None:
+        self.plan = plan
+        self.harness = harness
+        self.result = Compiled(hosts, findings=list(harness.findings))
+        self.folders = {c.path: real_folder(plan, c.path) for host in hosts for c in host.reads if c.kind != "root"}
+        self.router = Router(hosts, self.folders.__getitem__)
+        self.includes = Includes(plan)
+        self.listed: dict[str, Listed] = {}
+        self.index_readers: set[Host] = set()
+        self._remarks: dict[tuple[str, str], list[str]] = {}
+        self._blocks: dict[str, list[Block]] = {}
+
+    def blocks(self, item: Item) -> list[Block]:
+        if item.file not in self._blocks:
+            rule = isinstance(item, Rule) and item
+            blocks = self.includes.blocks(item.file, item.body, rule.folder, set()) if rule else None
+            self._blocks[item.file] = blocks or [Block(item.file, item.body)]
+        return self._blocks[item.file]
+
+    def add(self, *outputs: Output) -> None:
+        for output in outputs:
+            self.result.outputs[output.path] = output
+
+    def deliver(self, hosts: list[Host], source: str, path: str, when: When, listing: str = "") -> None:
+        self.result.deliveries += [Delivery(host.name, source, path, when, listing) for host in hosts]
+
+    def list_in_index(self, hosts: list[Host], item: Item, skill: str = "") -> None:
+        if hosts and (skill or item.file not in self.listed):
+            self.listed[item.file] = Listed(item, skill)
+        self.index_readers.update(hosts)
+
+    def remark(self, hosts: list[Host], message: str, name: str = "") -> None:
+        """Something that hosts cannot express. Remarks that differ only in `name` are reported as one."""
+        for host in hosts:
+            self._remarks.setdefault((host.name, message), []).append(name)
+
+    def remark_twice(self, route: Route, what: str, name: str) -> None:
+        for host in route.twice:
+            self.remark([host], f"gets {what} twice, from {_names(route.seen[host])}", name)
+
+    def finish(self) -> Compiled:
+        for (host, message), names in self._remarks.items():
+            named = some([name for name in dict.fromkeys(names) if name])
+            check = "duplicate" if " twice" in message else "unsupported"
+            self.result.findings.append(
+                Finding(check, "advice", f"{message} ({named})" if named else message, host=host)
+            )
+        for path, why in self.includes.skipped.items():
+            message = f"is imported with @ but {why}, so only agents that follow imports get it"
+            self.result.findings.append(Finding("unsupported", "advice", message, path))
+        return self.result
+
+
+def _names(channels: list[Channel]) -> str:
+    return " and ".join(channel.path for channel in channels)

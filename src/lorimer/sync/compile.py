@@ -1,0 +1,135 @@
+"""Harness -> the files and settings entries that every target should have."""
+
+import os
+from dataclasses import replace
+
+import yaml
+
+from lorimer.core.errors import LorimerError
+from lorimer.core.finding import Finding
+from lorimer.core.plan import Plan
+from lorimer.core.text import some
+from lorimer.hosts.formats import mcp
+from lorimer.hosts.hooks import HOOK_FILES, opencode_shim
+from lorimer.hosts.model import Channel, Host
+from lorimer.hosts.table import find_hosts
+from lorimer.source.config import CONFIG
+from lorimer.source.load import MCP
+from lorimer.source.model import Harness
+from lorimer.sync.build import Build
+from lorimer.sync.items import ItemCompiler
+from lorimer.sync.links import link_target
+from lorimer.sync.output import Compiled, Entry, Output
+from lorimer.sync.roots import compile_roots
+from lorimer.sync.secrets import lift_secrets
+from lorimer.sync.skills import skill_name
+
+
+def compile_harness(plan: Plan, harness: Harness) -> Compiled:
+    hosts = find_hosts(harness.config["targets"], CONFIG, harness.config.line_of("targets"))
+    if not hosts:
+        raise LorimerError("names no targets", file=CONFIG, remedy='Add a line such as targets = ["claude-code"].')
+    build = Build(plan, harness, hosts)
+    ItemCompiler(build).run()
+    compile_roots(build)
+    _servers(build)
+    _hooks(build)
+    compiled = build.finish()
+    _leave_kept(compiled, harness.config["sync.keep"])
+    _follow_links(plan, compiled)
+    return compiled
+
+
+def settings_file(plan: Plan, channel: Channel) -> str:
+    """opencode takes either spelling of its settings file, so the one that exists is used."""
+    other = channel.path + "c"
+    use_other = channel.path == "opencode.json" and os.path.exists(plan.absolute(other))
+    return other if use_other and not os.path.exists(plan.absolute(channel.path)) else channel.path
+
+
+def _servers(build: Build) -> None:
+    channels: dict[Channel, list[Host]] = {}
+    for host in build.result.hosts:
+        for channel in host.mcp:
+            channels.setdefault(channel, []).append(host)
+    for name, server in build.harness.servers.items():
+        if lifted := lift_secrets(name, server)[1]:
+            remedy = f"Put ${{{next(iter(lifted))}}} in its place, and set that variable."
+            raise LorimerError(
+                f"server `{name}` holds a literal secret, which is never copied", file=MCP, remedy=remedy
+            )
+        build.remark([host for host in build.result.hosts if not host.mcp], "has no MCP settings in a project", name)
+        for channel, hosts in channels.items():
+            form, notes = mcp.FORMATS[channel.format], list[str]()
+            entry = form.write(server, notes)
+            if "_" in name and form.name == "gemini":
+                notes.append("misreads a server name with `_` in its policies")
+            for note in notes:
+                build.remark(hosts[:1], f"MCP: {note}", name)
+            if entry is None:
+                continue
+            if channel.suffix == ".yaml":
+                block = {"name": name, "version": "0.0.1", "schema": "v1", "mcpServers": [{"name": name} | entry]}
+                text = yaml.safe_dump(block, allow_unicode=True, sort_keys=False)
+                build.add(Output(f"{channel.path}/{skill_name(name)}.yaml", text.encode(), [MCP]))
+            else:
+                file = settings_file(build.plan, channel)
+                build.result.entries.append(Entry(file, (form.key, name), entry, "member", form.name, MCP))
+
+
+def hook_entries(file: str, host: str) -> list[Entry]:
+    hooks = HOOK_FILES[host]
+    version = [Entry(file, ("version",), hooks.version)] if hooks.version else []
+    shape = "nested" if hooks.nested else ""
+    return version + [Entry(file, ("hooks", event), hooks.handler(event), "hook", shape) for event in hooks.events]
+
+
+def _hooks(build: Build) -> None:
+    route = build.router.route("hooks")
+    for channel in route.channels:
+        if channel.format == "opencode":
+            build.add(Output(channel.path, opencode_shim().encode(), []))
+        else:
+            build.result.entries += hook_entries(channel.path, channel.format)
+        build.deliver(route.readers(channel), "hooks", channel.path, "manual")
+    build.remark(route.unserved, "gets no hooks from Lorimer, so no guard runs there")
+
+
+def _leave_kept(compiled: Compiled, keep: list[str]) -> None:
+    """Drop what `sync.keep` names: a file, a folder, or one server as `file#name`."""
+    compiled.kept = [pattern.strip().replace("\\", "/").removeprefix("./").rstrip("/") for pattern in keep]
+    for kept in compiled.kept:
+        paths = [path for path in compiled.outputs if f"{path}/".startswith(f"{kept}/")]
+        entries = [
+            e for e in compiled.entries if f"{e.file}/".startswith(f"{kept}/") or f"{e.file}#{e.key[-1]}" == kept
+        ]
+        for path in paths:
+            del compiled.outputs[path]
+        compiled.entries = [entry for entry in compiled.entries if entry not in entries]
+        gone = {*paths, *(entry.file for entry in entries if "#" not in kept)}
+        hosts = list(dict.fromkeys(delivery.host for delivery in compiled.deliveries if delivery.path in gone))
+        compiled.deliveries = [delivery for delivery in compiled.deliveries if delivery.path not in gone]
+        if gone:
+            message = "is kept as it is (`sync.keep`)" + (
+                f", so {some(hosts)} may miss part of the source" * bool(hosts)
+            )
+            compiled.findings.append(Finding("kept", "advice", message, kept))
+
+
+def _follow_links(plan: Plan, compiled: Compiled) -> None:
+    """Key each output by where it lands. A link from one output to another stays, and the file behind it is written."""
+    located: dict[str, Output] = {}
+    for path, output in compiled.outputs.items():
+        real = plan.locate(path) or path
+        if real not in located or len(output.blocks) > len(located[real].blocks):
+            located[real] = output if real == path else replace(output, path=real)
+    for path, output in list(located.items()):
+        if output.format[0] in ("root", "pointer") or os.path.islink(plan.absolute(path)):
+            target = link_target(plan, path)
+            if target in located and target != path:
+                compiled.links.add(path)
+                if located[target].format[0] == "pointer" and output.format[0] == "root":
+                    located[target] = replace(output, path=target)
+    compiled.outputs = {path: output for path, output in located.items() if path not in compiled.links}
+    for entry in compiled.entries:
+        entry.file = plan.resolve(entry.file) or entry.file

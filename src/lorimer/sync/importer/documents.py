@@ -1,0 +1,220 @@
+"""Imports instruction files, rules, skills, commands and subagents."""
+
+import os
+import posixpath
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from lorimer.core import frontmatter, globs, markdown
+from lorimer.core.errors import LorimerError
+from lorimer.core.finding import Finding
+from lorimer.core.plan import Blob, Plan
+from lorimer.core.text import trim
+from lorimer.hosts.discover import AgentFile
+from lorimer.hosts.formats import BY_KIND
+from lorimer.hosts.formats.base import Reading, read_markdown
+from lorimer.hosts.table import CHANNELS, owners
+from lorimer.source.load import read_text, read_through
+from lorimer.source.model import Harness, Item
+from lorimer.source.rules import parse_rule
+from lorimer.sync.importer.draft import Draft, Drafts
+from lorimer.sync.importer.scan import Scan
+from lorimer.sync.includes import find_import
+from lorimer.sync.links import link_target, text_link
+from lorimer.sync.lock import Lock
+from lorimer.sync.output import INDEX, split_blocks
+from lorimer.sync.reconcile import blob_digest
+
+_ORDER = {"root": 0, "rules": 1, "skills": 2, "commands": 3, "agents": 4}
+_GONE = "\0"
+
+
+@dataclass
+class DocumentImporter:
+    plan: Plan
+    scan: Scan
+    lock: Lock
+    findings: list[Finding]
+    drafts: Drafts
+    read: list[str] = field(default_factory=list)
+    _real: dict[str | None, AgentFile] = field(default_factory=dict)
+    _known: set[str] = field(default_factory=set)
+
+    def run(self, harness: Harness) -> None:
+        self._settle(harness)
+        files = [file for file in self.scan.files if file.channel.kind in _ORDER]
+        self._real = {file.path: file for file in files if self.plan.resolve(file.path) == file.path}
+        self._known = {file.path for file in files if self._is_known(file)}
+        # The longest first, so that a shorter copy of it is seen to be one.
+        files.sort(key=lambda f: (_ORDER[f.channel.kind], self._size(f), CHANNELS.index(f.channel), f.path))
+        skills: dict[str, list[AgentFile]] = {}
+        for file in files:
+            if file.channel.kind == "skills":
+                skills.setdefault(file.path[: -len(file.inner)] + file.inner.partition("/")[0], []).append(file)
+        for file in files:
+            try:
+                if file.channel.kind != "skills":
+                    self._document(file)
+                elif members := skills.pop(file.path[: -len(file.inner)] + file.inner.partition("/")[0], None):
+                    self._skill(members)
+            except LorimerError as error:
+                for failed in (members or [file]) if file.channel.kind == "skills" else [file]:
+                    self.scan.left[failed.path] = f"could not be read: {error.file or 'it'} {error.message}"
+        for draft in self.drafts.by_file.values():
+            self._write(draft)
+
+    def _size(self, file: AgentFile) -> int:
+        return -os.path.getsize(self.plan.absolute(file.path)) if file.channel.kind == "root" else 0
+
+    def _settle(self, harness: Harness) -> None:
+        groups: dict[str, Sequence[Item]] = {
+            "rules": harness.rules,
+            "skills": harness.skills,
+            "commands": harness.commands,
+            "agents": harness.agents,
+        }
+        for kind, items in groups.items():
+            for item in items:
+                reading, assets = Reading(dict(item.meta), item.body), dict(getattr(item, "assets", {}))
+                self.drafts.keep(Draft(kind, item.slug, reading, [item.file], assets=assets, settled=True))
+
+    def _content(self, file: AgentFile) -> Blob:
+        blob = read_through(self.plan, file.path)
+        assert blob is not None
+        return blob
+
+    def _is_known(self, file: AgentFile) -> bool:
+        """Generated, or imported before and unchanged since."""
+        for path in filter(None, {self.plan.locate(file.path), link_target(self.plan, file.path)}):
+            record = self.lock.imported.get(path)
+            blob = self.plan.read(path) if record else None
+            if path in self.lock.files or (record and blob and blob_digest(blob) == record["hash"]):
+                return True
+        return False
+
+    def _claim(self, file: AgentFile) -> None:
+        """Record that all of a file's content is in the source, which is what allows replacing it."""
+        path = self.plan.locate(file.path)
+        blob = self.plan.read(file.path)
+        assert path is not None and blob is not None
+        hosts = self.lock.imported.get(path, {}).get("hosts", [])
+        # Behind a linked folder is a file that the team keeps somewhere else, perhaps for other readers.
+        hosts = sorted({*hosts, *owners(file.channel)}) if path == file.path else hosts
+        self.lock.imported[path] = {"hash": blob_digest(blob), "hosts": hosts}
+        self.read.append(path)
+
+    def _document(self, file: AgentFile) -> None:
+        if file.path in self._known:
+            return
+        target = link_target(self.plan, file.path) or text_link(self.plan, file.path)
+        if target in self._real:
+            self._claim(file)  # a second name for a file that is imported under its own
+            return
+        blob = (self.plan.read(target) if target else None) or self._content(file)
+        text, kind = read_text(blob, file.path), file.channel.kind
+        reading = read_markdown(text) if kind == "root" else BY_KIND[kind][file.channel.format].read(text)
+        if not self._unmark(reading):
+            return
+        slug = file.slug or ""
+        if kind in ("root", "rules"):
+            folder = self._scope(file, reading)
+            reading.body = self._imports(reading.body, posixpath.dirname(target or file.path), file.base, folder)
+            if kind == "root":
+                slug = "folder-" + file.base.replace("/", "-").lstrip(".") if file.base else "project"
+            parse_rule(slug, file.path, reading.source_text(), [])
+        native = text if kind in ("commands", "agents") and file.channel.format == "claude" else ""
+        draft = Draft("rules" if kind == "root" else kind, slug, reading, [file.path], _label(file), text=native)
+        self.findings += [Finding("import", "advice", note, file.path) for note in reading.notes]
+        if reading.body or (kind != "root" and (set(reading.meta) - {"load"} or reading.comments)):
+            self.drafts.add(draft)
+        self._claim(file)
+
+    def _unmark(self, reading: Reading) -> bool:
+        """Take Lorimer's markers out of a file that the lock has lost. False when its source is still there."""
+        lead, blocks = split_blocks(reading.body)
+        own = [block for block in blocks if block.source != INDEX]
+        sources = [block.source for block in own if block.source.startswith(".lorimer/")]
+        if any(self.plan.locate(source) and self.plan.on_disk(source) for source in sources):
+            return False
+        if blocks:
+            reading.body = "\n\n".join(filter(None, [lead, *(block.text for block in own)]))
+        return True
+
+    def _scope(self, file: AgentFile, reading: Reading) -> str:
+        """Restate a nested file's reach from the root. Returns the rule's `folder`."""
+        meta = reading.meta
+        if file.channel.kind == "root":
+            reading.meta = {"description": meta.pop("description", None), "folder": file.base or None}
+            reading.meta = {
+                key: value for key, value in (reading.meta | {"hosts": meta and {"root": meta}}).items() if value
+            }
+            return file.base
+        if file.base and meta.get("paths"):
+            meta["paths"] = [glob for pattern in meta["paths"] for glob in globs.under(file.base, pattern)]
+        elif file.base and "load" not in meta:
+            meta["paths"] = [f"{globs.escape(file.base)}/**/*"]
+        return ""
+
+    def _imports(self, body: str, origin: str, base: str, folder: str) -> str:
+        """Restate each `@path` from the rule's folder. An import of a file that is itself imported has done its job."""
+
+        def replace(target: str) -> str | None:
+            path = find_import(self.plan, origin, target) or find_import(self.plan, base, target)
+            if path is None:
+                return None
+            if (file := self._real.get(path)) and file.channel.kind in ("root", "rules"):
+                return f"{_GONE}`{target}`"
+            moved = find_import(self.plan, folder, target) != path
+            return "@" + posixpath.relpath(path, folder or ".").replace(" ", "\\ ") if moved else None
+
+        lines = markdown.replace_imports(body, replace).split("\n")
+        alone = [
+            line.strip().startswith(_GONE) and line.count("`") == 2 and line.rstrip().endswith("`") for line in lines
+        ]
+        return trim("\n".join(line.replace(_GONE, "") for line, drop in zip(lines, alone, strict=True) if not drop))
+
+    def _skill(self, members: list[AgentFile]) -> None:
+        by_name = {file.inner.partition("/")[2]: file for file in members}
+        slug = members[0].inner.partition("/")[0]
+        main = next((name for name in by_name if name.lower() == "skill.md"), None)
+        if main is None:
+            self.scan.left |= {file.path: "is in no folder with a SKILL.md" for file in members}
+            return
+        new = [file for file in members if file.path not in self._known]
+        assets = {name: self._content(file) for name, file in by_name.items() if name != main}
+        text = read_text(self._content(by_name[main]), by_name[main].path)
+        reading = read_markdown(text)
+        original = reading.body
+        twin = self.drafts.by_file.get(Draft("skills", slug, reading, []).file.casefold())
+        if by_name[main] not in new or not self._unmark(reading):
+            # Files that were added beside a generated SKILL.md join its source.
+            added = [
+                file
+                for file in new
+                if twin and (name := file.inner.partition("/")[2]) != main and name not in twin.assets
+            ]
+            for file in added:
+                blob = self._content(file)
+                self.plan.write(f".lorimer/skills/{file.inner}", blob.data, executable=blob.executable)
+                self._claim(file)
+            return
+        origin = by_name[main]
+        kept = text if reading.body == original else ""
+        self.drafts.add(Draft("skills", slug, reading, [origin.path], _label(origin), assets, kept))
+        for file in members:
+            self._claim(file)
+
+    def _write(self, draft: Draft) -> None:
+        if draft.settled:
+            return
+        text = draft.text if draft.text and not frontmatter.parse(draft.text).preamble else draft.reading.source_text()
+        self.plan.write(draft.file, text.encode())
+        for name, blob in draft.assets.items():
+            self.plan.write(f"{posixpath.dirname(draft.file)}/{name}", blob.data, executable=blob.executable)
+
+
+def _label(file: AgentFile) -> str:
+    if file.base and file.channel.kind != "root":
+        return posixpath.basename(file.base)
+    name = file.channel.path.lstrip(".").partition("/")[0].partition(".")[0].lower()
+    return "copilot" if name == "github" else name

@@ -1,0 +1,91 @@
+"""Finds every agent file in a repository, and decides which of them to leave alone."""
+
+import os
+from dataclasses import dataclass, field
+
+from lorimer.core import git
+from lorimer.core.plan import Plan
+from lorimer.core.project import SOURCE
+from lorimer.hosts.discover import NESTING_FILES, AgentFile, classify
+from lorimer.hosts.table import CHANNELS
+from lorimer.source.load import LITTER, walk
+
+_NOT_OURS = {"node_modules", "vendor", "third_party", "third-party", "site-packages", ".venv", "venv", ".git", SOURCE}
+_SAMPLES = {"fixtures", "__fixtures__", "fixture", "testdata", "test-data", "test_data", "__snapshots__"}
+_SHIPPED = {"templates", "template"}
+_EXAMPLES = {"examples", "example", "samples", "sample", "tests", "test"}
+_PERSONAL = ("CLAUDE.local.md", "AGENTS.override.md", ".claude/settings.local.json")
+
+
+@dataclass
+class Scan:
+    files: list[AgentFile] = field(default_factory=list)
+    left: dict[str, str] = field(default_factory=dict)
+    """Files that are not imported, and why."""
+
+
+def _all_paths(plan: Plan) -> set[str]:
+    listed = git.git_list(plan.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    if not listed:
+        listed = []
+        for folder, folders, names in os.walk(plan.root):
+            nested = [name for name in folders if os.path.lexists(os.path.join(folder, name, ".git"))]
+            folders[:] = [name for name in folders if name not in _NOT_OURS and name not in nested]
+            listed += [os.path.relpath(os.path.join(folder, name), plan.root).replace(os.sep, "/") for name in names]
+    return set(listed)
+
+
+def _why_not(file: AgentFile) -> str:
+    folders = set(file.base.lower().split("/"))
+    kind = file.channel.kind
+    if folders & _NOT_OURS:
+        return "belongs to a dependency"
+    if folders & _SAMPLES or set(file.base.lower().split("/")[:-1]) & _SHIPPED:
+        return "is test data or a template"
+    if kind != "root" and folders & (_EXAMPLES | _SHIPPED):
+        return "is part of an example or a template"
+    if kind == "mcp" and file.base:
+        return "holds servers that start from its own folder"
+    if kind == "mcp" and file.inner:
+        return "has a format that is written but not read"
+    if kind == "root" and file.base and file.channel.path not in (*NESTING_FILES, ".cursorrules"):
+        return "is only read at the root of a project"
+    if kind in ("rules", "commands", "agents") and file.slug is None:
+        return f"is not named *{file.channel.suffix}, so the agent does not load it"
+    if file.channel.path == ".clinerules" and file.inner.startswith(("hooks/", "workflows/")):
+        return "is not a rule"
+    return ""
+
+
+def scan(plan: Plan, *, include_ignored: bool) -> Scan:
+    listed = _all_paths(plan)
+    found = {path: file for path in listed if (file := classify(path)) and not path.startswith(SOURCE + "/")}
+    # git lists neither ignored files nor those behind a linked folder.
+    bases = {"", *(file.base for file in found.values() if not _why_not(file))}
+    unlisted: set[str] = set()
+    for place in (f"{base}/{channel.path}".lstrip("/") for base in bases for channel in CHANNELS):
+        if os.path.isdir(plan.absolute(place)) and plan.resolve(place) is not None:
+            unlisted.update(walk(plan, place))
+        elif os.path.lexists(plan.absolute(place)):
+            unlisted.add(place)
+    spelled = {path.lower() for path in found}
+    unlisted = {path for path in unlisted if path.lower() not in spelled}
+    ignored = git.ignored(plan.root, sorted({plan.locate(path) or path for path in unlisted} - listed))
+    result = Scan(left={path: "is personal" for path in _PERSONAL if os.path.lexists(plan.absolute(path))})
+    for path in sorted({*found, *unlisted}):
+        file, real = found.get(path) or classify(path), plan.resolve(path)
+        if not os.path.lexists(plan.absolute(path)) or LITTER & set(path.split("/")):
+            continue
+        if real is None:
+            result.left[path] = "is a link that leads outside the repository"
+        elif file is None or os.path.isdir(plan.absolute(real)) or file.channel.kind == "hooks":
+            continue
+        elif not os.path.isfile(plan.absolute(real)):
+            result.left[path] = "is a link to nothing"
+        elif plan.locate(path) in ignored and not include_ignored:
+            result.left[path] = "is ignored by git (`--include-ignored` imports it)"
+        elif why := _why_not(file):
+            result.left[path] = why
+        else:
+            result.files.append(file)
+    return result

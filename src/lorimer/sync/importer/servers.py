@@ -1,0 +1,107 @@
+"""Imports MCP servers."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from lorimer.core import jsonc
+from lorimer.core.errors import LorimerError
+from lorimer.core.finding import Finding
+from lorimer.core.plan import Plan
+from lorimer.core.text import load
+from lorimer.hosts.discover import AgentFile
+from lorimer.hosts.formats import mcp
+from lorimer.source.config import parse_toml
+from lorimer.source.load import MCP, read_text, read_through, server_problem
+from lorimer.sync.lock import Lock
+from lorimer.sync.secrets import lift_secrets
+from lorimer.sync.settings import value_digest
+
+_UNTRANSLATABLE = re.compile(r"\$\{(?:input:|workspace|userHome|config:|command:)|\{file:")
+
+
+@dataclass
+class ServerImporter:
+    plan: Plan
+    lock: Lock
+    servers: dict[str, mcp.Server]
+    findings: list[Finding]
+    keep: list[str] = field(default_factory=list)
+    """Entries that the source cannot reproduce, and that therefore stay as the team wrote them."""
+    left: dict[str, str] = field(default_factory=dict)
+    read: list[str] = field(default_factory=list)
+    added: list[str] = field(default_factory=list)
+
+    def run(self, files: list[AgentFile]) -> None:
+        before = json.dumps(self.servers)
+        for file in sorted(files, key=lambda file: file.path != ".mcp.json"):
+            form = mcp.FORMATS[file.channel.format]
+            try:
+                entries = self._entries(file.path, form)
+            except LorimerError as error:
+                self.left[file.path] = f"could not be read: {error}"
+                continue
+            for name, entry in entries.items():
+                self._server(self.plan.resolve(file.path) or file.path, form, name, entry)
+        if json.dumps(self.servers) != before:
+            blob = read_through(self.plan, MCP)
+            saved = load(blob.data if blob else b"", MCP)
+            document = jsonc.Document(saved.raw, MCP)
+            for name, server in self.servers.items():
+                if document.get(["mcpServers", name]) != server:
+                    document.set(["mcpServers", name], server)
+            self.plan.write(self.plan.resolve(MCP) or MCP, saved.encode_raw(document.text))
+
+    def _entries(self, path: str, form: mcp.McpFormat) -> dict[str, Any]:
+        blob = read_through(self.plan, path)
+        text = read_text(blob, path) if blob else ""
+        value = parse_toml(text, path) if path.endswith(".toml") else jsonc.Document(text, path).value
+        entries = value.get(form.key) if isinstance(value, dict) else None
+        return entries if isinstance(entries, dict) else {}
+
+    def _server(self, path: str, form: mcp.McpFormat, name: str, entry: Any) -> None:
+        key = f"{path}#{form.key}.{name}"
+        if key in self.lock.entries or self.lock.imported.get(key, {}).get("hash") == value_digest(entry):
+            return
+        try:
+            server = json.loads(json.dumps(form.read(entry)))
+            problem = server_problem(server)
+        except (TypeError, ValueError, AttributeError):
+            problem = "is not a server"
+        if problem:
+            self.left[f"{path}#{name}"] = problem
+            self.keep.append(f"{path}#{name}")
+            return
+        server, secrets = lift_secrets(name, server)
+        if secrets:
+            message = f"server `{name}` holds a literal secret. It stays here and is copied nowhere"
+            remedy = f"Set {', '.join(secrets)} in the environment for the other agents."
+            self.findings.append(Finding("secret", "advice", message, path, remedy=remedy))
+        elif _UNTRANSLATABLE.search(json.dumps(entry)):
+            message = f"server `{name}` uses a placeholder that only this agent has, so this entry stays as it is"
+            self.findings.append(Finding("import", "advice", message, path, remedy=f"Check its translation in {MCP}."))
+        placed = self._place(path, form, name, server)
+        if secrets or _UNTRANSLATABLE.search(json.dumps(entry)):
+            self.keep.append(f"{path}#{name}")
+        if placed != name:
+            message = f"server `{name}` differs from another of that name; both are kept, this one as `{placed}`"
+            self.findings.append(Finding("conflict", "advice", message, path, remedy=f"Merge them in {MCP}."))
+        self.lock.imported[key] = {"hash": value_digest(entry), "server": True}
+        self.read.append(path)
+
+    def _place(self, path: str, form: mcp.McpFormat, name: str, server: mcp.Server) -> str:
+        """Add a server under the first name that is free or holds the same one."""
+        read = mcp.FORMATS["claude"].read
+        for candidate in (name, f"{name}-{form.name}", *(f"{name}-{n}" for n in range(2, len(self.servers) + 3))):
+            if candidate not in self.servers:
+                self.servers[candidate] = server
+                self.added.append(candidate)
+                break
+            twin = self.servers[candidate]
+            ours, theirs = twin.get("hosts", {}), server.get("hosts", {})
+            agree = all(ours.get(host, extras) == extras for host, extras in theirs.items())
+            if agree and read(twin | {"hosts": None}) == read(server | {"hosts": None}):
+                self.servers[candidate] = twin | ({"hosts": ours | theirs} if theirs else {})
+                break
+        return candidate

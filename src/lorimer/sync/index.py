@@ -1,0 +1,45 @@
+"""The index that tells hosts without path rules which rule to read, and when."""
+
+from dataclasses import dataclass
+
+from lorimer.source.model import Item, Rule
+from lorimer.sync.output import INDEX, Block
+
+FULL_INDEX = ".agents/rule-index.md"
+_INTRO = (
+    "## Rules to read when they apply\n\n"
+    "Unless it is already in your context, read a rule before you change a file that matches it, or start the task "
+    "that it describes. Use the skill of that name, or read `.lorimer/rules/NAME.md`.\n"
+)
+
+
+@dataclass(frozen=True)
+class Listed:
+    item: Item
+    skill: str = ""
+    """The name of the skill that carries it, if one does."""
+
+    @property
+    def line(self) -> str:
+        item = self.item
+        where = "" if item.file == f".lorimer/rules/{self.skill or item.slug}.md" else f" (`{item.file}`)"
+        paths = item.paths if isinstance(item, Rule) and item.load == "paths" else ()
+        parts = [", ".join(f"`{path}`" for path in paths), item.description]
+        return f"- {self.skill or item.slug}{where}: " + (" - ".join(filter(None, parts)) or "a skill")
+
+
+def index_blocks(listed: list[Listed], room: int | None) -> tuple[Block, Block | None]:
+    """The index within `room` bytes, and the whole index as well when it had to be cut."""
+    lines = [entry.line for entry in listed]
+    whole = Block(INDEX, "\n".join([_INTRO, *lines]))
+    if room is None or len(whole.render().encode()) + 3 <= room:
+        return whole, None
+    pointer = f"- More rules apply than fit here. Search `{FULL_INDEX}` for the files that you will change."
+    used = len(Block(INDEX, f"{_INTRO}\n{pointer}").render().encode()) + 3
+    kept = []
+    for line in lines:
+        used += len(line.encode()) + 1
+        if used > room:
+            break
+        kept.append(line)
+    return Block(INDEX, "\n".join([_INTRO, pointer, *kept])), whole

@@ -1,0 +1,168 @@
+"""Compiles scoped rules, skills, commands and subagents: everything that is a file of its own in each host."""
+
+from dataclasses import replace
+from typing import Any
+
+from lorimer.core import frontmatter
+from lorimer.hosts.formats import BY_KIND
+from lorimer.hosts.formats.commands import MANUAL
+from lorimer.hosts.model import Channel, Host, Need
+from lorimer.source.model import Item, Rule, Skill
+from lorimer.sync import skills
+from lorimer.sync.build import Build
+from lorimer.sync.output import Output, When, render
+from lorimer.sync.routes import Route
+
+_WHAT = {
+    "paths": "path rules",
+    "folder": "folder rules",
+    "demand": "on-demand rules",
+    "manual": "manual rules",
+    "commands": "commands",
+    "agents": "subagents",
+}
+_WHEN: dict[Need, When] = {"paths": "path", "folder": "path", "demand": "listed", "manual": "manual"}
+
+
+class ItemCompiler:
+    def __init__(self, build: Build) -> None:
+        self.build = build
+        # The `plain` target has everything in its one file.
+        self.hosts = [host for host in build.result.hosts if host.always[0].format != "plain"]
+        self.skills = {skill.slug: skill for skill in build.harness.skills}
+        self.taken = {name for skill in self.skills.values() for name in (skill.slug, skill.name)}
+        self.merged: dict[str, list[Host]] = {}
+
+    def run(self) -> None:
+        harness = self.build.harness
+        for rule in harness.rules:
+            if rule.load != "always":
+                self._item(rule, "folder" if rule.folder and rule.load == "paths" else rule.load)
+        for skill in harness.skills:
+            self._skill(skill)
+        for command in harness.commands:
+            self._item(command, "commands")
+        for agent in harness.agents:
+            self._item(agent, "agents")
+
+    def _item(self, item: Item, need: Need) -> None:
+        build, route = self.build, self.build.router.route(need, self.hosts)
+        build.remark_twice(route, _WHAT[need], item.slug)
+        as_skill = [channel for channel in route.channels if channel.kind == "skills"]
+        if as_skill:
+            self._as_skill(item, need, route, as_skill)
+        for channel in route.channels:
+            if channel.kind in BY_KIND:
+                self._file(item, need, route, channel)
+        if need in ("paths", "folder", "demand"):
+            unserved = [host for host in route.unserved if not route.seen[host]]
+            build.list_in_index(unserved, item)
+            build.deliver(unserved, item.file, item.file, "index")
+            build.remark(unserved, f"has no {_WHAT[need]} or skills, so its index points to the source", item.slug)
+        else:
+            build.remark(route.unserved, f"has no {_WHAT[need]}", item.slug)
+
+    def _file(self, item: Item, need: Need, route: Route, channel: Channel) -> None:
+        build, readers, name = self.build, route.readers(channel), channel.format
+        if channel.kind == "rules" and name == "claude" and any(host.name == "copilot" for host in readers):
+            name = "claude+copilot"
+        notes: list[str] = []
+        blocks = build.blocks(item)
+        text = BY_KIND[channel.kind][name].write(_converted(item, channel), render(blocks), notes)
+        # Only rule folders and Claude Code's commands are searched below the top.
+        slug = item.slug if channel.kind == "rules" or channel.format != "copilot" else item.slug.replace("/", "-")
+        path = f"{build.folders[channel.path]}/{slug}{channel.suffix}"
+        if path in build.result.outputs:
+            path = path.removesuffix(channel.suffix) + "-command" + channel.suffix
+        build.add(Output(path, text.encode(), [block.source for block in blocks], blocks, (channel.kind, name)))
+        listed = need == "agents" or (need == "commands" and name == "claude" and not item.meta.get(MANUAL))
+        when = "listed" if listed else _WHEN.get(need, "manual")
+        build.deliver(readers, item.file, path, when, f"{item.name}: {item.description}" * (when == "listed"))
+        for note in notes:
+            build.remark(route.channels[channel][:1], f"{_WHAT[need]}: {note}", item.slug)
+        for host in readers:
+            if host.rule_limit and channel.kind == "rules" and len(text) > host.rule_limit:
+                build.remark([host], f"cuts a rule after {host.rule_limit:,} characters; split it", item.slug)
+
+    def _as_skill(self, item: Item, need: Need, route: Route, channels: list[Channel]) -> None:
+        """With a skill of the same slug, a rule joins it: the procedure first, then the rule."""
+        manual = need in ("manual", "commands")
+        twin = self.skills.get(item.slug) if not manual else None
+        if twin is None or twin.manual:
+            name = self._free_name(skills.skill_name(item.slug), "command" if need == "commands" else "rules")
+            skill = skills.dressed(item, name, manual=manual)
+            for channel in channels:
+                self._write_skill(skill, [item], route, channel, name, {})
+            if need == "commands" and (keys := [key for key in ("allowed-tools", "model") if key in item.meta]):
+                self.build.remark(route.channels[channels[0]], f"commands: has no `{keys[0]}`", item.slug)
+            return
+        merged = self.merged[twin.slug] = [host for channel in channels for host in route.channels[channel]]
+        plain = self._skill_route(twin)
+        description = skills.shorten(f"{twin.description.rstrip('.')}. {skills.trigger(item)}".lstrip(". "))
+        for channel in channels:
+            changes: dict[str, Any] = {"description": description}
+            # Given two skills of one name, a host keeps either. The rule must not be the one that it drops.
+            if any(set(plain.seen[host]) - {channel} for host in route.channels[channel]):
+                changes["name"] = f"{skills.skill_name(twin.slug)}-rules"
+                hosts = [host for host in merged if host in route.channels[channel]]
+                self.build.remark(hosts, "gets a procedure twice, alone and as NAME-rules with its rule", twin.slug)
+            self._write_skill(twin, [twin, item], route, channel, changes.get("name", twin.slug), changes)
+
+    def _free_name(self, name: str, suffix: str) -> str:
+        candidates = (name, f"{name}-{suffix}", *(f"{name}-{number}" for number in range(2, 100)))
+        free = next(candidate for candidate in candidates if candidate not in self.taken)
+        self.taken.add(free)
+        return free
+
+    def _skill_route(self, skill: Skill) -> Route:
+        merged = self.merged.get(skill.slug, [])
+        return self.build.router.route("skills", [host for host in self.hosts if host not in merged])
+
+    def _skill(self, skill: Skill) -> None:
+        build, route = self.build, self._skill_route(skill)
+        build.remark_twice(route, "skills listed", skill.slug)
+        for channel in route.channels:
+            if f"{build.folders[channel.path]}/{skill.slug}/SKILL.md" not in build.result.outputs:
+                self._write_skill(skill, [skill], route, channel, skill.slug, {})
+        if not skill.manual:
+            build.list_in_index(route.unserved, skill)
+            build.deliver(route.unserved, skill.file, skill.file, "index")
+        outcome = "" if skill.manual else ", so its index points to the source"
+        build.remark(route.unserved, f"has no skills{outcome}", skill.slug)
+
+    def _write_skill(
+        self, skill: Skill, parts: list[Item], route: Route, channel: Channel, name: str, changes: dict[str, Any]
+    ) -> None:
+        build, readers, served = self.build, route.readers(channel), route.channels[channel]
+        folder = f"{build.folders[channel.path]}/{name}"
+        build.add(
+            *skills.skill_files(folder, skill, [block for part in parts for block in build.blocks(part)], changes)
+        )
+        if any(host.name == "codex" for host in readers):
+            build.add(*skills.codex_policy(folder, skill))
+        hiding = [host for host in readers if skill.manual and host.hides_skills]
+        showing = [host for host in readers if host not in hiding]
+        listing = f"{name}: {changes.get('description', skill.description)}"
+        for part in parts:
+            build.deliver(hiding, part.file, f"{folder}/SKILL.md", "manual")
+            build.deliver(showing, part.file, f"{folder}/SKILL.md", "listed", listing * (part is parts[0]))
+        item = parts[-1]
+        if skill.manual:
+            build.remark(showing, "cannot keep a manual skill from the model", name)
+        elif isinstance(item, Rule) and item.load == "paths":
+            build.list_in_index(served, item, "" if "name" in changes else name)
+        else:  # Codex shows the model a skill's name but not its description.
+            build.list_in_index([host for host in served if host.name == "codex"], item, name)
+        if "allowed-tools" in skill.meta:
+            ignoring = [host for host in served if host.name in ("codex", "gemini", "opencode")]
+            build.remark(ignoring, "skills: has no `allowed-tools`", name)
+
+
+def _converted(item: Item, channel: Channel) -> Item:
+    """A manual rule as a command, or a command as a manual rule, for the hosts that have only the one."""
+    if isinstance(item, Rule) and channel.kind == "commands":
+        head = frontmatter.dump({"description": item.description or None, MANUAL: True})
+        return Item(item.slug, item.file, frontmatter.parse(frontmatter.join(head, "")))
+    if channel.kind == "rules" and not isinstance(item, Rule):
+        return Rule(item.slug, item.file, replace(item.document), load="manual")
+    return item

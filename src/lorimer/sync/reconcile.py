@@ -1,0 +1,215 @@
+"""Brings the repository to what the compiler wants, touching only what Lorimer owns.
+
+Three states decide each file and entry: what is wanted, what the lock says was last written, and what is there.
+"""
+
+import os
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from lorimer.core.digest import content_digest, digest
+from lorimer.core.errors import LorimerError
+from lorimer.core.finding import Finding
+from lorimer.core.plan import Blob, Plan
+from lorimer.core.text import load
+from lorimer.hosts.formats import mcp
+from lorimer.hosts.table import HOSTS
+from lorimer.sync.lock import Lock
+from lorimer.sync.output import MARKER_BYTES, Compiled, Entry, Output
+from lorimer.sync.settings import Settings, open_settings, value_digest
+
+_REMEDIES = {
+    "edited": "`lorimer sync --adopt` moves the edit into the source; `--apply --force` sets it aside.",
+    "foreign": "`lorimer init` imports it; `sync.keep` in the configuration leaves it alone.",
+    "orphan": "Move what you need into the source and delete it, or set it aside with `--apply --force`.",
+    "blocked": "Remove it, or list it under `sync.keep` in the configuration.",
+}
+
+
+@dataclass(frozen=True)
+class Conflict:
+    kind: Literal["edited", "foreign", "orphan", "blocked"]
+    path: str
+    message: str
+    entry: Entry | None = None
+
+    def finding(self) -> Finding:
+        return Finding(self.kind, "error", self.message, self.path, remedy=_REMEDIES[self.kind])
+
+
+def blob_digest(blob: Blob) -> str:
+    return digest(blob.link) if blob.link else content_digest(blob.data)
+
+
+@dataclass
+class Reconciler:
+    plan: Plan
+    compiled: Compiled
+    old: Lock
+    force: bool = False
+    absorbed: set[str] = field(default_factory=set)
+    """Files and entries whose edits are now in the source."""
+    new: Lock = field(default_factory=Lock)
+    conflicts: list[Conflict] = field(default_factory=list)
+    overridden: list[str] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+
+    def run(self) -> "Reconciler":
+        self.new.others = self.old.others
+        self._retire()
+        for path in self.old.files.keys() - self.compiled.outputs.keys() - self.compiled.links:
+            self._orphan(path)
+        for output in self.compiled.outputs.values():
+            self._file(output)
+        self._settings()
+        self.conflicts.sort(key=lambda conflict: conflict.path)
+        return self
+
+    def _may_replace(self, conflict: Conflict, name: str) -> bool:
+        if name in self.absorbed:
+            return True
+        if self.force:
+            self.overridden.append(conflict.path)
+            return True
+        self.conflicts.append(conflict)
+        return False
+
+    def _retire(self) -> None:
+        """Remove the imported files of targets, once their content is in the source and arrives another way."""
+        targets = {host.name for host in self.compiled.hosts}
+        doubled: dict[str, list[str]] = {}
+        for path, record in self.old.imported.items():
+            if "server" in record:
+                self.new.imported[path] = record
+                continue
+            if path in self.compiled.outputs or path in self.compiled.links or self.plan.locate(path) != path:
+                continue
+            if os.path.isdir(self.plan.absolute(path)) or (blob := self.plan.read(path)) is None:
+                continue
+            if blob_digest(blob) == record["hash"] and (targets | {"*"}) & set(record.get("hosts", [])):
+                self.plan.remove(path)
+                continue
+            self.new.imported[path] = record
+            for name in targets & HOSTS.keys():
+                if any(f"/{channel.path}/" in f"/{path}/" for channel in HOSTS[name].reads):
+                    doubled.setdefault(name, []).append(path)
+        for name, paths in sorted(doubled.items()):
+            message = f"may get {len(paths)} imported file(s) twice, as it also reads what was left at {paths[0]}"
+            self.findings.append(Finding("duplicate", "advice", message, host=name, remedy="Delete what nobody uses."))
+
+    def _orphan(self, path: str) -> None:
+        if self.plan.locate(path) != path or os.path.isdir(self.plan.absolute(path)) or self._is_kept(path):
+            return
+        blob = self.plan.read(path)
+        conflict = Conflict("orphan", path, "was edited, and its source is gone")
+        if blob and (blob_digest(blob) == self.old.files[path]["hash"] or self._may_replace(conflict, path)):
+            self.plan.remove(path)
+
+    def _is_kept(self, name: str) -> bool:
+        return any(f"{name}/".startswith(f"{kept}/") for kept in self.compiled.kept)
+
+    def _obstacle(self, path: str) -> Conflict | None:
+        if self.plan.locate(path) != path:
+            return Conflict("blocked", path, "leads outside the repository")
+        if os.path.isdir(self.plan.absolute(path)) and not os.path.islink(self.plan.absolute(path)):
+            return Conflict("blocked", path, "is a folder where a file is needed")
+        folder = path.rpartition("/")[0]
+        while folder and not os.path.isdir(self.plan.absolute(folder)):
+            if self.plan.read(folder):
+                return Conflict("blocked", folder, "is a file where a folder is needed")
+            folder = folder.rpartition("/")[0]
+        return None
+
+    def _file(self, output: Output) -> None:
+        path, wanted = output.path, content_digest(output.data)
+        if obstacle := self._obstacle(path):
+            self.conflicts += [obstacle] * (obstacle not in self.conflicts)
+            return
+        record: dict[str, Any] = {"hash": wanted}
+        if len(output.blocks) > 1:
+            record["blocks"] = {block.source: digest(block.text, 4) for block in output.blocks}
+        self.new.files[path] = record
+        blob = self.plan.read(path)
+        if blob is None:
+            self.plan.write(path, output.data, executable=output.executable)
+            return
+        found = blob_digest(blob)
+        known = (wanted, self.old.files.get(path, {}).get("hash"), self.old.imported.get(path, {}).get("hash"))
+        if found not in known:
+            ours = path in self.old.files or MARKER_BYTES in blob.data
+            conflict = Conflict(*(("edited", path, "was edited") if ours else ("foreign", path, "is not Lorimer's")))
+            if not self._may_replace(conflict, path):
+                return
+        executable = output.executable if output.format[0] == "copy" and os.name != "nt" else None
+        if found == wanted:
+            self.plan.write(path, blob.data, executable=executable)
+        else:
+            crlf = output.format[0] != "copy" and b"\r\n" in blob.data
+            self.plan.write(path, output.data.replace(b"\n", b"\r\n") if crlf else output.data, executable=executable)
+
+    def _settings(self) -> None:
+        wanted = {entry.id: entry for entry in self.compiled.entries}
+        gone = [recorded_entry(record) for name, record in self.old.entries.items() if name not in wanted]
+        gone = [e for e in gone if self.plan.locate(e.file) and not self._is_kept(e.file)]
+        gone = [entry for entry in gone if f"{entry.file}#{entry.key[-1]}" not in self.compiled.kept]
+        for file in dict.fromkeys(entry.file for entry in [*wanted.values(), *gone]):
+            if obstacle := self._obstacle(file):
+                self.conflicts.append(obstacle)
+                continue
+            settings = open_settings(self.plan, file)
+            for entry in gone:
+                if entry.file == file:
+                    self._remove_entry(settings, entry)
+            for entry in wanted.values():
+                if entry.file == file:
+                    self._entry(settings, entry)
+            settings.save()
+
+    def _remove_entry(self, settings: Settings, entry: Entry) -> None:
+        current = settings.get(entry)
+        conflict = Conflict("orphan", entry.file, f"`{'.'.join(entry.key)}` was edited, and its source is gone", entry)
+        unchanged = entry.kind == "hook" or value_digest(current) == self.old.entries[entry.id]["hash"]
+        if current is not None and (unchanged or self._may_replace(conflict, entry.id)):
+            settings.remove(entry)
+
+    def _entry(self, settings: Settings, entry: Entry) -> None:
+        current, name = settings.get(entry), ".".join(entry.key)
+        recorded = self.old.entries.get(entry.id, {}).get("hash")
+        if current is not None and not _same(entry, current):
+            if not entry.source and not recorded and entry.kind == "member":
+                return  # the team's own choice of a setting that Lorimer only needs to be there
+            if value_digest(current) not in (recorded, self.old.imported.get(entry.id, {}).get("hash")):
+                state = ("edited", f"`{name}` was edited") if recorded or entry.kind == "hook" else None
+                kind, message = state or ("foreign", f"`{name}` is not Lorimer's")
+                if not self._may_replace(Conflict(kind, entry.file, message, entry), entry.id):  # type: ignore[arg-type]
+                    return
+            current = None
+        if current is None:
+            settings.put(entry)
+        record = {"file": entry.file, "key": list(entry.key), "kind": entry.kind}
+        self.new.entries[entry.id] = record | {"hash": value_digest(entry.value if current is None else current)}
+        self.new.imported.pop(entry.id, None)
+        if entry.kind == "item":
+            self.new.entries[entry.id]["value"] = entry.value
+
+
+def _same(entry: Entry, current: object) -> bool:
+    """A server that the team spelled another way needs no rewriting."""
+    if current == entry.value or not (entry.source and isinstance(current, dict)):
+        return bool(current == entry.value)
+    read = mcp.FORMATS[entry.format].read
+    try:
+        return read(current) == read(entry.value)
+    except (TypeError, AttributeError):
+        return False
+
+
+def recorded_entry(record: dict[str, Any]) -> Entry:
+    return Entry(str(record["file"]), tuple(map(str, record["key"])), record.get("value"), record["kind"])
+
+
+def edited_text(plan: Plan, path: str) -> str:
+    blob = plan.read(path)
+    if blob is None or blob.link:
+        raise LorimerError("was replaced by a link", file=path, remedy="Remove it.")
+    return load(blob.data, path).text

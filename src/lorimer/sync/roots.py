@@ -1,0 +1,162 @@
+"""Compiles instruction files: AGENTS.md and its relatives, at the root and in folders."""
+
+import os
+import posixpath
+
+from lorimer.core.plan import Plan
+from lorimer.hosts.model import Channel, Host
+from lorimer.hosts.table import AGENTS_MD
+from lorimer.source.model import Item, Rule
+from lorimer.sync.build import Build
+from lorimer.sync.index import FULL_INDEX, index_blocks
+from lorimer.sync.links import link_target
+from lorimer.sync.output import Block, Entry, Output, render
+from lorimer.sync.routes import Route
+
+_CODEX_STEP = 32_768
+_INDEX_ALLOWANCE = 16_384
+
+
+def _output(path: str, blocks: list[Block]) -> Output:
+    return Output(path, (render(blocks) + "\n").encode(), [block.source for block in blocks], blocks, ("root", ""))
+
+
+def _rule_blocks(build: Build, rules: list[Rule]) -> list[Block]:
+    seen: set[str] = set()
+    return [block for rule in rules for block in build.includes.blocks(rule.file, rule.body, rule.folder, seen)]
+
+
+def compile_roots(build: Build) -> None:
+    deepest = _folders(build)
+    rules = [rule for rule in build.harness.rules if rule.load == "always"]
+    blocks = _rule_blocks(build, rules)
+    route = build.router.route("always")
+    size = len(render(blocks).encode()) + 1 + deepest
+    index = _index(build, size)
+    for channel in route.channels:
+        if channel.format == "plain":
+            _plain(build, channel, route.channels[channel], blocks)
+    ordinary = [channel for channel in route.channels if channel.format != "plain"]
+    if not ordinary or not (blocks or index):
+        return
+    if any(channel.format == "pointer" for channel in ordinary):
+        ordinary = list(dict.fromkeys([AGENTS_MD, *ordinary]))
+    # Copies must be byte for byte the same wherever one host reads two of them.
+    alike = any(len(channels) > 1 for channels in route.seen.values()) or _has_links(build.plan, ordinary)
+    for channel in ordinary:
+        wanted = alike or channel == AGENTS_MD or build.index_readers & set(route.readers(channel))
+        content = blocks + index * bool(wanted)
+        if content:
+            build.add(
+                _pointer(channel.path, "AGENTS.md") if channel.format == "pointer" else _output(channel.path, content)
+            )
+    _record(build, route, rules, "")
+    _check_roots(build, route)
+
+
+def _has_links(plan: Plan, channels: list[Channel]) -> bool:
+    return any(link_target(plan, channel.path) for channel in channels)
+
+
+def _pointer(path: str, to: str) -> Output:
+    return Output(path, f"@./{to}\n".encode(), [], format=("pointer", to))
+
+
+def _record(build: Build, route: Route, rules: list[Rule], folder: str) -> None:
+    for host, channels in route.seen.items():
+        roots = [channel for channel in channels if channel.kind == "root" and channel.format != "plain"]
+        for channel in roots if host in route.twice else roots[-1:]:
+            path = posixpath.join(folder, channel.path)
+            for rule in rules:
+                if folder and not host.reads_nested:
+                    build.list_in_index([host], rule)
+                build.deliver(
+                    [host], rule.file, path, ("path" if host.reads_nested else "index") if folder else "start"
+                )
+    if not folder:
+        build.remark_twice(route, "always-on rules", "")
+
+
+def _folders(build: Build) -> int:
+    """Write each folder's files. Returns the most bytes that they add for an agent started in one."""
+    route = build.router.route("folder", [host for host in build.result.hosts if host.always[0].format != "plain"])
+    channels = [channel for channel in route.channels if channel.kind == "root"]
+    whole = next((channel for channel in channels if channel.format != "pointer"), None)
+    folders: dict[str, list[Rule]] = {}
+    for rule in build.harness.rules:
+        if rule.folder and rule.load == "paths":
+            folders.setdefault(rule.folder, []).append(rule)
+    sizes = {}
+    for folder, rules in folders.items():
+        blocks = _rule_blocks(build, rules)
+        sizes[folder] = len(render(blocks).encode()) + 3
+        for channel in channels:
+            path = f"{folder}/{channel.path}"
+            build.add(_pointer(path, whole.path) if whole and channel.format == "pointer" else _output(path, blocks))
+        _record(build, route, rules, folder)
+    chains = (sum(size for above, size in sizes.items() if f"{folder}/".startswith(f"{above}/")) for folder in sizes)
+    return max(chains, default=0) if AGENTS_MD in channels else 0
+
+
+def _index(build: Build, size: int) -> list[Block]:
+    """The index, as much of it as the tightest host has room for after `size` bytes of rules."""
+    limits = {host: host.root_limit for host in build.result.hosts if host.root_limit}
+    codex = next((host for host in limits if host.name == "codex"), None)
+    if codex and size + 512 > limits[codex]:
+        limits[codex] = -(-(size + _INDEX_ALLOWANCE) // _CODEX_STEP) * _CODEX_STEP
+        build.result.entries.append(Entry(codex.mcp[0].path, ("project_doc_max_bytes",), limits[codex]))
+        message = f"cuts instructions at {codex.root_limit:,} bytes and these have {size:,}, so its limit is raised"
+        build.remark([codex], f"{message} in {codex.mcp[0].path}, which it reads only in a trusted folder")
+    for host, limit in limits.items():
+        if size > limit:
+            build.remark(
+                [host], f"cuts instructions at {limit:,} bytes and these have {size:,}; scope some rules by path"
+            )
+    if not build.listed:
+        return []
+    listed = sorted(build.listed.values(), key=lambda entry: (not isinstance(entry.item, Rule), entry.item.slug))
+    inline, whole = index_blocks(listed, min(limits.values()) - size if limits else None)
+    if whole:
+        build.add(_output(FULL_INDEX, [whole]))
+        tightest = min(limits, key=limits.__getitem__)
+        build.remark([tightest], f"has no room for the whole rule index, so the rest is in {FULL_INDEX}")
+    return [inline]
+
+
+def _check_roots(build: Build, route: Route) -> None:
+    plan, outputs = build.plan, build.result.outputs
+    for host in build.result.hosts:
+        if host.note:
+            build.remark([host], host.note)
+        if host.name == "aider":
+            build.result.entries.append(Entry(".aider.conf.yml", ("read",), AGENTS_MD.path, "item"))
+        for path in host.hidden_by:
+            if path in outputs or link_target(plan, path) in outputs:
+                break
+            if os.path.isfile(plan.absolute(path)) and plan.locate(path) and plan.read(path):
+                build.remark([host], f"reads {path} instead of {route.seen[host][0].path}; remove or rename it")
+                break
+
+
+def _plain(build: Build, channel: Channel, hosts: list[Host], always: list[Block]) -> None:
+    """One file with everything, each scoped part under a line that says when it applies."""
+    harness = build.harness
+    scoped: list[Item] = [*(rule for rule in harness.rules if rule.load != "always"), *harness.skills]
+    blocks = list(always)
+    for item in scoped:
+        if isinstance(item, Rule) and item.load == "paths":
+            condition = "Applies to files that match " + ", ".join(f"`{path}`" for path in item.paths)
+        elif (isinstance(item, Rule) and item.load == "manual") or getattr(item, "manual", False):
+            condition = "Applies only when a person asks for it"
+        else:
+            condition = f"Applies when relevant: {item.description or item.slug}"
+        blocks += [
+            Block(f"the frontmatter of {item.slug}", f"---\n\n**{item.slug}.** {condition}"),
+            *build.blocks(item),
+        ]
+    if blocks:
+        build.add(_output(channel.path, blocks))
+    for item in [*(rule for rule in harness.rules if rule.load == "always"), *scoped]:
+        build.deliver(hosts, item.file, channel.path, "start")
+    for item in [*harness.commands, *harness.agents]:
+        build.remark(hosts, "has no commands or subagents", item.slug)

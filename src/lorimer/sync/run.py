@@ -1,0 +1,89 @@
+"""One sync: what it would do, and doing it."""
+
+from dataclasses import dataclass, field
+
+from lorimer.core import transaction
+from lorimer.core.errors import ConflictError
+from lorimer.core.finding import Finding
+from lorimer.core.plan import Change, Plan
+from lorimer.core.project import Project
+from lorimer.core.text import plural
+from lorimer.source.load import load_harness
+from lorimer.source.model import Harness
+from lorimer.sync.adopt import Adopter
+from lorimer.sync.backup import Backup, set_aside
+from lorimer.sync.compile import compile_harness
+from lorimer.sync.lock import Lock, read_lock, write_lock
+from lorimer.sync.output import Compiled
+from lorimer.sync.reconcile import Conflict, Reconciler
+
+
+@dataclass
+class Sync:
+    plan: Plan
+    harness: Harness
+    compiled: Compiled
+    lock: Lock
+    """As it was before this sync."""
+    new_lock: Lock
+    conflicts: list[Conflict]
+    findings: list[Finding]
+    overridden: list[str]
+    adopted: list[str] = field(default_factory=list)
+    set_aside: str = ""
+
+    def sources(self, change: Change) -> list[str]:
+        """Where a changed file's text comes from."""
+        if output := self.compiled.outputs.get(change.path):
+            return list(dict.fromkeys(output.sources))
+        entries = (entry for entry in self.compiled.entries if entry.file == change.path)
+        return list(dict.fromkeys(entry.source or "hooks" for entry in entries if entry.source or entry.kind == "hook"))
+
+    def state(self, change: Change) -> str:
+        """Why `--check` fails on a change."""
+        return "orphaned" if change.after is None else "missing" if change.before is None else "stale"
+
+
+def plan_sync(plan: Plan, lock: Lock | None = None, *, force: bool = False, absorbed: set[str] | None = None) -> Sync:
+    """Add to the plan everything that a sync would write."""
+    harness = load_harness(plan)
+    compiled = compile_harness(plan, harness)
+    lock = read_lock(plan) if lock is None else lock
+    done = Reconciler(plan, compiled, lock, force, absorbed or set()).run()
+    if not done.conflicts:
+        write_lock(plan, done.new)
+    findings = [conflict.finding() for conflict in done.conflicts] + compiled.findings + done.findings
+    return Sync(plan, harness, compiled, lock, done.new, done.conflicts, findings, done.overridden)
+
+
+def plan_adoption(plan: Plan) -> Sync:
+    """Move edits into the source, then sync from it."""
+    survey = plan_sync(Plan(plan.root))
+    # The new plan takes its view of the edited files now, so that a further edit stops the apply.
+    absorbed = Adopter(plan, survey.compiled, survey.lock).adopt(survey.conflicts)
+    adopted = [change.path for change in plan.changes]
+    sync = plan_sync(plan, absorbed=absorbed)
+    sync.adopted = adopted
+    return sync
+
+
+def _taken_over(sync: Sync) -> list[Change]:
+    """The team's files that become generated ones without a byte changing. Restoring must not take them for ours."""
+    blobs = {path: sync.plan.on_disk(path) for path in sync.new_lock.files.keys() - sync.lock.files.keys()}
+    return [Change(path, blob, blob) for path, blob in blobs.items() if blob and blob == sync.plan.read(path)]
+
+
+def apply_sync(project: Project, sync: Sync, *, first: bool = False) -> None:
+    """Write a planned sync. With `first`, start the record that `uninstall --restore` works from."""
+    if sync.conflicts:
+        raise ConflictError(f"{plural(len(sync.conflicts), 'conflict')}, so nothing was written")
+    if not (changes := sync.plan.changes):
+        return
+    backup = Backup(project)
+    if first:
+        backup.files = {}
+    if first or backup.exists:
+        backup.record(changes + _taken_over(sync), authored=set(sync.adopted))
+    if sync.overridden:
+        sync.set_aside = set_aside(project, sync.plan, sync.overridden)
+    transaction.apply(sync.plan)

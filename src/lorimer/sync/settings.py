@@ -1,0 +1,203 @@
+"""Edits single entries of a settings file, in JSON, TOML or YAML, and leaves the rest as its owner wrote it."""
+
+import json
+import re
+from typing import Any
+
+import yaml
+
+from lorimer.core import jsonc
+from lorimer.core.digest import digest
+from lorimer.core.errors import LorimerError
+from lorimer.core.plan import Plan
+from lorimer.core.text import load
+from lorimer.hosts.hooks import find_ours
+from lorimer.source.config import parse_toml
+from lorimer.sync.output import Entry
+
+
+def value_digest(value: object) -> str:
+    return digest(json.dumps(value, sort_keys=True, default=str))
+
+
+class Settings:
+    """One settings file. Opening an unreadable one raises: it is never taken for empty."""
+
+    def __init__(self, plan: Plan, file: str) -> None:
+        self.plan = plan
+        self.file = file
+        blob = plan.read(file)
+        if blob and blob.link:
+            raise LorimerError("leads outside the repository", file=file, remedy="List it under `sync.keep`.")
+        self.saved = load(blob.data if blob else b"", file)
+        self.text = self.saved.raw
+
+    def get(self, entry: Entry) -> Any:
+        raise NotImplementedError
+
+    def put(self, entry: Entry) -> None:
+        raise NotImplementedError
+
+    def remove(self, entry: Entry) -> None:
+        raise NotImplementedError
+
+    def save(self) -> None:
+        if self.text == self.saved.raw:
+            return
+        if self.text.strip() in ("", "{}"):
+            self.plan.remove(self.file)
+        else:
+            self.plan.write(self.file, self.saved.encode_raw(self.text))
+
+
+class JsonSettings(Settings):
+    def __init__(self, plan: Plan, file: str) -> None:
+        super().__init__(plan, file)
+        self.document = jsonc.Document(self.text, file)
+        if not isinstance(self.document.value, dict):
+            raise LorimerError("should be a JSON object", file=file, line=1, remedy="Correct it.")
+
+    def _paths(self, entry: Entry) -> list[list[str | int]]:
+        if entry.kind == "hook":
+            return [[*entry.key, *path] for path, _ in find_ours(self.document.get(entry.key))]
+        return [list(entry.key)] if self.document.find(entry.key) else []
+
+    def get(self, entry: Entry) -> Any:
+        return next((self.document.get(path) for path in self._paths(entry)), None)
+
+    def put(self, entry: Entry) -> None:
+        if entry.kind == "hook" and not self._paths(entry):
+            # Always last: Codex keys its approvals of the team's hooks by position.
+            self.document.append(entry.key, {"hooks": [entry.value]} if entry.format == "nested" else entry.value)
+        else:
+            self.document.set(next(iter(self._paths(entry)), list(entry.key)), entry.value)
+        self.text = self.document.text
+
+    def remove(self, entry: Entry, keep: int = 0) -> None:
+        """Remove it, and the containers that this empties, but not the first `keep` occurrences."""
+        if entry.key == ("version",) and set(self.document.value) != {"version"}:
+            return  # the team's own hooks still need it
+        for path in reversed(self._paths(entry)[keep:]):
+            self.document.remove(path)
+            while (path := path[:-1]) and self._is_hollow(path):
+                self.document.remove(path)
+        self.text = self.document.text
+
+    def _is_hollow(self, path: list[str | int]) -> bool:
+        node = self.document.find(path)
+        if node is None:
+            return False
+        group = isinstance(path[-1], int) and set(node.value) <= {"matcher"}
+        return group or not self.document.text[node.start + 1 : node.end - 1].strip()
+
+
+class TomlSettings(Settings):
+    def __init__(self, plan: Plan, file: str) -> None:
+        super().__init__(plan, file)
+        self.value = parse_toml(self.text, file)
+
+    def get(self, entry: Entry) -> Any:
+        value: Any = self.value
+        for key in entry.key:
+            value = value.get(key) if isinstance(value, dict) else None
+        return value
+
+    def put(self, entry: Entry) -> None:
+        self._edit(entry.key, entry.value)
+
+    def remove(self, entry: Entry) -> None:
+        if self.get(entry) is not None:
+            self._edit(entry.key, None)
+
+    def _edit(self, key: tuple[str, ...], value: Any) -> None:
+        import tomlkit
+
+        wanted = _changed(self.value, key, value)
+        document: Any = tomlkit.parse(self.text)
+        if len(key) == 2 and value is not None and key[1] not in self.value.get(key[0], {}):
+            gap = "\n" * (2 - min(2, len(self.saved.text) - len(self.saved.text.rstrip("\n")))) * bool(self.text)
+            gap = gap if self.text == self.saved.raw else "\n"
+            appended = self.text + (gap + tomlkit.dumps({key[0]: {key[1]: value}})).replace("\n", self.saved.newline)
+            if self._take(appended, wanted):
+                return
+        table = document
+        for name in key[:-1]:
+            table = table.setdefault(name, {})
+        if value is None:
+            del table[key[-1]]
+            if len(key) == 2 and not wanted.get(key[0]):
+                document.pop(key[0], None)
+        else:
+            table[key[-1]] = value
+        text = tomlkit.dumps(document)
+        if value is None:
+            text = text.rstrip("\r\n") + self.saved.newline
+        if not self._take(re.sub(r"\r?\n", self.saved.newline, text) if "\r" in self.text else text, wanted):
+            raise LorimerError(f"`{'.'.join(key)}` cannot be edited safely", file=self.file, remedy="Edit it by hand.")
+
+    def _take(self, text: str, wanted: dict[str, Any]) -> bool:
+        """Accept an edit only when the result parses to exactly what was meant."""
+        try:
+            if _without_empty(parse_toml(text, self.file)) != _without_empty(wanted):
+                return False
+        except LorimerError:
+            return False
+        self.text, self.value = text, wanted
+        return True
+
+
+def _changed(table: dict[str, Any], key: tuple[str, ...], value: Any) -> dict[str, Any]:
+    inner = _changed(table.get(key[0], {}), key[1:], value) if len(key) > 1 else value
+    return {name: item for name, item in (table | {key[0]: inner}).items() if item is not None}
+
+
+def _without_empty(table: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in table.items() if value != {}}
+
+
+class YamlSettings(Settings):
+    """Adds one string to a top-level list."""
+
+    def _node(self, entry: Entry) -> tuple[yaml.Node, yaml.Node] | None:
+        try:
+            root = yaml.compose(self.text, Loader=yaml.SafeLoader)
+        except yaml.YAMLError as error:
+            line = getattr(getattr(error, "problem_mark", None), "line", -1) + 1
+            raise LorimerError("is not valid YAML", file=self.file, line=line, remedy="Correct it.") from None
+        if root is not None and not isinstance(root, yaml.MappingNode):
+            raise LorimerError("should be a YAML mapping", file=self.file, line=1, remedy="Correct it.")
+        return next(((key, node) for key, node in (root.value if root else []) if key.value == entry.key[0]), None)
+
+    def _items(self, entry: Entry) -> list[yaml.Node]:
+        pair = self._node(entry)
+        return [] if pair is None else pair[1].value if isinstance(pair[1], yaml.SequenceNode) else [pair[1]]
+
+    def get(self, entry: Entry) -> Any:
+        return next((node.value for node in self._items(entry) if node.value == entry.value), None)
+
+    def put(self, entry: Entry) -> None:
+        pair, text, newline = self._node(entry), self.text, self.saved.newline
+        if pair is None:
+            self.text = text + newline * (text[-1:] not in ("", "\n")) + f"{entry.key[0]}: [{entry.value}]{newline}"
+            return
+        node = pair[1]
+        start, end = node.start_mark.index, node.end_mark.index
+        if isinstance(node, yaml.ScalarNode):
+            new = f"[{entry.value}, {text[start:end]}]" if node.value else f" [{entry.value}]"
+            self.text = text[:start] + new + text[end:]
+        elif text[start] == "[":
+            self.text = text[: start + 1] + entry.value + ", " * bool(node.value) + text[start + 1 :]
+        else:
+            self.text = f"{text[:start]}- {entry.value}{newline}{' ' * node.start_mark.column}{text[start:]}"
+
+    def remove(self, entry: Entry) -> None:
+        value, key = re.escape(entry.value), re.escape(entry.key[0])
+        for pattern in (rf"^{key}: \[{value}\]\r?\n", rf"(?<=\[){value}, ", rf"- {value}\r?\n *(?=-)"):
+            self.text, count = re.subn(pattern, "", self.text, count=1, flags=re.MULTILINE)
+            if count:
+                return
+
+
+def open_settings(plan: Plan, file: str) -> Settings:
+    kind = TomlSettings if file.endswith(".toml") else YamlSettings if file.endswith(".yml") else JsonSettings
+    return kind(plan, file)

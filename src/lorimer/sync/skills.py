@@ -1,0 +1,58 @@
+"""Writes skill folders, and dresses rules and commands as skills for the hosts that need that."""
+
+import re
+from typing import Any
+
+from lorimer.core import frontmatter
+from lorimer.core.digest import digest
+from lorimer.source.model import Item, Rule, Skill
+from lorimer.sync.output import Block, Output, render
+
+MAX_DESCRIPTION = 1024
+_CODEX_POLICY = "agents/openai.yaml"
+
+
+def skill_name(slug: str) -> str:
+    """A name that every host accepts: lower-case ASCII, digits and hyphens, at most 64 characters."""
+    name = "-".join(re.findall(r"[a-z0-9]+", slug.lower()))
+    return (
+        name if name and slug.isascii() and len(name) <= 56 else f"{name[:48].strip('-') or 'rule'}-{digest(slug, 3)}"
+    )
+
+
+def trigger(item: Item) -> str:
+    """When to use a rule. It never quotes the body, which is not to be in the first request."""
+    if not isinstance(item, Rule) or item.load != "paths":
+        return item.description or item.slug
+    lead = f"{item.description.rstrip('.')}. " if item.description else ""
+    return f"{lead}Read before changing files that match {', '.join(item.paths)}"
+
+
+def shorten(description: str) -> str:
+    return description if len(description) <= MAX_DESCRIPTION else description[: MAX_DESCRIPTION - 1] + "…"
+
+
+def skill_files(folder: str, skill: Skill, blocks: list[Block], changes: dict[str, Any]) -> list[Output]:
+    """A skill's own files. `changes` are frontmatter keys to set."""
+    missing = {"name": skill_name(skill.slug), "description": skill.slug}
+    changes = {key: value for key, value in missing.items() if not skill.meta.get(key)} | changes
+    document = frontmatter.Document(render(blocks), skill.document.fields)
+    sources = [block.source for block in blocks]
+    outputs = [Output(f"{folder}/SKILL.md", document.render(changes).encode(), sources, blocks, ("skills", ""))]
+    base = skill.file.rpartition("/")[0]
+    for name, blob in skill.assets.items():
+        outputs.append(Output(f"{folder}/{name}", blob.data, [f"{base}/{name}"], [], ("copy", ""), blob.executable))
+    return outputs
+
+
+def dressed(item: Item, name: str, *, manual: bool) -> Skill:
+    """A rule or command as a skill of its own."""
+    meta = {"name": name, "description": shorten(trigger(item)), "disable-model-invocation": manual or None}
+    return Skill(name, item.file, frontmatter.parse(frontmatter.join(frontmatter.dump(meta), "")))
+
+
+def codex_policy(folder: str, skill: Skill) -> list[Output]:
+    """Codex takes `disable-model-invocation` from a file beside the skill."""
+    if not skill.manual or _CODEX_POLICY in skill.assets:
+        return []
+    return [Output(f"{folder}/{_CODEX_POLICY}", b"policy:\n  allow_implicit_invocation: false\n", [skill.file])]

@@ -1,0 +1,40 @@
+"""Follows the source by polling, which works the same on every system and file system."""
+
+import os
+import time
+from collections.abc import Iterable, Iterator
+
+from lorimer.core.plan import Plan
+from lorimer.core.project import SOURCE
+from lorimer.source.load import walk
+from lorimer.sync.lock import LOCK
+
+INTERVAL_SECONDS = 0.25
+
+
+def _snapshot(root: str, extra: Iterable[str]) -> dict[str, tuple[int, int, int]]:
+    found = {}
+    try:
+        paths = {*walk(Plan(root), SOURCE), *extra} - {LOCK}
+    except OSError:  # a folder went while it was being listed; the next look settles it
+        return {}
+    for path in paths:
+        try:
+            status = os.stat(os.path.join(root, path))
+        except OSError:
+            continue
+        found[path] = (status.st_mtime_ns, status.st_size, status.st_mode)
+    return found
+
+
+def changes(root: str, extra: set[str]) -> Iterator[None]:
+    """Yield at once, then whenever the source or an `extra` file has changed and come to rest."""
+    handled = previous = _snapshot(root, extra)
+    yield
+    while True:
+        time.sleep(INTERVAL_SECONDS)
+        current = _snapshot(root, extra)
+        if current == previous != handled:
+            handled = current
+            yield
+        previous = current
