@@ -1,0 +1,1 @@
+"""The per-event entry point: payload -> Event -> guards -> Verdict -> answer."""

@@ -1,0 +1,31 @@
+"""The precompiled policy: what the hook needs from the source, rebuilt only when the source has changed."""
+
+from __future__ import annotations
+
+from lorimer import __version__
+from lorimer.core.digest import digest
+from lorimer.core.files import read_bytes, read_json, write_json
+from lorimer.core.project import SOURCE, Project
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+SCHEMA = 1
+
+
+def load_policy(project: Project, *, trusted: bool) -> tuple[dict[str, Any], str]:
+    """The settings in force, and a notice when the source is broken and they are the last good ones."""
+    path = project.worktree_state("policy.json")
+    data = read_bytes(project.path(f"{SOURCE}/config.toml"), 1 << 20)
+    signature = f"{SCHEMA} {__version__} {trusted} {digest(data or b'')}"
+    stored = read_json(path)
+    if stored.get("signature") != signature or not isinstance(stored.get("settings"), dict):
+        from lorimer.hook.compile_policy import compile_policy
+
+        stored = {"schema": SCHEMA, "signature": signature, **compile_policy(data, stored, trusted=trusted)}
+        try:
+            write_json(path, stored)
+        except OSError:
+            pass  # slower, but just as right
+    return stored["settings"], str(stored.get("notice", ""))

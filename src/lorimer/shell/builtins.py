@@ -1,0 +1,153 @@
+"""The shell's own commands, and the small programs that scripts build paths with."""
+
+from __future__ import annotations
+
+import os
+
+from lorimer.core.project import ancestors
+from lorimer.shell.effects import LOCAL, UNKNOWN, UNSET, Run, is_known, text_of
+from lorimer.shell.expand import decode_escapes
+from lorimer.shell.options import Options
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from lorimer.shell.effects import Text
+    from lorimer.shell.interpreter import Shell
+
+_READ_OPTIONS = "-d -p -n -N -t -u"
+
+
+def silent(shell: Shell, run: Run) -> Text:
+    return ""
+
+
+def change_folder(shell: Shell, run: Run) -> Text:
+    operands = Options(run.args).operands
+    if run.program == "popd":
+        target = shell.folder_stack.pop() if shell.folder_stack else shell.cwd
+    elif operands == ["-"]:
+        target = shell.variables.get("OLDPWD", UNKNOWN)
+    else:
+        target = run.path(operands[0]) if operands else shell.lookup("HOME")
+    shell.folder_stack += [shell.cwd] * (run.program == "pushd")
+    world = shell.world
+    may_exist = world.builds or shell.place.kind != LOCAL or not is_known(target) or target in world.folders
+    if not may_exist and not os.path.isdir(target) and shell.unless_cd_failed is None:
+        shell.unless_cd_failed = shell.cwd
+    shell.variables["OLDPWD"], shell.cwd = shell.cwd, target.replace(UNSET, UNKNOWN)
+    return ""
+
+
+def echo(shell: Shell, run: Run) -> Text:
+    words, flags = list(run.args), ""
+    while words and len(words[0]) > 1 and words[0][0] == "-" and not words[0][1:].strip("neE"):
+        flags += words.pop(0)
+    text = " ".join(words)
+    return (decode_escapes(text) if "e" in flags else text) + "\n" * ("n" not in flags)
+
+
+def printf(shell: Shell, run: Run) -> Text:
+    args = run.args[1:] if run.args[:1] == ["--"] else run.args
+    variable, args = (args[1], args[2:]) if args[:1] == ["-v"] and len(args) > 2 else ("", args)
+    first, *pieces = decode_escapes("".join(args[:1])).replace("%%", "\1").split("%")
+    values, parts = args[1:][::-1], []
+    while True:
+        parts.append(first)
+        for piece in pieces:
+            parts += [values.pop() if values else "", piece.lstrip("-+#0123456789.")[1:]]
+        if not (values and pieces):
+            break
+    text = "".join(parts).replace("\1", "%")
+    shell.variables |= {variable: text} if variable else {}
+    return "" if variable else text
+
+
+def set_options(shell: Shell, run: Run) -> Text:
+    options = Options(run.args, "-o")
+    shell.options |= {*options.values("-o"), *["errexit"] * options.has("-e"), *["nounset"] * options.has("-u")}
+    if run.program == "shopt":
+        shell.options |= set(options.operands) if options.has("-s") else set()
+    elif options.dashes == 0:
+        shell.arguments = options.operands
+    return ""
+
+
+def shift(shell: Shell, run: Run) -> Text:
+    shell.arguments = shell.arguments[int(run.args[0]) if run.args and run.args[0].isdecimal() else 1 :]
+    return ""
+
+
+def unset(shell: Shell, run: Run) -> Text:
+    shell.variables |= dict.fromkeys(Options(run.args).operands, UNSET)
+    return ""
+
+
+def read_rounds(args: list[str], stdin: Text | None) -> list[dict[str, str]]:
+    """The variables that `read` sets for each line of its input."""
+    options = Options(args, _READ_OPTIONS)
+    names = options.operands or ["REPLY"]
+    text = text_of(stdin)
+    rounds = []
+    for line in filter(None, text.split("\0" if "\0" in text else "\n")):
+        values = line.split(None, len(names) - 1) if len(names) > 1 else [line]
+        rounds.append(dict.fromkeys(names, "" if is_known(line) else UNKNOWN) | dict(zip(names, values, strict=False)))
+    return rounds
+
+
+def read(shell: Shell, run: Run) -> Text:
+    names = Options(run.args, _READ_OPTIONS).operands
+    if run.program != "read":
+        shell.arrays |= {name: text_of(run.stdin).splitlines() for name in names[-1:]}
+    else:
+        shell.variables |= next(iter(read_rounds(run.args, run.stdin)), dict.fromkeys(names, UNKNOWN))
+    return ""
+
+
+def evaluate(shell: Shell, run: Run) -> Text | None:
+    return shell.source(" ".join(run.args), run, run.stdin)
+
+
+def trap(shell: Shell, run: Run) -> Text:
+    """A trap runs later, when its variables are set, so it is walked after everything else."""
+    shell.traps += Options(run.args).operands[:1]
+    return ""
+
+
+def source(shell: Shell, run: Run) -> Text | None:
+    text = shell.content(run, run.args[0]) if run.args else ""
+    shell.options |= set() if is_known(text) else {"sourced"}
+    return shell.source(text, run)
+
+
+def name_path(shell: Shell, run: Run) -> Text:
+    operands = Options(run.args).operands
+    if run.program == "pwd" or not operands:
+        return run.cwd + "\n"
+    if run.program == "dirname":
+        return (os.path.dirname(operands[0].rstrip("/")) or ("." if is_known(operands[0]) else UNKNOWN)) + "\n"
+    if run.program == "basename":
+        return os.path.basename(operands[0].rstrip("/")).removesuffix("".join(operands[1:2])) + "\n"
+    paths = map(run.path, operands)
+    return "".join((os.path.realpath(path) if is_known(path) else path) + "\n" for path in paths)
+
+
+def temporary_path(shell: Shell, folder: str = "") -> str:
+    """A name that nothing has."""
+    base = folder or shell.lookup("TMPDIR")
+    path = os.path.join(base if is_known(base) and base else "/tmp", f"tmp.lorimer{len(shell.world.folders)}")
+    shell.world.folders.add(path)
+    return path
+
+
+def mktemp(shell: Shell, run: Run) -> Text:
+    options = Options(run.args, "-p")
+    folder = options.value("-p --tmpdir")
+    if folder is None and options.operands and not options.has("-t"):
+        folder = os.path.dirname(options.operands[0]) or "."
+    return temporary_path(shell, run.path(folder) if folder else "") + "\n"
+
+
+def mkdir(shell: Shell, run: Run) -> Text:
+    for word in Options(run.args, "-m").operands:
+        shell.world.folders.update(ancestors(run.path(word)))
+    return ""

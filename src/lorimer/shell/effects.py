@@ -1,0 +1,124 @@
+"""What a command line would do: the programs that it runs and the files that it touches, in order."""
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    Text = str | Callable[[], str]
+    """A stream's content. Listing files is slow, so it may be a function that is called only if someone cares."""
+
+# Text that cannot be known without running something stands in words and streams as one private-use character.
+UNKNOWN = "\ue000"
+UNSET = "\ue001"
+"""A variable that nothing has set, and that may well be empty."""
+DOWNLOAD = "\ue002"
+"""Text from the network."""
+
+LOCAL = ""
+REMOTE = "remote"
+"""Another machine or a running container, whose files cannot be inspected."""
+THROWAWAY = "throwaway"
+"""A container that is made for this command. Only its mounts outlive it."""
+
+READ = "read"
+APPEND = "append"
+EDIT = "edit"
+"""The new content is made from the old."""
+REPLACE = "replace"
+DELETE = "delete"
+MOVE = "move"
+COPY = "copy"
+PERMISSIONS = "permissions"
+WRITES = (APPEND, EDIT, REPLACE)
+
+
+def is_known(text: str) -> bool:
+    return UNKNOWN not in text and UNSET not in text and DOWNLOAD not in text
+
+
+def shown(text: str) -> str:
+    return text.replace(UNKNOWN, "…").replace(UNSET, "$…").replace(DOWNLOAD, "…")
+
+
+def text_of(stream: Text | None) -> str:
+    return UNKNOWN if stream is None else stream if isinstance(stream, str) else stream()
+
+
+class Place:
+    """Where a command runs."""
+
+    def __init__(self, kind: str = LOCAL, mounts: list[tuple[str, str]] | None = None) -> None:
+        self.kind = kind
+        self.mounts = mounts or []
+        """Each mounted folder's path in the container, and on this machine."""
+
+
+HERE = Place()
+
+
+class Run:
+    """One program with its arguments expanded, and without the wrappers that started it."""
+
+    def __init__(
+        self, words: list[str], cwd: str, place: Place, stdin: Text | None, env: dict[str, str] | None = None
+    ) -> None:
+        self.words = words
+        name = words[0].replace("\\", "/").rpartition("/")[2]
+        self.program = name.lower().removesuffix(".exe").removesuffix(".cmd").removesuffix(".bat")
+        self.args = words[1:]
+        self.cwd = cwd
+        self.place = place
+        self.stdin = stdin
+        self.env = env or {}
+        """Variables that the command line sets for it."""
+
+    def child(self, words: list[str], *, cwd: str | None = None, place: Place | None = None) -> Run:
+        return Run(words, self.cwd if cwd is None else cwd, place or self.place, self.stdin, dict(self.env))
+
+    def path(self, word: str) -> str:
+        """An argument as an absolute path."""
+        if word[:1] in (UNKNOWN, UNSET, DOWNLOAD) or (word[1:3] in (":\\", ":/") and word[0].isalpha()):
+            return word.replace("\\", "/") if os.sep == "/" else os.path.normpath(word)
+        joined = os.path.normpath(os.path.join(self.cwd, word))
+        return joined[1:] if joined.startswith("//") else joined
+
+    @property
+    def display(self) -> str:
+        return shown(" ".join([self.program, *self.args]))[:200]
+
+
+class FileEffect:
+    def __init__(self, kind: str, path: str, run: Run, *, recursive: bool = False, other: str = "") -> None:
+        self.kind = kind
+        self.path = path
+        self.run = run
+        self.recursive = recursive
+        self.other = other
+        """Where a move or a copy goes."""
+        self.remote = run.place.kind == REMOTE
+
+
+class Hazard:
+    """A danger in the shape of the command line itself, such as running downloaded text."""
+
+    def __init__(self, kind: str, run: Run) -> None:
+        self.kind = kind
+        self.run = run
+
+
+class Effects:
+    def __init__(self) -> None:
+        self.steps: list[Run | FileEffect | Hazard] = []
+
+    @property
+    def runs(self) -> list[Run]:
+        return [step for step in self.steps if isinstance(step, Run)]
+
+    def paths(self, *kinds: str) -> list[str]:
+        """The files on this machine that are known to be touched in these ways."""
+        files = (step for step in self.steps if isinstance(step, FileEffect) and step.kind in kinds)
+        return list(dict.fromkeys(file.path for file in files if not file.remote and is_known(file.path)))

@@ -1,0 +1,76 @@
+"""Reads a git command line: where it runs, which subcommand it is, and with what."""
+
+from __future__ import annotations
+
+import os
+
+from lorimer.core.git import git
+from lorimer.shell.effects import LOCAL, Run, is_known
+from lorimer.shell.options import Options
+
+_GLOBAL = "-C -c --git-dir --work-tree --namespace --config-env"
+_MESSAGE = "-m --message -F --file"
+_VALUED = {
+    "commit": f"{_MESSAGE} -C -c -t --author --date --fixup --squash --reuse-message --trailer --cleanup",
+    "merge": f"{_MESSAGE} -s -X --strategy --strategy-option",
+    "tag": f"{_MESSAGE} -u",
+    "stash": "-m --message",
+    "push": "-o --push-option --repo --receive-pack",
+    "checkout": "-b -B --orphan --conflict",
+    "switch": "-c -C --create --force-create --orphan --conflict",
+    "restore": "-s --source",
+    "clean": "-e --exclude",
+    "branch": "-u --set-upstream-to --format --sort --contains --points-at",
+    "worktree": "-b -B --reason",
+    "config": "-f --file --type",
+    "update-ref": "-m",
+    "ls-files": "-x --exclude",
+    "clone": "-b --branch --depth -o --origin -c --config --filter --reference",
+    "archive": "-o --output --format --prefix",
+    "apply": "-p --directory --exclude --include",
+    "rebase": "--onto -x --exec -s -X",
+}
+_BUILT_IN = frozenset(
+    "add am apply archive bisect blame branch bundle cat-file check-ignore checkout checkout-index cherry-pick clean "
+    "clone commit config describe diff fetch filter-branch filter-repo for-each-ref format-patch fsck gc grep help "
+    "init log ls-files ls-remote ls-tree merge merge-base mv notes prune pull push read-tree rebase reflog remote "
+    "reset restore rev-list rev-parse revert rm shortlog show show-ref stash status submodule switch symbolic-ref tag "
+    "update-index update-ref version worktree".split()
+)
+
+
+class GitCall:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        top = Options(run.args, _GLOBAL, stop=True)
+        folder = run.cwd
+        for step in top.values("-C"):
+            folder = run.child(run.words, cwd=folder).path(step)
+        there = run.child(run.words, cwd=folder)
+        git_dir = top.value("--git-dir") or run.env.get("GIT_DIR")
+        work_tree = top.value("--work-tree") or run.env.get("GIT_WORK_TREE") or (git_dir and git_dir + "/..")
+        self.folder = there.path(work_tree) if work_tree else folder
+        self.config = {key.lower(): value for key, _, value in (pair.partition("=") for pair in top.values("-c"))}
+        self.name, *self.args = top.operands or [""]
+        self.shell_alias = ""
+        if self.name and self.name not in _BUILT_IN and is_known(self.name):
+            alias = self.config.get(f"alias.{self.name}") or self.ask("config", "--get", f"alias.{self.name}") or ""
+            if alias.startswith("!"):
+                self.shell_alias = alias[1:]
+            elif alias.split():
+                self.name, *self.args = [*alias.split(), *self.args]
+        self.options = Options(self.args, _VALUED.get(self.name, ""))
+        self.operands = self.options.operands
+        if top.has("--help --version") or self.options.has("--help") or self.args == ["-h"]:
+            self.name = "help"
+
+    @property
+    def is_inspectable(self) -> bool:
+        return self.run.place.kind == LOCAL and is_known(self.folder) and os.path.isdir(self.folder)
+
+    def ask(self, *args: str) -> str | None:
+        """Put a question of our own to the repository that the command would act on."""
+        return git(self.folder, *args) if self.is_inspectable else None
+
+    def has(self, names: str) -> bool:
+        return self.options.has(names)

@@ -1,0 +1,40 @@
+"""Expands wildcards against the real file system, within a budget."""
+
+from __future__ import annotations
+
+import os
+
+from lorimer.core.wildcard import has_wildcard, match_name
+
+MAX_MATCHES = 20_000
+
+
+def unescape(pattern: str) -> str:
+    return "\\".join(part.replace("\\", "") for part in pattern.split("\\\\"))
+
+
+def expand_glob(pattern: str, cwd: str, *, hidden: bool = False) -> list[str]:
+    """The matching paths, spelled as the pattern spells them. `**` crosses folders, as it does in zsh."""
+    found = ["/" if pattern.startswith("/") else ""]
+    segments = [segment for segment in pattern.split("/") if segment]
+    for index, segment in enumerate(segments):
+        slash = "/" if index < len(segments) - 1 or pattern.endswith("/") else ""
+        if not has_wildcard(segment):
+            found = [path + unescape(segment) + slash for path in found]
+        elif segment == "**" and index < len(segments) - 1:
+            for path in found:  # the list grows as it is walked
+                if len(found) < MAX_MATCHES:
+                    found += _matching(cwd, path, "*", "/", hidden, links=False)
+        else:
+            found = [match for path in found for match in _matching(cwd, path, segment, slash, hidden)][:MAX_MATCHES]
+    return [path for path in found if path and os.path.lexists(os.path.join(cwd, path))]
+
+
+def _matching(cwd: str, folder: str, pattern: str, slash: str, hidden: bool, *, links: bool = True) -> list[str]:
+    try:
+        with os.scandir(os.path.join(cwd, folder)) as entries:
+            names = [entry.name for entry in entries if not slash or entry.is_dir(follow_symlinks=links)]
+    except (OSError, ValueError):
+        return []
+    visible = (name for name in names if hidden or pattern.startswith(".") or not name.startswith("."))
+    return [folder + name + slash for name in sorted(visible) if match_name(pattern, name)]

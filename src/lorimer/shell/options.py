@@ -1,0 +1,43 @@
+"""Reads a program's arguments the way getopt does."""
+
+from __future__ import annotations
+
+
+class Options:
+    """`valued` names the options that take a value. With `stop`, the first operand ends the options."""
+
+    def __init__(self, args: list[str], valued: str = "", *, stop: bool = False) -> None:
+        self.given: dict[str, list[str]] = {}
+        self.operands: list[str] = []
+        self.dashes = -1
+        """How many operands came before `--`; -1 without one."""
+        takes = valued.split()
+        words = iter(args)
+        for word in words:
+            if word == "--":
+                self.dashes = len(self.operands)
+                self.operands += words
+            elif word == "-" or not word.startswith("-"):
+                self.operands.append(word)
+                self.operands += words if stop else ()
+            elif word.startswith("--") or word.partition("=")[0] in takes:
+                name, equals, value = word.partition("=")
+                self.given.setdefault(name, []).append(next(words, "") if name in takes and not equals else value)
+            else:
+                for index, letter in enumerate(word[1:], 2):
+                    is_valued = f"-{letter}" in takes
+                    self.given.setdefault(f"-{letter}", []).append(
+                        (word[index:] or next(words, "")) if is_valued else ""
+                    )
+                    if is_valued:
+                        break
+
+    def has(self, names: str) -> bool:
+        return any(name in self.given for name in names.split())
+
+    def values(self, names: str) -> list[str]:
+        return [value for name in names.split() for value in self.given.get(name, [])]
+
+    def value(self, names: str) -> str | None:
+        values = self.values(names)
+        return values[-1] if values else None

@@ -1,0 +1,67 @@
+"""Programs that run a command somewhere else: over ssh, or in a container."""
+
+from __future__ import annotations
+
+from lorimer.shell.effects import LOCAL, REMOTE, THROWAWAY, UNKNOWN, Place, Run, text_of
+from lorimer.shell.options import Options
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from lorimer.shell.effects import Text
+    from lorimer.shell.interpreter import Shell
+
+DOCKER_OPTIONS = (
+    "-H --host -c --context --config -l --log-level -f --file -p --project-name --profile --env-file "
+    "--project-directory"
+)
+KUBECTL_OPTIONS = "-n --namespace --context --kubeconfig --cluster --user --as -c --container -l --selector -f -o"
+_SSH_OPTIONS = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w"
+_START_OPTIONS = (
+    "-e --env --env-file -u --user -w --workdir -v --volume --mount --name --network --net -p --publish --entrypoint "
+    "--platform -l --label -m --memory --cpus --add-host --cap-add --cap-drop --device --gpus -h --hostname --index "
+    "--link --pull --restart --security-opt --shm-size --tmpfs --ulimit --volumes-from --pid --ipc --dns --log-driver"
+)
+
+
+def ssh(shell: Shell, run: Run) -> Text | None:
+    operands = Options(run.args, _SSH_OPTIONS, stop=True).operands
+    words = Options(operands[1:], _SSH_OPTIONS, stop=True).operands
+    there = Run(run.words, "/home/remote", Place(REMOTE), run.stdin)
+    text = " ".join(words) if words else text_of(run.stdin)
+    shell.started_by(there).program(text, run, run.stdin if words else None)
+    return None
+
+
+def _mounts(run: Run, options: Options) -> list[tuple[str, str]]:
+    pairs = [volume.split(":") for volume in options.values("-v --volume")]
+    for mount in options.values("--mount"):
+        fields = dict(field.partition("=")[::2] for field in mount.split(","))
+        ends = [
+            next((fields[key] for key in keys if key in fields), "") for keys in (("source", "src"), ("target", "dst"))
+        ]
+        pairs.append([*ends, "ro" * ("readonly" in fields or "ro" in fields)])
+    bound = [pair for pair in pairs if len(pair) > 1 and pair[0].startswith(("/", ".")) and "ro" not in pair[2:]]
+    return [(pair[1].rstrip("/") or "/", run.path(pair[0])) for pair in bound if run.place.kind == LOCAL]
+
+
+def container(shell: Shell, run: Run) -> Text | None:
+    words = Options(run.args, DOCKER_OPTIONS, stop=True).operands
+    compose = run.program.endswith("-compose") or words[:1] == ["compose"]
+    if words[:1] in (["compose"], ["container"]):
+        words = Options(words[1:], DOCKER_OPTIONS, stop=True).operands
+    if words[:1] not in (["exec"], ["run"]):
+        return None
+    options = Options(words[1:], _START_OPTIONS, stop=True)
+    command = options.values("--entrypoint")[-1:] + options.operands[1:]
+    if command:
+        place = Place(REMOTE) if words[0] == "exec" or compose else Place(THROWAWAY, _mounts(run, options))
+        shell.execute(Run(command, options.value("-w --workdir") or UNKNOWN, place, run.stdin))
+    return None
+
+
+def kubectl(shell: Shell, run: Run) -> Text | None:
+    options = Options(run.args, KUBECTL_OPTIONS)
+    verb, command = options.operands[:1], options.operands[options.dashes if options.dashes > 0 else 2 :]
+    if command and (verb in (["exec"], ["rsh"]) or (verb == ["run"] and options.dashes > 0)):
+        shell.execute(Run(command, UNKNOWN, Place(THROWAWAY if verb == ["run"] else REMOTE), run.stdin))
+    return None
