@@ -1,0 +1,1 @@
+"""Jobs that span the other packages: init, doctor, explain."""

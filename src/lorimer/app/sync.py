@@ -1,0 +1,66 @@
+"""Runs a sync or an uninstall under the repository's lock."""
+
+from typing import Literal
+
+from lorimer.core import transaction
+from lorimer.core.errors import ConflictError, LorimerError
+from lorimer.core.files import FolderLock
+from lorimer.core.finding import Finding
+from lorimer.core.plan import Plan
+from lorimer.core.project import Project
+from lorimer.hook import launcher
+from lorimer.sync.backup import Backup, set_aside
+from lorimer.sync.run import Sync, apply_sync, plan_adoption, plan_sync
+from lorimer.sync.uninstall import Removal, plan_restore, plan_uninstall
+
+Mode = Literal["preview", "check", "apply", "adopt"]
+
+
+def activate(project: Project) -> None:
+    """Make this user's hooks work here."""
+    try:
+        launcher.install()
+        project.mark_set_up()
+    except OSError as error:
+        remedy = "Make that folder writable, or set XDG_STATE_HOME."
+        raise LorimerError(f"cannot be written ({error.strerror})", file=str(error.filename), remedy=remedy) from None
+
+
+def run_sync(project: Project, mode: Mode, *, force: bool = False) -> Sync:
+    if mode in ("preview", "check"):
+        with FolderLock(project.root):
+            sync = plan_sync(Plan(project.root), force=force)
+            if transaction.was_interrupted(project.root):
+                remedy = "`lorimer sync --apply` undoes it and starts again."
+                sync.findings.insert(0, Finding("interrupted", "error", "an earlier run was cut short", remedy=remedy))
+        return sync
+    with transaction.exclusive(project.root) as plan:
+        sync = plan_adoption(plan) if mode == "adopt" else plan_sync(plan, force=force)
+        if not sync.conflicts:
+            try:
+                activate(project)
+            except LorimerError as error:  # a CI job with a read-only HOME can still sync
+                sync.findings.append(Finding("launcher", "advice", error.message, error.file, remedy=error.remedy))
+            apply_sync(project, sync)
+        return sync
+
+
+def plan_removal(project: Project, plan: Plan, *, restore: bool) -> Removal:
+    if not restore and not project.has_source:
+        raise LorimerError(f"Lorimer is not set up in {project.root}")
+    return plan_restore(project, plan) if restore else plan_uninstall(plan)
+
+
+def apply_removal(project: Project, removal: Removal, *, restore: bool, drop_edits: bool) -> str:
+    """Returns the folder that holds copies of the dropped edits, if there were any."""
+    if removal.edited and not drop_edits:
+        message = "restoring would drop changes made since `init` to:\n" + "".join(f"  {p}\n" for p in removal.edited)
+        raise ConflictError(message + "Nothing was changed", remedy="`--yes` sets copies aside and goes ahead.")
+    folder = set_aside(project, removal.plan, removal.edited) if removal.edited else ""
+    backup = Backup(project)
+    if backup.exists and not restore:
+        backup.record(removal.plan.changes, authored=set())
+    transaction.apply(removal.plan)
+    if restore:
+        backup.discard()
+    return folder

@@ -1,0 +1,34 @@
+"""`lorimer doctor`."""
+
+import click
+
+from lorimer.app.doctor import diagnose
+from lorimer.cli import show
+from lorimer.core.project import Project
+from lorimer.core.text import plural
+
+
+@click.command()
+@click.argument("path", default=".", type=click.Path(exists=True, file_okay=False))
+@click.option("--fix", is_flag=True, help="Repair Lorimer's own launcher and hook entries.")
+@click.option("--user-hooks", is_flag=True, help="With --fix: add the hooks to your own settings too.")
+@show.format_option()
+def doctor(path: str, fix: bool, user_hooks: bool, output: str) -> int:
+    """Fire each installed hook, and find the ways in which an agent would silently skip it."""
+    if user_hooks and not fix:
+        raise click.UsageError("--user-hooks goes with --fix.")
+    with show.working("Firing the hooks"):
+        result = diagnose(Project(path), fix=fix, user_scope=user_hooks)
+    errors = sum(finding.severity == "error" for finding in result.findings)
+    if output == "json":
+        found = [finding.to_json() for finding in result.findings]
+        show.as_json(ok=not errors, fired=result.fired, fixed=result.fixed, findings=found)
+        return int(bool(errors))
+    for done in result.fixed:
+        show.line(done, "green", label="  fixed  ")
+    for file, count in result.fired.items():
+        if count:
+            show.line(f"{file}: {plural(count, 'hook')} answered", "green", label="  ok     ")
+    show.findings(result.findings)
+    show.line(f"{plural(errors, 'problem')}." if errors else "No problems.", "red" if errors else "green")
+    return int(bool(errors))

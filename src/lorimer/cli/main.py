@@ -1,0 +1,94 @@
+"""The command line's entry point: the list of commands, and the one boundary where errors become exit statuses."""
+
+import importlib
+import io
+import os
+import sys
+
+import click
+
+from lorimer import __version__
+from lorimer.cli import show
+from lorimer.core.errors import LorimerError
+
+# A command is the function of its name in the module of its name. It is imported only when it runs.
+COMMANDS = {
+    "Set up": {
+        "init": "Import a repository's agent files, compile them and install the guards.",
+        "doctor": "Fire the hooks, and find out why any would not run.",
+        "uninstall": "Remove the hooks, or restore the repository as it was.",
+    },
+    "Compile": {"sync": "Preview, apply or check every agent's files."},
+    "Understand": {"explain": "Show which rules apply to a path, or what an agent loads."},
+    "Control": {"flags": "List and switch guards and features."},
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for group in COMMANDS.values() for name in group]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = getattr(importlib.import_module(f"lorimer.cli.{cmd_name}"), cmd_name)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, group in COMMANDS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(10), summary) for name, summary in group.items()])
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, prog_name="lorimer")
+def lorimer() -> None:
+    """Write rules for AI coding agents once; compile them for every agent and enforce them with hooks.
+
+    Start with `lorimer init` in a repository.
+    """
+
+
+def _report_bug(error: Exception) -> None:
+    import traceback
+
+    from lorimer.core import files
+    from lorimer.core.project import state_home
+    from lorimer.core.redact import redact
+
+    report = redact(f"lorimer {__version__}, Python {sys.version}\n{sys.argv[1:]}\n\n{traceback.format_exc()}")
+    path = os.path.join(state_home(), "last-error.log")
+    try:
+        files.write_atomic(path, report.encode("utf-8", "replace"))
+    except OSError:
+        path = f"\n{report}"
+    show.failure(LorimerError(f"this is a bug in Lorimer ({type(error).__name__}: {error})", remedy=f"Details: {path}"))
+
+
+def run(argv: list[str]) -> int:
+    try:
+        status = lorimer.main(argv, prog_name="lorimer", standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        return 2
+    except (click.Abort, KeyboardInterrupt):
+        return 130
+    except LorimerError as error:
+        show.failure(error)
+        return error.exit_code
+    except BrokenPipeError:
+        return 0
+    except OSError as error:
+        show.failure(LorimerError(error.strerror or str(error), file=str(error.filename or "")))
+        return 2
+    except Exception as error:
+        _report_bug(error)
+        return 3
+    return status if isinstance(status, int) else 0
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    sys.exit(run(sys.argv[1:]))

@@ -1,0 +1,118 @@
+"""How commands present things."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from lorimer.core.errors import LorimerError
+from lorimer.core.redact import redact
+
+if TYPE_CHECKING:
+    from lorimer.core.finding import Finding
+
+F = TypeVar("F", bound=Callable[..., Any])
+SCHEMA = 1
+_COLOURS = {"error": "red", "advice": "yellow", "unknown": "magenta"}
+_CONTROLS = {code: f"\\x{code:02x}" for code in [*range(32), *range(127, 160)] if chr(code) not in "\n\t\r"}
+_format = ["text"]
+
+
+def format_option(*more: str) -> Callable[[F], F]:
+    def remember(ctx: click.Context, param: click.Parameter, value: str) -> str:
+        if ctx.get_parameter_source("output") != click.core.ParameterSource.DEFAULT or ctx.parent is ctx.find_root():
+            _format[0] = value
+        return _format[0]
+
+    choice = click.Choice(["text", "json", *more])
+    return click.option("--format", "output", type=choice, default="text", callback=remember, help="How to report.")
+
+
+def line(text: str = "", colour: str | None = None, *, bold: bool = False, label: str = "", err: bool = False) -> None:
+    """Print without secrets, and without control characters from the repository's text. `label` takes the colour."""
+    safe = redact(text).translate(_CONTROLS)
+    if (colour or bold) and not os.environ.get("NO_COLOR"):
+        label, safe = (
+            (click.style(label, fg=colour, bold=bold), safe) if label else ("", click.style(safe, fg=colour, bold=bold))
+        )
+    click.echo(label + safe, err=err)
+
+
+def heading(text: str) -> None:
+    line()
+    line(text, bold=True)
+
+
+def _redacted(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _redacted(item) for key, item in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [_redacted(item) for item in value]
+    return redact(value) if isinstance(value, str) else value
+
+
+def as_json(**fields: Any) -> None:
+    import json
+
+    click.echo(json.dumps({"schema": SCHEMA} | _redacted(fields), indent=2))
+
+
+def failure(error: LorimerError) -> None:
+    line(str(error), "red", bold=True, label="error: ", err=True)
+    if _format[0] == "json":
+        as_json(error={"message": error.message, "file": error.file, "line": error.line, "remedy": error.remedy})
+
+
+def _width(text: str) -> int:
+    import unicodedata
+
+    return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
+
+
+def table(rows: Sequence[Sequence[str]], right: Sequence[int] = ()) -> None:
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        padded = ((cell, " " * (width - _width(cell))) for cell, width in zip(row, widths, strict=True))
+        line(
+            "  " + "  ".join(pad + cell if n in right else cell + pad for n, (cell, pad) in enumerate(padded)).rstrip()
+        )
+
+
+def findings(found: Iterable["Finding"]) -> None:
+    """Errors first. What is said alike of several hosts is said once."""
+    alike: dict[tuple[str, str, str], list[Finding]] = {}
+    for finding in sorted(found, key=lambda finding: (finding.severity != "error", finding.check == "unsupported")):
+        alike.setdefault((finding.place, finding.message, finding.severity), []).append(finding)
+    for finding, *others in alike.values():
+        subject = finding.place or ", ".join(dict.fromkeys(same.host for same in (finding, *others)))
+        text = f"{subject}: {finding.message}" if subject else finding.message
+        line(text, _COLOURS.get(finding.severity, "cyan"), label=f"  {finding.severity:7}")
+        if finding.remedy:
+            line(f"         {finding.remedy}")
+
+
+def diff(text: str) -> None:
+    colours = {"+": "green", "-": "red", "@": "cyan"}
+    # A key can span lines, so the whole text is redacted before it is split.
+    for row in redact(text).removesuffix("\n").split("\n"):
+        is_header = row.startswith(("+++ ", "--- "))
+        line(row, None if is_header else colours.get(row[:1]), bold=is_header)
+
+
+def is_interactive() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+
+
+@contextmanager
+def working(text: str) -> Iterator[None]:
+    """Say what is going on, on a terminal, for as long as it does."""
+    if sys.stderr.isatty():
+        click.echo(f"{text} ...", nl=False, err=True)
+    try:
+        yield
+    finally:
+        if sys.stderr.isatty():
+            click.echo("\r" + " " * (len(text) + 4) + "\r", nl=False, err=True)

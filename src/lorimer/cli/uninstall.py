@@ -1,0 +1,53 @@
+"""`lorimer uninstall`."""
+
+import click
+
+from lorimer.app import user_hooks as user_scope
+from lorimer.app.sync import apply_removal, plan_removal
+from lorimer.cli import show
+from lorimer.core import transaction
+from lorimer.core.project import Project
+from lorimer.core.text import plural
+
+
+@click.command()
+@click.argument("path", default=".", type=click.Path(exists=True, file_okay=False))
+@click.option("--restore", is_flag=True, help="Put back the files from before `init`, and remove what it added.")
+@click.option("--yes", "-y", is_flag=True, help="Restore even over later edits; copies of them are set aside.")
+@click.option("--user-hooks", is_flag=True, help="Instead, remove the hooks from your own settings.")
+@show.format_option()
+def uninstall(path: str, restore: bool, yes: bool, user_hooks: bool, output: str) -> None:
+    """Remove the hooks, and leave the generated files as ordinary ones."""
+    if user_hooks:
+        cleaned = [file for host in user_scope.HOSTS if (file := user_scope.set_user_hooks(host, on=False))]
+        if output == "json":
+            show.as_json(changes=[{"path": file, "action": "update"} for file in cleaned])
+        else:
+            show.line(
+                "\n".join(f"Removed the hooks from {file}" for file in cleaned) or "You have no user-scope hooks."
+            )
+        return
+    project = Project(path)
+    with transaction.exclusive(project.root) as plan:
+        removal = plan_removal(project, plan, restore=restore)
+        if removal.edited and not yes and output == "text" and show.is_interactive():
+            show.line("These have changed since `init`:\n" + "\n".join(f"  {file}" for file in removal.edited))
+            yes = click.confirm("Drop those changes? Copies are set aside", default=False)
+        copies = apply_removal(project, removal, restore=restore, drop_edits=yes)
+    if output == "json":
+        changes = [{"path": change.path, "action": change.action} for change in plan.changes]
+        show.as_json(changes=changes, set_aside=copies or None, skipped=removal.skipped)
+        return
+    count = plural(len(plan.changes), "file")
+    if restore:
+        show.line(f"Restored the repository as it was before `init` ({count}).", "green")
+    else:
+        show.line(
+            f"Removed the hooks ({count} changed). The agents' files are yours again; .lorimer/ is left.", "green"
+        )
+    if copies:
+        show.line(f"Copies of the dropped edits are in {copies}")
+    for file in removal.skipped:
+        show.line(f"{file} was not restored: a secret that it held is gone, and Lorimer keeps no copy of secrets.")
+    if any(map(user_scope.has_user_hooks, user_scope.HOSTS)):
+        show.line("Your user-scope hooks still guard every project. `lorimer uninstall --user-hooks` removes them.")

@@ -1,0 +1,81 @@
+import json
+
+import pytest
+
+SETTINGS = ".claude/settings.json"
+
+
+def problems(box, *args):
+    result = box.lorimer("doctor", "--format", "json", *args, status=None)
+    errors = [finding for finding in result.json["findings"] if finding["severity"] == "error"]
+    assert result.status == bool(errors)
+    return {finding["check"] for finding in errors}
+
+
+def test_a_healthy_repository_fires_every_hook(box):
+    box.init()
+    fired = box.lorimer("doctor", "--format", "json").json["fired"]
+    assert fired == {
+        SETTINGS: 14,
+        ".codex/hooks.json": 11,
+        ".gemini/settings.json": 9,
+        ".opencode/plugins/lorimer.js": 9,
+    }
+    assert not (box.state / "log").exists()
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        {"matcher": {"tool": "Bash"}, "hooks": []},
+        {"matcher": "Bash"},
+        {"hooks": [{"type": "command", "command": "x", "timeout": "5"}]},
+    ],
+)
+def test_one_malformed_entry_is_found(box, entry):
+    box.init("claude-code", {SETTINGS: {"hooks": {"PreToolUse": [entry]}}})
+    assert problems(box) == {"settings"}
+
+
+@pytest.mark.parametrize(
+    ("files", "check"),
+    [
+        ({".claude/settings.local.json": {"disableAllHooks": True}}, "disabled"),
+        ({"../../.gemini/settings.json": {"hooksConfig": {"enabled": False}}}, "disabled"),
+        ({"../../.codex/config.toml": ""}, "trust"),
+        ({"../../.copilot/config.json": {"trustedFolders": ["/elsewhere"]}}, "trust"),
+        ({"../../.gemini/trustedFolders.json": {}}, "trust"),
+        ({".opencode/plugins/lorimer.js": "syntax error("}, "hooks"),
+        ({".codex/hooks.json": "{"}, "settings"),
+    ],
+)
+def test_silent_failures_are_found(box, files, check):
+    box.init()
+    box.write(files)
+    assert check in problems(box)
+
+
+def test_a_subdirectory_needs_user_scope_hooks_which_come_out_cleanly(box, monkeypatch):
+    theirs = '{\n    "model": "opus"\n}'
+    box.write({SETTINGS: theirs}, box.home)
+    box.init("claude-code", {"src/a": ""})
+    monkeypatch.chdir("src")
+    assert problems(box, "--fix") == {"subdirectory"}
+    assert problems(box, "--fix", "--user-hooks") == set()
+    assert json.loads((box.home / SETTINGS).read_text())["hooks"] == json.loads(box.read(SETTINGS))["hooks"]
+    box.lorimer("uninstall", "--user-hooks")
+    assert (box.home / SETTINGS).read_text() == theirs
+
+
+def test_fix_repairs_the_launcher_and_our_entries_and_runs_nothing_foreign(box):
+    box.init("claude-code")
+    good = box.read(SETTINGS)
+    settings = json.loads(good)
+    settings["hooks"]["Stop"] *= 2
+    settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"] += "; touch ran"
+    box.write({SETTINGS: settings})
+    (box.home / ".local/state/lorimer/hook").unlink()
+    assert {"launcher", "duplicate", "hooks", "fire"} <= problems(box)
+    assert not box.exists("ran")
+    assert problems(box, "--fix") == set()
+    assert box.read(SETTINGS) == good

@@ -1,0 +1,83 @@
+"""Runs the five real agents: our own npm copies, with an empty environment, a made-up key and loopback only."""
+
+import functools
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.support import npm
+from tests.support.outside import require
+
+HOSTS = list(npm.AGENTS)
+_ISOLATE = ["unshare", "-n" if os.geteuid() == 0 else "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+_TOOLS = {"PATH": "/usr/sbin:/sbin:/usr/bin:/bin"}
+
+
+@functools.cache
+def _can_isolate():
+    try:
+        return subprocess.run([*_ISOLATE, "true"], env=_TOOLS, capture_output=True).returncode == 0
+    except OSError:
+        return False
+
+
+def tool_call(host, cwd, step):
+    """Spell ("shell", command), ("read", path), ("write", path, text) or ("tool", name, arguments) for a host."""
+    kind, *given = step
+    if kind == "tool":
+        return given
+    if kind == "shell" or (kind, host) == ("read", "codex"):
+        command = given[0] if kind == "shell" else f"cat {given[0]}"
+        if host == "codex":
+            return "exec", f"text(await tools.exec_command({json.dumps({'cmd': command})}))"
+        name = {"claude-code": "Bash", "gemini": "run_shell_command"}.get(host, "bash")
+        return name, {"command": command, "description": "step"}
+    path = str(cwd / given[0])
+    if kind == "read":
+        names = {
+            "claude-code": ("Read", "file_path"),
+            "gemini": ("read_file", "file_path"),
+            "copilot": ("view", "path"),
+        }
+        name, key = names.get(host, ("read", "filePath"))
+        return name, {key: path}
+    text = given[1]
+    patch = f"*** Begin Patch\n*** Add File: {given[0]}\n" + "".join(f"+{line}\n" for line in text.splitlines())
+    return {
+        "claude-code": ("Write", {"file_path": path, "content": text}),
+        "codex": ("exec", f"text(await tools.apply_patch({json.dumps(patch + '*** End Patch')}))"),
+        "gemini": ("write_file", {"file_path": path, "content": text}),
+        "copilot": ("create", {"path": path, "file_text": text}),
+        "opencode": ("write", {"filePath": path, "content": text}),
+    }[host]
+
+
+def run_agent(box, host, steps=(), *, cwd=None, home=None, prompt="Go on.", resume=False):
+    """One session. A step that is a list is one turn of parallel calls. Request N+1 holds the result of step N."""
+    require(_can_isolate(), "needs `unshare` and `ip` for a loopback-only network namespace")
+    programs = require(npm.NODE and npm.install(host, npm.AGENTS[host]), f"needs npm to install {npm.AGENTS[host]}")
+    cwd = cwd or box.repo
+    env = {"HOME": str(home or box.home), "PWD": str(cwd), "SHELL": "/bin/bash", "LANG": "C.UTF-8"}
+    job = {
+        "host": host,
+        "cwd": str(cwd),
+        "prompt": prompt,
+        "resume": resume,
+        "trusted": list(dict.fromkeys([str(box.repo), str(cwd)])),
+        "env": env | {"PATH": f"{programs}:{Path(npm.NODE).parent}:/usr/bin:/bin"},
+        "script": [[tool_call(host, cwd, s) for s in (turn if isinstance(turn, list) else [turn])] for turn in steps],
+    }
+    done = subprocess.run(
+        [*_ISOLATE, sys.executable, "-m", "tests.support.clients"],
+        input=json.dumps(job),
+        cwd=Path(__file__).parents[2],
+        env=_TOOLS,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    result = json.loads(done.stdout)
+    assert result["requests"], f"{host} never called the model: {result['output'][-2000:]}"
+    return result["requests"]

@@ -1,0 +1,150 @@
+"""A scratch repository and HOME, and ways to drive Lorimer in them."""
+
+import contextlib
+import io
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from lorimer.cli.main import run
+
+FIVE = "claude-code,codex,gemini,copilot,opencode"
+BIN = str(Path(sys.executable).parent)
+
+
+@dataclass
+class Result:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def text(self):
+        return self.out + self.err
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+class Answer:
+    """What a hook said, as Claude Code would take it."""
+
+    def __init__(self, done):
+        assert done.returncode == 0, done.stderr
+        self.raw = json.loads(done.stdout) if done.stdout.strip() else {}
+        specific = self.raw.get("hookSpecificOutput", {})
+        assert specific.get("permissionDecision", "deny") == "deny"
+        self.denied = "permissionDecision" in specific
+        self.reason = specific.get("permissionDecisionReason", "")
+        self.context = specific.get("additionalContext", "")
+        self.notice = self.raw.get("systemMessage", "")
+
+
+class Sandbox:
+    def __init__(self, top):
+        self.top, self.home, self.repo = top, top / "home", top / "home" / "projects" / "shop"
+        self.repo.mkdir(parents=True)
+        (self.home / ".gitconfig").write_text(
+            "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n[core]\nquotepath = false\n"
+        )
+        self.env = {"HOME": str(self.home), "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": "1"}
+        self.calls = 0
+        self.git("init", "-q")
+
+    def git(self, *args, cwd=None):
+        done = subprocess.run(["git", *args], cwd=cwd or self.repo, env=self.env, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
+    def commit(self, files=None):
+        self.write(files or {})
+        self.git("add", "-A")
+        self.git("commit", "-qm", "work", "--allow-empty")
+
+    def add_remote(self):
+        self.git("init", "-q", "--bare", str(self.top / "origin.git"))
+        self.git("remote", "add", "origin", str(self.top / "origin.git"))
+        self.git("push", "-qu", "origin", "HEAD")
+
+    def write(self, files, root=None):
+        for name, content in files.items():
+            path = (root or self.repo) / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            content = json.dumps(content, indent=2) + "\n" if isinstance(content, dict) else content
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+    def read(self, name):
+        return (self.repo / name).read_bytes().decode()
+
+    def edit(self, name, old, new):
+        assert old in self.read(name)
+        self.write({name: self.read(name).replace(old, new)})
+
+    def exists(self, name):
+        return os.path.lexists(self.repo / name)
+
+    def tree(self, root=None):
+        """Every file's bytes and mode, and every link's target."""
+        root, found = root or self.repo, {}
+        for folder, folders, names in os.walk(root):
+            folders[:] = [name for name in folders if name != ".git"]
+            for path in (Path(folder, name) for name in names + folders):
+                if path.is_symlink():
+                    found[str(path.relative_to(root))] = os.readlink(path)
+                elif path.is_file():
+                    found[str(path.relative_to(root))] = (path.read_bytes(), path.stat().st_mode)
+        return found
+
+    def holding(self, text, root=None):
+        """The files that contain a text."""
+        return sorted(n for n, f in self.tree(root).items() if isinstance(f, tuple) and text.encode() in f[0])
+
+    def lorimer(self, *args, status=0):
+        """Run the command line in this process, and check its exit status."""
+        out, err = io.StringIO(), io.StringIO()
+        with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+            result = Result(run(list(args)), out.getvalue(), err.getvalue())
+        assert status is None or result.status == status, result.text
+        return result
+
+    def init(self, targets=FIVE, files=None, *more):
+        self.write(files or {})
+        return self.lorimer("init", "--yes", "--targets", targets, *more)
+
+    def command(self, event, file=".claude/settings.json"):
+        return json.loads(self.read(file))["hooks"][event][-1]["hooks"][0]["command"]
+
+    def fire(self, command, payload, cwd=None, **env):
+        data = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
+        return subprocess.run(
+            ["/bin/sh", "-c", command], input=data, cwd=cwd or self.repo, env=self.env | env, capture_output=True
+        )
+
+    def hook(self, event, cwd=None, env=None, **fields):
+        """Fire the installed Claude Code hook."""
+        payload = {"session_id": "s1", "cwd": str(cwd or self.repo), "hook_event_name": event} | fields
+        return Answer(self.fire(self.command(event), payload, cwd, **(env or {})))
+
+    def tool(self, name, arguments, event="PreToolUse", **fields):
+        self.calls += 1
+        return self.hook(
+            event, **{"tool_name": name, "tool_input": arguments, "tool_use_id": f"t{self.calls}"} | fields
+        )
+
+    def judge(self, command, **fields):
+        """Hand a command to the hook as a string. Nothing runs it."""
+        return self.tool("Bash", {"command": command}, **fields)
+
+    @property
+    def state(self):
+        [folder] = (self.home / ".local/state/lorimer/repos").glob("shop-*")
+        return folder
+
+    def log(self):
+        return [
+            json.loads(line) for file in (self.state / "log").glob("*.jsonl") for line in file.read_text().splitlines()
+        ]

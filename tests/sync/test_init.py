@@ -1,0 +1,187 @@
+import json
+import os
+import re
+
+import pytest
+
+from lorimer.hosts.table import HOSTS
+from tests.support.sandbox import FIVE
+from tests.support.team_repo import make_team_repo
+
+TOKEN = "ghp_" + "k3Zq8Lw1" * 4 + "Ab9c"
+
+
+def tokens(box, prefix=""):
+    files = (file[0] for name, file in box.tree().items() if name.startswith(prefix) and isinstance(file, tuple))
+    return {token for data in files for token in re.findall(rb"MK-[A-Z0-9-]+", data)}
+
+
+@pytest.mark.parametrize("targets", [None, FIVE, "claude-code", ",".join(HOSTS)])
+@pytest.mark.parametrize("untidy", [False, True])
+def test_a_team_repository_is_adopted_whole_and_restored(box, untidy, targets):
+    make_team_repo(box.repo, untidy=untidy)
+    box.commit()
+    before, had = box.tree(), tokens(box)
+    box.lorimer("init", "--yes", *(["--targets", targets] if targets else []))
+    assert tokens(box) == had
+    assert {token for token in had if b"STD" in token} <= tokens(box, ".lorimer/")
+    after = box.tree()
+    box.lorimer("sync", "--check")
+    box.lorimer("init", "--yes")
+    assert box.tree() == after
+    box.lorimer("uninstall", "--restore")
+    assert box.tree() == before
+    assert box.git("status", "--porcelain", "--ignored") == ""
+
+
+def test_targets_are_detected_and_copilots_instructions_select_github(box):
+    make_team_repo(box.repo)
+    found = box.lorimer("init", "--dry-run", "--format", "json").json
+    assert set(found["targets"]) == {"claude-code", "codex", "cursor", "copilot", "copilot-github"}
+    assert any(f["check"] == "duplicate" and f["host"] == "copilot" for f in found["findings"])
+
+
+def test_nothing_is_written_without_consent(box):
+    box.write({"CLAUDE.md": "Hello\n"})
+    before = box.tree(box.top)
+    box.lorimer("init", "--dry-run")
+    assert "--yes" in box.lorimer("init", status=2).err
+    assert "`codex`" in box.lorimer("init", "--yes", "--targets", "codx", status=2).err
+    assert box.tree(box.top) == before
+    box.init()
+    assert not (box.home / ".claude").exists() and not (box.home / ".gemini").exists()
+
+
+def test_an_empty_repository_gets_a_useful_start(box):
+    box.write({"package.json": {"scripts": {"test": "vitest"}}, "pnpm-lock.yaml": ""})
+    box.lorimer("init", "--yes")
+    assert "`pnpm run test`" in box.read("AGENTS.md")
+
+
+def test_copies_merge_and_conflicts_keep_both_sides(box):
+    shared = "## Build\n\nRun make.\n\n"
+    files = {
+        "CLAUDE.md": f"# Claude\n\n{shared}## Style\n\nTabs, always and everywhere.\n",
+        "AGENTS.md": f"# Agents\n\n{shared}## Style\n\nSpaces.\n",
+        "GEMINI.md": "@AGENTS.md\n",
+        ".claude/rules/a.md": "---\npaths: [src/*.ts]\n---\nSame\n",
+        ".cursor/rules/b.mdc": "---\r\ndescription: About\r\nglobs: src/*.ts\r\n---\r\nSame\r\n",
+    }
+    assert "both are kept" in box.init(FIVE, files).out
+    text = box.read("AGENTS.md")
+    assert [text.count(part) for part in ("Run make.", "Tabs,", "Spaces.")] == [1, 1, 1]
+    assert box.holding("Same", box.repo / ".lorimer") == ["rules/a.md"]
+    assert "About" in box.read(".lorimer/rules/a.md")
+
+
+def test_a_second_import_adds_to_the_first(box):
+    box.init("claude-code,cursor", {"CLAUDE.md": "First\n", ".mcp.json": {"mcpServers": {"a": {"command": "a"}}}})
+    box.edit(".lorimer/rules/project.md", "First", "Edited")
+    box.edit(".cursor/mcp.json", '"mcpServers": {', '"mcpServers": {"b": {"command": "b"},')
+    box.init("claude-code,cursor", {".cursor/rules/new.mdc": "---\nalwaysApply: true\n---\nSecond\n"})
+    assert [word in box.read("CLAUDE.md") for word in ("First", "Edited", "Second")] == [False, True, True]
+    assert set(json.loads(box.read(".mcp.json"))["mcpServers"]) == {"a", "b"}
+
+
+@pytest.mark.parametrize(
+    "server",
+    [
+        {"command": "x", "env": {"GITHUB_TOKEN": TOKEN}},
+        {"command": "x", "args": ["--api-key", "hunter2-hunter2"]},
+        {"command": "x", "args": ["postgres://app:hunter2-hunter2@db/shop"]},
+        {"type": "http", "url": "http://127.0.0.1/mcp", "headers": {"Authorization": f"Bearer {TOKEN}"}},
+        {"type": "http", "url": "http://127.0.0.1/mcp?api_key=hunter2-hunter2"},
+    ],
+)
+def test_a_literal_secret_is_copied_nowhere(box, server):
+    secret = TOKEN if TOKEN in json.dumps(server) else "hunter2-hunter2"
+    box.commit(
+        {".mcp.json": {"mcpServers": {"s": server}}, ".cursor/mcp.json": {"mcpServers": {"o": {"command": "o"}}}}
+    )
+    assert secret not in box.init().text + box.lorimer("sync").text
+    assert box.holding(secret, box.top) == ["home/projects/shop/.mcp.json"]
+    assert secret not in str(next(box.state.glob("worktrees/*/restore.json")).read_bytes())
+    box.lorimer("uninstall", "--restore")
+    assert box.git("status", "--porcelain") == ""
+
+
+def test_what_cannot_be_imported_is_left_alone_and_listed(box):
+    box.write({"outside.md": "Private\n"}, box.top)
+    os.symlink(box.top / "outside.md", box.repo / "GEMINI.md")
+    files = {
+        "CLAUDE.md": "규칙\n".encode("cp949"),
+        "AGENTS.md": "Shared\n",
+        "CLAUDE.local.md": "Mine\n",
+        ".gitignore": ".claude/rules/mine.md\n",
+        ".claude/rules/mine.md": "Mine\n",
+        "tests/fixtures/CLAUDE.md": "Fixture\n",
+    }
+    box.write(files)
+    before = box.tree()
+    left = box.init(FIVE, {}, "--format", "json").json["left_alone"]
+    assert set(left) == {"GEMINI.md", *files} - {"AGENTS.md", ".gitignore"}
+    assert all(box.tree()[name] == before[name] for name in left)
+    assert box.holding("Private") == [] and (box.top / "outside.md").read_text() == "Private\n"
+    box.lorimer("sync", "--check")
+
+
+@pytest.mark.parametrize(
+    ("link", "target"), [("CLAUDE.md", "AGENTS.md"), ("AGENTS.md", "CLAUDE.md"), ("GEMINI.md", "AGENTS.md")]
+)
+def test_links_between_instruction_files_stay(box, link, target):
+    box.write({target: "Once\n"})
+    os.symlink(target, box.repo / link)
+    box.init()
+    assert os.readlink(box.repo / link) == target
+    assert box.read("CLAUDE.md").count("Once") == box.read("AGENTS.md").count("Once") == 1
+    box.lorimer("sync", "--check")
+
+
+def test_a_link_that_windows_made_a_text_file_stays(box):
+    box.write({"AGENTS.md": "Once\n"})
+    os.symlink("AGENTS.md", box.repo / "CLAUDE.md")
+    box.commit()
+    box.git("config", "core.symlinks", "false")
+    (box.repo / "CLAUDE.md").unlink()
+    box.init(FIVE, {"CLAUDE.md": "AGENTS.md"})
+    assert box.read("CLAUDE.md") == "AGENTS.md"
+    assert box.read(".lorimer/rules/project.md") == "Once\n"
+
+
+def test_a_file_can_become_a_folder_and_come_back(box):
+    box.commit({".clinerules": "Old style\n", ".claude/rules/a.md": "---\npaths: [src/]\n---\nScoped\n"})
+    box.init("cline,claude-code")
+    assert "Scoped" in box.read(".clinerules/a.md") and "Old style" in box.read("AGENTS.md")
+    box.lorimer("uninstall", "--restore")
+    assert box.git("status", "--porcelain") == ""
+
+
+def test_uninstall_leaves_ordinary_files_and_init_can_return(box):
+    theirs = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}}
+    box.init(
+        FIVE,
+        {"CLAUDE.md": "Rule\n", ".claude/rules/a.md": "---\npaths: [a/]\n---\nA\n", ".claude/settings.json": theirs},
+    )
+    installed = box.tree()
+    box.lorimer("uninstall")
+    assert json.loads(box.read(".claude/settings.json")) == theirs
+    assert box.read("CLAUDE.md").startswith("Rule\n")
+    assert box.holding("lorimer/hook") == box.holding("Generated by Lorimer") == []
+    box.lorimer("init", "--yes")
+    assert box.tree() == installed
+
+
+@pytest.mark.parametrize("name", [".lorimer/rules/project.md", ".lorimer/rules/new.md", "CLAUDE.md", ".mcp.json"])
+def test_restore_refuses_to_drop_later_edits_unasked(box, name):
+    box.commit({"CLAUDE.md": "Rule\n", ".cursor/mcp.json": {"mcpServers": {"a": {"command": "a"}}}})
+    box.init()
+    old = box.read(name) if box.exists(name) else ""
+    box.write({name: old.replace("{", '{"later": 1,', 1) if name.endswith("json") else old + "later\n"})
+    box.edit(".lorimer/mcp.json", '"a"\n', '"b"\n')
+    box.lorimer("sync", "--apply", status=None)
+    edited = box.tree()
+    assert name in box.lorimer("uninstall", "--restore", status=1).err
+    assert box.tree() == edited
+    box.lorimer("uninstall", "--restore", "--yes")
+    assert box.git("status", "--porcelain") == ""
+    assert any(path.endswith(name) for path in box.holding("later", box.state / "set-aside"))
