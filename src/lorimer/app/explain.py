@@ -1,18 +1,22 @@
-"""Which rules reach which host, and at what cost."""
+"""Which rules reach which host, at what cost, and how a command is graded."""
 
 import os
 from dataclasses import dataclass, field
 
 from lorimer.core import globs
 from lorimer.core.errors import LorimerError
+from lorimer.core.event import BEFORE_TOOL, Event
 from lorimer.core.plan import Plan
 from lorimer.core.project import Project
 from lorimer.core.text import decode
 from lorimer.core.tokens import estimate_tokens
+from lorimer.guards import judge
+from lorimer.hook.decide import prepare
 from lorimer.hosts.formats import BY_KIND
 from lorimer.hosts.formats.base import read_markdown
 from lorimer.hosts.model import Host
 from lorimer.hosts.table import find_hosts
+from lorimer.shell.effects import DELETE
 from lorimer.source.load import load_harness, read_through, walk
 from lorimer.sync.compile import compile_harness
 from lorimer.sync.output import Compiled, Delivery
@@ -146,3 +150,34 @@ def _foreign(plan: Plan, compiled: Compiled, host: Host) -> list[Loaded]:
             when = {"always": "start", "paths": "path", "manual": "manual"}.get(load, "listed")
             found[real] = _loaded(path, when if channel.kind in ("root", "rules") else "listed", text, generated=False)
     return list(found.values())
+
+
+@dataclass
+class Judgement:
+    grade: str
+    reasons: list[str]
+    writes: list[str]
+    deletes: list[str]
+    rules: list[str]
+    safer: list[str]
+
+
+def explain_command(project: Project, command: str, cwd: str, shell: str = "bash") -> Judgement:
+    """How the guards would grade a command. Nothing runs it, and nothing is recorded."""
+    event = Event("claude-code", BEFORE_TOOL, "PreToolUse", os.path.realpath(cwd), {})
+    event.tool, event.command, event.shell = "Bash", command, shell
+    call = prepare(event, project, record=False)
+    judge(call)
+    risks = sorted({risk.what: risk for risk in call.risks}.values(), key=lambda risk: -risk.grade)
+
+    def named(paths: list[str]) -> list[str]:
+        return sorted(project.relative(path) or path for path in paths)
+
+    return Judgement(
+        grade=f"R{risks[0].grade if risks else 0}",
+        reasons=[risk.what for risk in risks],
+        writes=named(call.writes),
+        deletes=named(call.effects.paths(DELETE)),
+        rules=list(dict.fromkeys(risk.rule for risk in risks)),
+        safer=[risk.safer for risk in risks if risk.safer],
+    )

@@ -4,25 +4,42 @@ from dataclasses import asdict
 
 import click
 
-from lorimer.app.explain import WHEN, explain_host, explain_path, project_path
+from lorimer.app.explain import WHEN, explain_command, explain_host, explain_path, project_path
 from lorimer.cli import show
 from lorimer.core.project import Project
 from lorimer.core.tokens import estimate_tokens
+
+_GRADES = {"R0": ("passes in silence", "green"), "R1": ("passes with advice", "yellow"), "R2": ("denied", "red")}
 
 
 @click.command()
 @click.argument("path", required=False)
 @click.option("--host", metavar="HOST", help="Show everything that this agent loads.")
+@click.option("--command", metavar="CMD", help="Show how the guards grade this command. It is not run.")
+@click.option("--shell", type=click.Choice(["bash", "powershell"]), default="bash", help="The language of --command.")
 @show.format_option()
-def explain(path: str | None, host: str | None, output: str) -> None:
+def explain(path: str | None, host: str | None, command: str | None, shell: str, output: str) -> None:
     """Show which rules apply to PATH, and how each agent gets them."""
-    if (path is None) == (host is None):
-        raise click.UsageError("Give a PATH or --host.")
-    if path is not None:
+    if [path, host, command].count(None) != 2:
+        raise click.UsageError("Give a PATH, --host or --command.")
+    if command is not None:
+        _command(command, shell, output)
+    elif path is not None:
         project = Project(".")
         _path(project if project.has_source else Project(path), path, output)
     elif host is not None:
         _host(Project("."), host, output)
+
+
+def _command(command: str, shell: str, output: str) -> None:
+    judged = explain_command(Project("."), command, ".", shell)
+    if output == "json":
+        show.as_json(**asdict(judged))
+        return
+    meaning, colour = _GRADES[judged.grade]
+    show.line(f": {meaning}", colour, bold=True, label=judged.grade)
+    lists = {"reason": judged.reasons, "safer": judged.safer, "writes": judged.writes, "deletes": judged.deletes}
+    show.table([(title, text) for title, texts in lists.items() for text in texts])
 
 
 def _path(project: Project, path: str, output: str) -> None:

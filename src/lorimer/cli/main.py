@@ -19,8 +19,12 @@ COMMANDS = {
         "uninstall": "Remove the hooks, or restore the repository as it was.",
     },
     "Compile": {"sync": "Preview, apply or check every agent's files."},
-    "Understand": {"explain": "Show which rules apply to a path, or what an agent loads."},
-    "Control": {"flags": "List and switch guards and features."},
+    "Understand": {"explain": "Show a path's rules, what an agent loads, or how a command is graded."},
+    "Control": {
+        "flags": "List and switch guards and features.",
+        "approve": "Approve a call that a guard has denied.",
+        "undo": "List and restore the snapshots taken before approved commands.",
+    },
 }
 
 

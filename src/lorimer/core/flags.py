@@ -6,7 +6,7 @@ import os
 
 from lorimer.core import fastjson
 from lorimer.core.errors import LorimerError
-from lorimer.core.event import BEFORE_TOOL
+from lorimer.core.event import AFTER_TOOL, BEFORE_TOOL, PROMPT
 from lorimer.core.files import read_bytes, read_json, write_json
 from lorimer.core.project import SOURCE, Project, config_home
 
@@ -29,6 +29,16 @@ FLAGS = {
     for flag in (
         Flag("commit_guard", True, (BEFORE_TOOL,), "No commit on a protected branch"),
         Flag("push_guard", True, (BEFORE_TOOL,), "No force-push to, or deletion of, a protected branch"),
+        Flag(
+            "command_guard", True, (BEFORE_TOOL, AFTER_TOOL, PROMPT), "Irreversible commands need a person's approval"
+        ),
+        Flag(
+            "self_protection", True, (BEFORE_TOOL, PROMPT), "So do changes to hooks, guard settings and critical rules"
+        ),
+        Flag("tool_allowlist", True, (BEFORE_TOOL,), "Listed programs keep to their listed subcommands"),
+        Flag("secret_guard", True, (BEFORE_TOOL,), "No commit of a secret or a credentials file"),
+        Flag("outside_project", True, (BEFORE_TOOL,), "Advice on writes outside the project"),
+        Flag("injection_scan", True, (AFTER_TOOL,), "Advice on text that tries to give the agent orders"),
     )
 }
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from lorimer.core.event import Verdict
 from lorimer.core.project import Project, find_checkout
 from lorimer.core.wildcard import match_name
 from lorimer.guards.call import Call
+from lorimer.guards.risk import R2, Risk, beyond_undo
 from lorimer.shell.effects import is_known
 from lorimer.shell.gitcall import GitCall
 
@@ -91,35 +91,31 @@ def _default_specs(git: GitCall, branch: str) -> list[str]:
     return ["*"] if mode == "matching" else [branch]
 
 
-def check(call: Call, verdict: Verdict) -> None:
+def check(call: Call) -> None:
     branches = Branches()
     calls = [GitCall(run) for run in call.effects.runs if run.program == "git"]
     if not any(git.name == "push" or git.name in _COMMITTING for git in calls):
         return
     for git in calls:
         if git.name == "push" and call.flags.on("push_guard"):
-            _check_push(call, verdict, git, branches)
+            _check_push(call, git, branches)
         elif git.name in _COMMITTING and call.flags.on("commit_guard"):
-            _check_commit(call, verdict, git, branches)
+            _check_commit(call, git, branches)
         branches.follow(git)
 
 
-def _check_push(call: Call, verdict: Verdict, git: GitCall, branches: Branches) -> None:
+def _check_push(call: Call, git: GitCall, branches: Branches) -> None:
     for name, how in pushed_refs(git, branches):
         hit = [p for p in call.policy["guards.protected_branches"] if match_name(p, name) or match_name(name, p)]
         if how == "push" or not name or not hit:
             continue
         branch = hit[0] if "*" in name else name
         act = "delete" if how == "delete" else "force-push to"
-        verdict.deny(
-            "push_guard",
-            f"Lorimer (push_guard): this would {act} the protected branch `{branch}`. Commits on the remote that "
-            "others rely on would be lost. Push to a branch of your own and open a pull request instead: "
-            "`git push -u origin HEAD:refs/heads/my-change`.",
-        )
+        what = f"This would {act} the protected branch `{branch}`, and lose commits that others rely on"
+        call.risks.append(beyond_undo(R2, "push_guard", what, "git push -u origin HEAD:refs/heads/my-change"))
 
 
-def _check_commit(call: Call, verdict: Verdict, git: GitCall, branches: Branches) -> None:
+def _check_commit(call: Call, git: GitCall, branches: Branches) -> None:
     if git.has(_NOT_COMMITTING) or (git.name != "commit" and git.has("-n")) or not git.is_inspectable:
         return
     branch = branches.current(git)
@@ -127,8 +123,5 @@ def _check_commit(call: Call, verdict: Verdict, git: GitCall, branches: Branches
     if not branch or not is_protected(call, branch) or not Project(git.folder).has_source:
         return
     if git.ask("remote") and git.ask("rev-parse", "--verify", "-q", "HEAD"):
-        verdict.deny(
-            "commit_guard",
-            f"Lorimer (commit_guard): this would commit on the protected branch `{branch}`, where changes skip review. "
-            "Start a branch first with `git switch -c my-change`, which keeps your edits, and commit there.",
-        )
+        what = f"This would commit on the protected branch `{branch}`, where changes skip review. Start a branch first"
+        call.risks.append(Risk(R2, "commit_guard", what, "git switch -c my-change", approvable=False))

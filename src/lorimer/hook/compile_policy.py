@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from lorimer.core import globs
 from lorimer.core.errors import LorimerError
 from lorimer.source.config import SETTINGS, parse_config
+from lorimer.source.rules import tidy_pattern
 
 
 def compile_policy(config: bytes | None, previous: dict[str, Any], *, trusted: bool) -> dict[str, Any]:
@@ -16,6 +18,10 @@ def compile_policy(config: bytes | None, previous: dict[str, Any], *, trusted: b
         values = good = stored if isinstance(stored, dict) else {}
         notice = f"{error} Until then, {'the last good settings' if good else 'the built-in guards'} are in force."
     settings = defaults | (values if trusted else _tightening(defaults, values))
+    for key in (key for key, setting in SETTINGS.items() if setting.globs):
+        settings[key] = [glob.lower() for glob in globs.rooted_all(map(tidy_pattern, settings[key]))]
+    if not trusted:  # an earlier rule decides, so a mild one of the repository's could hide a built-in grave one
+        settings["guards.rules"] = [rule for rule in settings["guards.rules"] if rule["grade"] == "R2"]
     return {"settings": settings, "good": good, "notice": notice}
 
 

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import os
 
-from lorimer.core.event import Event, Verdict
+from lorimer.core.event import AFTER_TOOL, BEFORE_TOOL, PROMPT, TOOL_FAILED, Event
 from lorimer.core.files import read_bytes
 from lorimer.core.flags import Flags
 from lorimer.core.project import Project
 from lorimer.guards import judge
 from lorimer.guards.call import Call
+from lorimer.hook import memory
 from lorimer.hook.policy import load_policy
-from lorimer.hosts.dialects import LAUNCHER, user_settings
+from lorimer.hosts.dialects import LAUNCHER, Places, dialect, user_settings
 from lorimer.session.store import Session
 
 
@@ -40,23 +41,50 @@ def is_trusted(project: Project, host: str) -> bool:
     return settings is None or LAUNCHER.encode() not in (read_bytes(settings) or b"")
 
 
-class Decision:
-    def __init__(self, event: Event, project: Project) -> None:
-        self.event = event
-        self.project = project
-        self.session = Session(project.state, event.session)
-        trusted = is_trusted(project, event.host)
-        self.flags = Flags(project, trusted=trusted)
-        self.policy, self.problem = load_policy(project, trusted=trusted)
+def prepare(event: Event, project: Project, *, record: bool = True) -> Call:
+    """With `record` false it is a rehearsal, which asks for no approval and remembers nothing."""
+    trusted = is_trusted(project, event.host)
+    flags = Flags(project, trusted=trusted)
+    policy, problem = load_policy(project, trusted=trusted)
+    call = Call(event, project, policy, flags, Session(project.state, event.session, record=record), Places())
+    for warning in filter(None, [] if flags.all_off else [problem, *flags.warnings]):
+        notify(call, warning)
+    return call
 
-    def notify(self, verdict: Verdict, text: str, key: str = "") -> None:
-        """Tell the person, once in each session."""
-        if self.session.once(f"notice {key or text}"):
-            verdict.notices.append(f"Lorimer: {text}")
 
-    def decide(self, verdict: Verdict) -> None:
-        if self.flags.all_off:
-            return
-        for warning in filter(None, [self.problem, *self.flags.warnings]):
-            self.notify(verdict, warning)
-        judge(Call(self.event, self.project, self.policy, self.flags, self.session), verdict)
+def notify(call: Call, text: str, key: str = "") -> None:
+    """Tell the person, once in each session."""
+    if call.session.once(f"notice {key or text}"):
+        call.verdict.notices.append(f"Lorimer: {text}")
+
+
+def decide(call: Call) -> None:
+    if call.flags.all_off:
+        return
+    kind = call.event.kind
+    if kind == BEFORE_TOOL:
+        memory.void_phrases(call)
+    elif kind == PROMPT:
+        memory.hear_prompt(call)
+    elif kind in (AFTER_TOOL, TOOL_FAILED):
+        memory.after_call(call)
+    try:
+        judge(call)
+    finally:  # what one guard has found still counts when a later one fails
+        if call.risks:
+            from lorimer.hook.settle import settle
+
+            settle(call)
+    if kind == BEFORE_TOOL and not call.verdict.denials:
+        memory.before_call(call)
+    _carry_advice(call)
+
+
+def _carry_advice(call: Call) -> None:
+    """Gemini and Cursor take no advice before a tool runs, so it waits for the tool's result."""
+    event, verdict = call.event, call.verdict
+    if event.kind == BEFORE_TOOL and event.name not in dialect(event.host).CONTEXT_EVENTS and not verdict.denials:
+        call.session.append("advice", *verdict.advice)
+    elif event.kind == AFTER_TOOL:
+        for rule, text in call.session.take("advice"):
+            verdict.advise(rule, text)

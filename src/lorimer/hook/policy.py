@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from lorimer import __version__
 from lorimer.core.digest import digest
 from lorimer.core.files import read_bytes, read_json, write_json
@@ -14,11 +16,16 @@ if TYPE_CHECKING:
 SCHEMA = 1
 
 
+def _code_stamp() -> int:
+    """Changes when an upgrade brings new settings, even from git under the same version number."""
+    return os.stat(os.path.join(os.path.dirname(os.path.dirname(__file__)), "source", "config.py")).st_mtime_ns
+
+
 def load_policy(project: Project, *, trusted: bool) -> tuple[dict[str, Any], str]:
     """The settings in force, and a notice when the source is broken and they are the last good ones."""
     path = project.worktree_state("policy.json")
     data = read_bytes(project.path(f"{SOURCE}/config.toml"), 1 << 20)
-    signature = f"{SCHEMA} {__version__} {trusted} {digest(data or b'')}"
+    signature = f"{SCHEMA} {__version__} {trusted} {_code_stamp()} {digest(data or b'')}"
     stored = read_json(path)
     if stored.get("signature") != signature or not isinstance(stored.get("settings"), dict):
         from lorimer.hook.compile_policy import compile_policy

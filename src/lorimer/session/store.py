@@ -1,19 +1,27 @@
-"""One agent session's folder in the user's state. Hooks run in parallel, so each fact is a file of its own."""
+"""One agent session's folder in the user's state. Hooks run in parallel, so facts are files or appended lines."""
 
 from __future__ import annotations
 
 import os
 
+from lorimer.core import fastjson
 from lorimer.core.digest import digest
-from lorimer.core.files import make_private_folder
+from lorimer.core.files import BINARY, make_private_folder, read_bytes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 MAX_AGE_SECONDS = 30 * 24 * 3600
 
 
 class Session:
-    def __init__(self, state: str, session: str) -> None:
+    def __init__(self, state: str, session: str, *, record: bool = True) -> None:
         self.id = session
         self.folder = os.path.join(state, "sessions", digest(session))
+        self.record = record
+        """False for a rehearsal, such as `explain`, which must leave no trace."""
+        self._origins: dict[str, bool] | None = None
 
     def path(self, name: str) -> str:
         return os.path.join(self.folder, name)
@@ -21,13 +29,60 @@ class Session:
     def once(self, key: str) -> bool:
         """True for exactly one of all the calls with this key, however they race. Always, if state is read-only."""
         try:
-            make_private_folder(self.folder)
-            os.close(os.open(self.path(f"once-{digest(key)}"), os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
+            if self.record:
+                make_private_folder(self.folder)
+                os.close(os.open(self.path(f"once-{digest(key)}"), os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
         except FileExistsError:
             return not os.path.isdir(self.folder)
         except OSError:
             pass
         return True
+
+    def append(self, name: str, *values: object) -> None:
+        if not (values and self.record):
+            return
+        try:
+            make_private_folder(self.folder)
+            with open(
+                os.open(self.path(name), os.O_WRONLY | os.O_APPEND | os.O_CREAT | BINARY, 0o600), "wb", buffering=0
+            ) as file:
+                file.write("".join(fastjson.dumps(value) + "\n" for value in values).encode())
+        except OSError:
+            pass  # forgetting makes a guard stricter, never looser
+
+    def lines(self, name: str) -> list[Any]:
+        values = []
+        for line in (read_bytes(self.path(name)) or b"").splitlines():
+            try:
+                values.append(fastjson.loads(line))
+            except ValueError:
+                continue
+        return values
+
+    def take(self, name: str) -> list[Any]:
+        """Read a file's lines and remove it. Of racing callers, one gets them."""
+        taken = f"{name}.{os.getpid()}"
+        try:
+            os.rename(self.path(name), self.path(taken))
+        except OSError:
+            return []
+        values = self.lines(taken)
+        os.unlink(self.path(taken))
+        return values
+
+    def made(self, path: str) -> bool:
+        """Whether this session created a path, or the folder that it is in, and moved nothing older into it."""
+        if self._origins is None:
+            self._origins = {
+                str(row[0]): bool(row[1]) for row in self.lines("made") if isinstance(row, list) and len(row) == 2
+            }
+        origins = self._origins
+        if not origins or any(not ours and other.startswith(path + os.sep) for other, ours in origins.items()):
+            return False
+        while path not in origins:
+            if path == (path := os.path.dirname(path)):
+                return False
+        return origins[path]
 
 
 def forget_old_sessions(state: str, now: float) -> None:

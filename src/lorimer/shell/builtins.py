@@ -21,6 +21,24 @@ def silent(shell: Shell, run: Run) -> Text:
     return ""
 
 
+def test(shell: Shell, run: Run) -> Text:
+    """Decides a test of a file's existence, when nothing earlier in the command can have changed the answer."""
+    words = [word for word in run.args if word not in ("]", "]]")]
+    negated = words[:1] == ["!"]
+    checks = {"-e": os.path.exists, "-f": os.path.isfile, "-d": os.path.isdir}
+    if (
+        len(words) == 2 + negated
+        and words[-2] in checks
+        and run.place.kind == LOCAL
+        and is_known(path := run.path(words[-1]))
+    ):
+        found = checks[words[-2]](path)
+        world = shell.world
+        if not world.effects.changes_files and path not in world.folders and (found or not world.builds):
+            shell.status = found != negated
+    return ""
+
+
 def change_folder(shell: Shell, run: Run) -> Text:
     operands = Options(run.args).operands
     if run.program == "popd":
@@ -149,5 +167,6 @@ def mktemp(shell: Shell, run: Run) -> Text:
 
 def mkdir(shell: Shell, run: Run) -> Text:
     for word in Options(run.args, "-m").operands:
-        shell.world.folders.update(ancestors(run.path(word)))
+        if run.place.kind == LOCAL:
+            shell.world.folders.update(ancestors(run.path(word)))
     return ""

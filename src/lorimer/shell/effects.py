@@ -113,6 +113,19 @@ class Hazard:
 class Effects:
     def __init__(self) -> None:
         self.steps: list[Run | FileEffect | Hazard] = []
+        self.contents: dict[str, Text] = {}
+        """The text of the files that the command line writes, as far as it is known."""
+        self.folders: set[str] = set()
+        """The folders that it makes."""
+
+    @property
+    def changes_files(self) -> bool:
+        return any(isinstance(step, FileEffect) and step.kind != READ for step in self.steps)
+
+    @property
+    def moves(self) -> list[tuple[str, str]]:
+        files = (step for step in self.steps if isinstance(step, FileEffect) and step.kind == MOVE)
+        return [(file.path, file.other) for file in files if not file.remote]
 
     @property
     def runs(self) -> list[Run]:

@@ -48,17 +48,20 @@ class _Parser:
 
     def block(self, closer: str, depth: int) -> Node:
         block = Node(syntax.SEQUENCE)
-        joint = ""
+        joint, negated = "", False
         while self.tokens:
             token, is_operator = self.tokens[-1]
             if token == closer:
                 self.tokens.pop()
                 break
             if token in _SEPARATORS or (is_operator and token != "(" and "<" not in token and ">" not in token):
-                self.tokens.pop()
+                negated = self.tokens.pop()[0] == "!"
                 joint = token if token in ("&&", "||", "|", "|&") else joint if token in ("\n", "!") else ""
                 continue
-            _join(block, joint, self.command(depth))
+            node = self.command(depth)
+            # A test that follows `!` means the opposite, so it is left undecided.
+            _join(block, joint, Node(syntax.SEQUENCE, [node, Node(syntax.SIMPLE, words=[":"])]) if negated else node)
+            negated = False
             joint = ""
         return block
 
@@ -119,7 +122,7 @@ def _join(block: Node, joint: str, node: Node) -> None:
     while kind == syntax.PIPELINE and holder.children[-1].kind in (syntax.AND, syntax.OR):
         holder = holder.children[-1]
     last = holder.children[-1]
-    if last.kind == kind or (kind != syntax.PIPELINE and last.kind in (syntax.AND, syntax.OR)):
+    if last.kind == kind:
         last.children.append(node)
     else:
         holder.children[-1] = Node(kind, [last, node])

@@ -52,9 +52,8 @@ class World:
         self.environment = environment
         self.read_script = read_script
         self.heredocs: list[tuple[str, bool]] = []
-        self.files: dict[str, Text] = {}
-        """The content of files that the command line has written."""
-        self.folders: set[str] = set()
+        self.files = self.effects.contents
+        self.folders = self.effects.folders
         self.builds = False
         """Whether a program has run that may have made folders."""
         self.trees: dict[str, Node] = {}
@@ -78,6 +77,8 @@ class Shell:
         """The folder that the next statement runs in, when a `cd` before it cannot work."""
         self.calling: list[str] = []
         self.traps: list[str] = []
+        self.status: bool | None = None
+        """Whether the last command succeeds, where it is a test of a file and that can be known."""
 
     def subshell(self) -> Shell:
         copy = Shell(self.world, self.cwd, self.place, self.depth + 1)
@@ -110,7 +111,7 @@ class Shell:
 
     def source(self, text: str, run: Run | None = None, stdin: Text | None = None) -> Text | None:
         """Walk program text in this shell. `run` is the program that was handed the text."""
-        if run and DOWNLOAD in text:
+        if run and text.lstrip().startswith(DOWNLOAD):
             self.note(Hazard("downloaded code", run))
         if self.depth > MAX_DEPTH or not text.strip(f" \n{UNKNOWN}{UNSET}{DOWNLOAD}"):
             return None
@@ -158,6 +159,15 @@ class Shell:
             real = os.path.realpath(path) if word.endswith(("/", "/.")) and os.path.islink(path) else path
             self.note(FileEffect(kind, real, run, recursive=recursive, other=other and run.path(other)))
 
+    def has_used(self, run: Run, path: str) -> bool:
+        """Whether a step before `run` has read a file, or named it."""
+        steps = self.world.effects.steps[-500:]
+        if any(isinstance(step, FileEffect) and (step.kind, step.path) == (READ, path) for step in steps):
+            return True
+        name = os.path.basename(path)
+        earlier = (step for step in steps if isinstance(step, Run) and step is not run)
+        return any(word.endswith(name) and step.path(word) == path for step in earlier for word in step.args)
+
     def content(self, run: Run, word: str) -> str:
         """A file's text, if the command line wrote it or it is a script that may be read."""
         path = run.path(word)
@@ -170,6 +180,7 @@ class Shell:
 
     def walk(self, node: Node, stdin: Text | None) -> Text | None:
         self.world.steps += 1
+        self.status = None
         if node.kind == syntax.SIMPLE:
             return self._simple(node, stdin)
         if node.redirects:
@@ -195,7 +206,16 @@ class Shell:
             return self._loop(node.children[0], [{node.name: value} for value in expand_words(self, node.words)], stdin)
         if kind == syntax.WHILE:
             return self._while(node, stdin)
+        if kind == syntax.IF:
+            self.walk(node.children[0], stdin)
+            branches = (
+                node.children[1:] if self.status is None else node.children[1:2] if self.status else node.children[2:]
+            )
+            spoken = [self.walk(branch, stdin) for branch in branches]
+            self.status = None
+            return spoken[0] if spoken else ""
         shell = self.subshell() if kind == syntax.SUBSHELL else self
+        certain = True
         outputs: list[Text | None] = []
         for child in node.children:
             output = shell.walk(child, stdin)
@@ -205,6 +225,11 @@ class Shell:
                 if kind != syntax.OR and "errexit" not in shell.options:
                     shell.cwd = shell.unless_cd_failed
                 shell.unless_cd_failed = None
+            if kind in (syntax.AND, syntax.OR):
+                if shell.status is (kind == syntax.OR):  # `[ -f x ] || cp y x` stops here
+                    break
+                certain = certain and shell.status is not None
+                shell.status = shell.status if certain else None
         return outputs[0] if len(outputs) == 1 else lambda: "".join(map(text_of, outputs))
 
     def _loop(self, body: Node, rounds: list[dict[str, str]], stdin: Text | None) -> Text:

@@ -41,3 +41,9 @@ class Options:
     def value(self, names: str) -> str | None:
         values = self.values(names)
         return values[-1] if values else None
+
+
+def asks_for_help(args: list[str]) -> bool:
+    """`-h` counts only at the end: to database clients it introduces a host."""
+    options = args[: args.index("--")] if "--" in args else args
+    return bool({"--help", "-help", "--version"} & set(options)) or args[-1:] == ["-h"] or args[:1] == ["help"]

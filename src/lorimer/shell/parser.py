@@ -14,10 +14,7 @@ if TYPE_CHECKING:
 MAX_TREE_BYTES = 64 * 1024
 """tree-sitter cannot be interrupted, so longer text goes to the fallback, whose time is linear."""
 _SIMPLE = ("command", "declaration_command", "unset_command", "variable_assignment", "variable_assignments")
-_BLOCKS = (
-    *("program", "compound_statement", "do_group", "if_statement", "elif_clause", "else_clause", "case_statement"),
-    *("case_item", "negated_command", "c_style_for_statement"),
-)
+_BLOCKS = ("program", "compound_statement", "do_group", "case_statement", "case_item", "c_style_for_statement")
 _parsers: list[Any] = []
 
 
@@ -71,6 +68,14 @@ def _convert(node: Any) -> Node:
         return _redirected(node)
     if kind == "list":
         return _list(node)
+    if kind == "if_statement":
+        return _conditional(node, [child for child in node.children if child.type in ("elif_clause", "else_clause")])
+    if kind == "test_command" and not {"&", "|", "(", "<", ">"} & set(_text(node)):
+        from lorimer.shell.fallback import parse_loosely
+
+        return parse_loosely(_text(node))
+    if kind == "negated_command":
+        return Node(syntax.SEQUENCE, [_convert(node.named_children[-1]), Node(syntax.SIMPLE, words=[":"])])
     if kind == "for_statement":
         values = node.children_by_field_name("value")
         loop = Node(syntax.FOR, [_convert(node.child_by_field_name("body"))], _words(values) or ['"$@"'])
@@ -87,6 +92,18 @@ def _convert(node: Any) -> Node:
         children = [_convert(child) for child in node.named_children if child.type != "comment"]
         return Node({"pipeline": syntax.PIPELINE, "subshell": syntax.SUBSHELL}.get(kind, syntax.SEQUENCE), children)
     return Node(syntax.WORDS, words=[_text(node)])
+
+
+def _conditional(node: Any, later: list[Any]) -> Node:
+    parts: list[list[Node]] = [[], []]
+    side = node.type == "else_clause"
+    for child in node.children:
+        side = side or child.type == "then"
+        if child.is_named and child.type not in ("comment", "elif_clause", "else_clause"):
+            parts[side].append(_convert(child))
+    condition, body = (Node(syntax.SEQUENCE, part) for part in parts)
+    otherwise = [_conditional(later[0], later[1:])] if later else []
+    return body if node.type == "else_clause" else Node(syntax.IF, [condition, body, *otherwise])
 
 
 def _list(node: Any) -> Node:

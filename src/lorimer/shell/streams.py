@@ -1,17 +1,26 @@
-"""What programs print, as far as it can be known by looking."""
+"""What programs print, as far as it can be known by looking.
+
+It matters when the output becomes arguments or code, as in `ls | xargs rm`. Where a filter cannot be followed, its
+input is taken to pass whole, or the output is unknown; downloaded text stays marked either way.
+"""
 
 from __future__ import annotations
 
+import os
+
 from lorimer.core.files import read_bytes
-from lorimer.shell.effects import LOCAL, READ, UNKNOWN, Run, is_known, text_of
+from lorimer.shell.effects import DOWNLOAD, EDIT, LOCAL, READ, REPLACE, UNKNOWN, Run, is_known, text_of
 from lorimer.shell.options import Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from lorimer.shell.effects import Text
     from lorimer.shell.interpreter import Shell
 
 MAX_FILE_BYTES = 256 * 1024
+_GREP_OPTIONS = "-e -f -m -A -B -C -g -t -T --regexp --glob --type --include --exclude --exclude-dir --max-count"
 
 
 def file_text(shell: Shell, run: Run, word: str) -> Text:
@@ -29,9 +38,164 @@ def file_text(shell: Shell, run: Run, word: str) -> Text:
     return read
 
 
-def cat(shell: Shell, run: Run) -> Text:
-    operands = Options(run.args).operands or ["-"]
-    for word in operands:
-        shell.touch(READ, run, word)
-    texts = [file_text(shell, run, word) for word in operands]
+def _input(shell: Shell, run: Run, files: list[str], whole: bool = False) -> Callable[[], str]:
+    for word in files:
+        shell.touch(READ, run, word, recursive=whole)
+    texts = [file_text(shell, run, word) for word in files or ["-"]]
     return lambda: "".join(map(text_of, texts))
+
+
+def _by_line(source: Callable[[], str], change: Callable[[list[str]], list[str]]) -> Text:
+    def output() -> str:
+        text = source()
+        if not is_known(text.strip()[:1]):
+            return text
+        end = "\0" if "\0" in text else "\n"
+        return "".join(line + end for line in change(text.removesuffix(end).split(end) if text else []))
+
+    return output
+
+
+def cat(shell: Shell, run: Run) -> Text:
+    return _input(shell, run, Options(run.args).operands, whole=True)
+
+
+def filtered(shell: Shell, run: Run, files: list[str]) -> Text:
+    """Output that cannot be worked out from the input."""
+    source = _input(shell, run, files)
+    return lambda: DOWNLOAD if DOWNLOAD in source() else UNKNOWN
+
+
+def opaque(shell: Shell, run: Run) -> Text:
+    source = _input(shell, run, [])
+    if run.program == "base64" and Options(run.args).has("-d -D --decode"):
+        return lambda: _decoded(source())
+    return filtered(shell, run, [])
+
+
+def _decoded(text: str) -> str:
+    import binascii
+
+    try:
+        return binascii.a2b_base64(text).decode("utf-8", "replace")
+    except ValueError:
+        return DOWNLOAD if DOWNLOAD in text else UNKNOWN
+
+
+def reorder(shell: Shell, run: Run) -> Text:
+    """sort, uniq, head and tail."""
+    options = Options(run.args, "-n -c -k -t -o --output --lines" if run.program != "sort" else "-k -t -o --output")
+    if run.program == "sort" and (target := options.value("-o --output")):
+        shell.touch(EDIT if target in options.operands else REPLACE, run, target)
+    source = _input(shell, run, options.operands)
+    count = (
+        options.value("-n --lines")
+        or "".join(word[1:] for word in run.args if word[:1] == "-" and word[1:].isdecimal())
+        or "10"
+    )
+    if run.program not in ("head", "tail") or not count.lstrip("+").isdecimal() or options.has("-c"):
+        return source
+    number = int(count)
+    return _by_line(
+        source,
+        lambda lines: (
+            lines[:number] if run.program == "head" else lines[max(0, number - 1) if count[0] == "+" else -number :]
+        ),
+    )
+
+
+def translate(shell: Shell, run: Run) -> Text:
+    from lorimer.shell.expand import decode_escapes
+
+    source, options = _input(shell, run, []), Options(run.args)
+    old, new = ([decode_escapes(word) for word in options.operands] + ["", ""])[:2]
+    table = {ord(char): None if options.has("-d") else new[:1] for char in old}
+    return filtered(shell, run, []) if "-" in old[1:] or len(new) > 1 else lambda: source().translate(table)
+
+
+def columns(shell: Shell, run: Run, program: str, separator: str | None, files: list[str]) -> Text:
+    """awk that only prints one column."""
+    column = program.replace(" ", "").removeprefix("{print$").removesuffix("}")
+    if not (column.isdecimal() or column == "NF") or column == "0":
+        return filtered(shell, run, files)
+    index = -1 if column == "NF" else int(column) - 1
+    source = _input(shell, run, files)
+    return _by_line(source, lambda lines: ["".join(line.split(separator or None)[index:][:1]) for line in lines])
+
+
+def cut(shell: Shell, run: Run) -> Text:
+    options = Options(run.args, "-d -f -c -b")
+    start = options.value("-c -b") or ""
+    if start.endswith("-") and start[:-1].isdecimal():
+        return _by_line(
+            _input(shell, run, options.operands), lambda lines: [line[int(start[:-1]) - 1 :] for line in lines]
+        )
+    return columns(shell, run, f"{{print${options.value('-f')}}}", options.value("-d") or "\t", options.operands)
+
+
+def ls(shell: Shell, run: Run) -> Text:
+    options = Options(run.args, "-I --ignore")
+
+    def output() -> str:
+        names: list[str] = []
+        for word in options.operands or ["."]:
+            path = run.path(word)
+            if run.place.kind != LOCAL or options.has("-l -R") or not is_known(path):
+                return UNKNOWN
+            if os.path.isdir(path) and not options.has("-d") and os.access(path, os.R_OK):
+                names += sorted(name for name in os.listdir(path) if name[0] != "." or options.has("-a -A"))
+            elif os.path.lexists(path):
+                names.append(word)
+        return "".join(name + "\n" for name in names)
+
+    return output
+
+
+def grep(shell: Shell, run: Run) -> Text:
+    options = Options(run.args, _GREP_OPTIONS)
+    patterns = options.values("-e --regexp")
+    files = options.operands if patterns else options.operands[1:]
+
+    def matches(text: str) -> bool:
+        import re
+        import warnings
+
+        sources = patterns or options.operands[:1]
+        if options.has("-F") or run.program == "fgrep":
+            sources = [re.escape(source) for source in sources]
+        elif run.program == "grep" and not options.has("-E -P"):
+            sources = [re.sub(r"\\([|(){}+?])|([|(){}+?])", lambda m: m[1] or "\\" + m[2], s) for s in sources]
+        pattern = "|".join(f"^(?:{source})$" if options.has("-x") else source for source in sources)
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return bool(re.search(pattern, text, re.MULTILINE | re.IGNORECASE * options.has("-i")))
+        except (re.error, RecursionError):
+            return not options.has("-v")
+
+    if options.has("-l -L --files-with-matches"):
+        return lambda: _files_matching(run, options, files or ["."], matches)
+    if options.has("-o -c -r -R -n -q") or (run.program == "rg" and run.stdin is None):
+        return filtered(shell, run, [])
+    return _by_line(_input(shell, run, files), lambda lines: [x for x in lines if matches(x) != options.has("-v")])
+
+
+def _files_matching(run: Run, options: Options, roots: list[str], matches: Callable[[str], bool]) -> str:
+    from lorimer.core.wildcard import match_name
+    from lorimer.shell.find import walk
+
+    if run.place.kind != LOCAL:
+        return UNKNOWN
+    globs = options.values("--include") or ["*"]
+    found = []
+    for root in roots:
+        for count, (word, path, is_folder, _) in enumerate(walk(run, root, set())):
+            if count > 5000:
+                return UNKNOWN
+            data = (
+                None
+                if is_folder or not any(match_name(g, os.path.basename(path)) for g in globs)
+                else read_bytes(path, MAX_FILE_BYTES)
+            )
+            if data is not None and matches(data.decode("utf-8", "replace")) != options.has("-L"):
+                found.append(word)
+    return "".join(word + ("\0" if options.has("-Z -0 --null") else "\n") for word in found)

@@ -36,7 +36,7 @@ _RUNNER_OPTIONS = (
 )
 _RUN_WORDS = ("run", "exec", "x", "dlx", "tool")
 _SCRIPT_RUNNERS = ("npm", "pnpm", "yarn")
-_READ_ONLY = ("grep", "rg", "wc", "cat", "ls", "head", "tail", "echo", "file", "stat", "du", "basename", "dirname")
+READ_ONLY = ("grep", "rg", "wc", "cat", "ls", "head", "tail", "echo", "file", "stat", "du", "basename", "dirname")
 
 
 def _start(shell: Shell, run: Run, words: list[str], folder: str | None = None) -> Text | None:
@@ -141,7 +141,7 @@ def xargs(shell: Shell, run: Run) -> Text | None:
     words, text = options.operands or ["echo"], None
     if ":::" in words:
         words, text = words[: words.index(":::")], "\n".join(words[words.index(":::") + 1 :])
-    if not words or words[0] in _READ_ONLY:
+    if not words or words[0] in READ_ONLY:
         return None
     if text is None:
         from lorimer.shell.streams import file_text

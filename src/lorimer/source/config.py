@@ -3,7 +3,7 @@
 import difflib
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -22,6 +22,27 @@ class Setting:
     summary: str
     tightens: bool = False
     """Whether it can only add protection, and so counts in a repository that the user never set up."""
+    globs: bool = False
+    check: Callable[[Any], str] | None = None
+    """Says what is wrong with a value that is more than a list of strings."""
+
+
+def _is_strings(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)
+
+
+def _check_lists(table: dict[str, Any]) -> str:
+    return "" if all(map(_is_strings, table.values())) else "should hold a list of strings for each name"
+
+
+def _check_rules(rules: list[Any]) -> str:
+    for rule in rules:
+        if not isinstance(rule, dict) or not _is_strings(list(rule.values())) or not rule.get("command", "").strip():
+            return "should be tables of strings, each with a `command`"
+        rule["grade"] = rule.get("grade", "R2").upper()
+        if rule["grade"] not in ("R1", "R2") or not set(rule) <= {"command", "grade", "reason", "safer"}:
+            return 'takes `command`, `grade` ("R1" or "R2"), `reason` and `safer`'
+    return ""
 
 
 SETTINGS = {
@@ -30,9 +51,18 @@ SETTINGS = {
     "sync.keep": Setting([], "Files, or settings entries as `file#name`, that sync never writes."),
     "guards.protected_branches": Setting(["main", "master"], "Branch names; `*` is a wildcard.", tightens=True),
     "guards.strict": Setting(False, "Deny a tool call when the hook crashes or runs out of time.", tightens=True),
+    "guards.rules": Setting([], "Commands of the project's own to grade.", tightens=True, check=_check_rules),
+    "guards.exceptions": Setting([], "Command patterns that the command guard lets pass."),
+    "guards.allow": Setting({}, "For each program, the only subcommands allowed.", tightens=True, check=_check_lists),
+    "guards.precious": Setting([], "Ignored paths that cannot be made again.", tightens=True, globs=True),
+    "guards.regenerable": Setting([], "Paths that can be made again.", globs=True),
+    "guards.secret_exceptions": Setting([], "Paths that the secret guard does not read.", globs=True),
+    "undo.snapshot_megabytes": Setting(500, "The most that one snapshot may hold."),
+    "undo.total_megabytes": Setting(2000, "The most that a repository's snapshots may hold together."),
+    "undo.keep_days": Setting(14, "How long a snapshot is kept."),
 }
 _ALIASES = {"strict": "guards.strict", "protected_branches": "guards.protected_branches"}
-_KINDS = {bool: "true or false", int: "a whole number", str: "a string", list: "a list of strings"}
+_KINDS = {bool: "true or false", int: "a whole number", str: "a string", list: "a list of strings", dict: "a table"}
 
 
 @dataclass
@@ -90,6 +120,12 @@ def _checked(config: Config, key: str, value: Any) -> Any:
     kind = type(SETTINGS[key].default)
     if kind is list and isinstance(value, str):
         value = [part.strip() for part in value.split(",") if part.strip()]
-    if type(value) is not kind or (kind is list and not all(isinstance(item, str) for item in value)):
-        raise LorimerError(f"`{key}` should be {_KINDS[kind]}", file=CONFIG, line=config.line_of(key))
+    check = SETTINGS[key].check
+    wrong = (
+        type(value) is not kind
+        or (kind is list and not check and not _is_strings(value))
+        or (kind is int and value < 0)
+    )
+    if problem := f"should be {_KINDS[kind]}" if wrong else check and check(value):
+        raise LorimerError(f"`{key}` {problem}", file=CONFIG, line=config.line_of(key))
     return value

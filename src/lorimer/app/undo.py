@@ -1,0 +1,141 @@
+"""Lists and restores snapshots."""
+
+import os
+import shutil
+from dataclasses import dataclass, field
+from typing import Any
+
+from lorimer.core import files
+from lorimer.core.errors import ConflictError, LorimerError
+from lorimer.core.git import git, git_bytes
+from lorimer.core.project import Project, is_inside
+from lorimer.core.text import some
+from lorimer.hook.policy import load_policy
+from lorimer.session.snapshots import Snapshots, file_digest
+
+
+@dataclass
+class Restored:
+    snapshot: str
+    files: list[str] = field(default_factory=list)
+    refs: list[str] = field(default_factory=list)
+    set_aside: str = ""
+    """The snapshot of newer work that was overwritten on request."""
+
+
+def list_snapshots(project: Project) -> list[dict[str, Any]]:
+    policy, snapshots = load_policy(project, trusted=True)[0], Snapshots(project.state)
+    snapshots.prune(policy["undo.keep_days"], policy["undo.total_megabytes"] << 20)
+    return snapshots.all()
+
+
+def _is_newer_work(manifest: dict[str, Any], path: str) -> bool:
+    """Whether what is there now is anything but what the destructive command left."""
+    if os.path.isdir(path) and not os.path.islink(path):
+        return True
+    if "after" in manifest:
+        return bool(manifest["after"].get(path) != file_digest(path))
+    folder, name = os.path.split(path)
+    committed = git(folder, "log", "-1", "--format=%ct", "--", name)
+    clean = (
+        committed and int(committed) <= manifest["created"] and git(folder, "status", "--porcelain", "--", name) == ""
+    )
+    return not clean and os.lstat(path).st_size > 0
+
+
+def restore(project: Project, name: str, only: list[str], *, force: bool = False) -> Restored:
+    snapshots = Snapshots(project.state)
+    manifest = next((m for m in snapshots.all() if name in ("last", m["id"])), None)
+    if manifest is None:
+        raise LorimerError(f"there is no snapshot `{name}`", remedy="`lorimer undo` lists them.")
+    wanted = [os.path.realpath(path) for path in only]
+    entries = [
+        entry for entry in manifest["files"] if not wanted or any(is_inside(entry["path"], path) for path in wanted)
+    ]
+    if wanted and not entries:
+        raise LorimerError(f"snapshot {manifest['id']} does not hold {some(only)}")
+    entries = [entry for entry in entries if not _is_there(snapshots, manifest["id"], entry)]
+    for entry in entries:
+        if "stored" in entry and not os.path.isfile(snapshots.path(manifest["id"], entry["stored"])):
+            raise LorimerError(
+                f"the copy of {entry['path']} is missing from the snapshot", remedy="Name the other paths."
+            )
+        if os.path.realpath(os.path.dirname(entry["path"])) != os.path.dirname(entry["path"]):
+            raise ConflictError(
+                "now lies behind a link, so nothing was restored", file=entry["path"], remedy="Remove the link."
+            )
+    newer = [
+        entry["path"] for entry in entries if os.path.lexists(entry["path"]) and _is_newer_work(manifest, entry["path"])
+    ]
+    folders = [path for path in newer if os.path.isdir(path) and not os.path.islink(path)]
+    if folders or (newer and not force):
+        remedy = (
+            "Move the folder away."
+            if folders
+            else "Name the other paths, or add --force, which takes a snapshot of them first."
+        )
+        raise ConflictError(
+            f"{some(folders or newer, 8)} changed after the snapshot, so nothing was restored", remedy=remedy
+        )
+    result = Restored(manifest["id"], [entry["path"] for entry in entries])
+    if newer:
+        result.set_aside = snapshots.take(
+            {"command": f"lorimer undo {manifest['id']} --force", "cwd": os.getcwd()}, newer, [], []
+        )
+    for entry in entries:
+        _put_back(snapshots, manifest["id"], entry)
+    for ref in [] if wanted else manifest["refs"]:
+        result.refs += _put_back_ref(snapshots, manifest["id"], ref)
+    return result
+
+
+def _is_there(snapshots: Snapshots, name: str, entry: dict[str, Any]) -> bool:
+    path = entry["path"]
+    if "stored" in entry:
+        return os.path.isfile(path) and file_digest(path) == file_digest(snapshots.path(name, entry["stored"]))
+    return os.path.isdir(path) if "folder" in entry else os.path.islink(path) and os.readlink(path) == entry["link"]
+
+
+def _put_back(snapshots: Snapshots, name: str, entry: dict[str, Any]) -> None:
+    """Each file appears whole or not at all, so an interrupted undo is finished by running it again."""
+    path = entry["path"]
+    os.makedirs(path if "folder" in entry else os.path.dirname(path), exist_ok=True)
+    temporary = f"{path}.lorimer-undo"
+    files.remove(temporary)
+    if "link" in entry:
+        os.symlink(entry["link"], temporary)
+    elif "stored" in entry:
+        shutil.copy(snapshots.path(name, entry["stored"]), temporary)
+        os.chmod(temporary, entry["mode"])
+    else:
+        return
+    os.replace(temporary, path)
+
+
+def _put_back_ref(snapshots: Snapshots, name: str, ref: dict[str, str]) -> list[str]:
+    """A branch whose name is taken comes back under another: the one that is there may hold newer work."""
+    root, commit = ref["root"], ref["commit"]
+    if (
+        git_bytes(root, "unpack-objects", "-q", stdin=files.read_bytes(snapshots.path(name, ref["stored"])) or b"")
+        is None
+    ):
+        raise LorimerError(f"git could not take commit {commit[:10]} back", file=root)
+    if ref["ref"] == "refs/stash":
+        if commit in (git(root, "log", "-g", "--format=%H", "refs/stash", "--") or ""):
+            return []
+        label, done = (
+            "a stash",
+            git(root, "stash", "store", "-m", git(root, "log", "-1", "--format=%s", commit) or "restored", commit),
+        )
+    else:
+        branch = ref["ref"].removeprefix("refs/heads/")
+        for candidate in (branch, f"{branch}-restored-{name}"):
+            current = git(root, "rev-parse", "--verify", "-q", f"refs/heads/{candidate}")
+            if current in (None, commit):
+                break
+        if current == commit:
+            return []
+        label, done = f"branch {candidate}", git(root, "branch", candidate, commit)
+    if done is None:
+        raise LorimerError(f"git could not restore {label}; its commit is {commit}", file=root)
+    return [label]

@@ -1,0 +1,58 @@
+"""`lorimer undo`."""
+
+from typing import Any
+
+import click
+
+from lorimer.app.undo import list_snapshots, restore
+from lorimer.cli import show
+from lorimer.core.project import Project
+from lorimer.core.text import plural, some
+
+
+@click.command()
+@click.argument("snapshot", required=False)
+@click.argument("paths", nargs=-1)
+@click.option("--force", is_flag=True, help="Overwrite newer work, after taking a snapshot of it.")
+@show.format_option()
+def undo(snapshot: str | None, paths: tuple[str, ...], force: bool, output: str) -> None:
+    """List the snapshots taken before approved commands, or restore one (`last` is the newest)."""
+    project = Project(".")
+    if snapshot is None:
+        _list(project, output)
+        return
+    result = restore(project, snapshot, list(paths), force=force)
+    names = [project.relative(path) or path for path in result.files]
+    if output == "json":
+        show.as_json(snapshot=result.snapshot, files=names, refs=result.refs, set_aside=result.set_aside or None)
+        return
+    show.line(
+        f"Restored {some(names + result.refs, 10)}." if names or result.refs else "Everything is already in place.",
+        "green",
+    )
+    if result.set_aside:
+        show.line(f"What was overwritten is in snapshot {result.set_aside}.")
+
+
+def _list(project: Project, output: str) -> None:
+    rows: list[dict[str, Any]] = [
+        {key: manifest.get(key) for key in ("id", "time", "command", "bytes")}
+        | {"files": [project.relative(file["path"]) or file["path"] for file in manifest["files"]]}
+        | {"refs": [ref["ref"] for ref in manifest["refs"]]}
+        for manifest in list_snapshots(project)
+    ]
+    if output == "json":
+        show.as_json(snapshots=rows)
+        return
+    if not rows:
+        show.line("No snapshots. One is taken before each approved command that destroys local work.")
+        return
+    for row in rows:
+        held: list[str] = [*row["files"], *row["refs"]]
+        show.line(
+            f"  {str(row['time'])[:19].replace('T', ' ')} UTC  {str(row['command']).splitlines()[0][:80]}",
+            bold=True,
+            label=str(row["id"]),
+        )
+        show.line(f"        {plural(len(held), 'item')}: {some(held, 5)}")
+    show.line("Restore one with `lorimer undo ID`, or the newest with `lorimer undo last`.")

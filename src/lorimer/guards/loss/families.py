@@ -1,0 +1,280 @@
+"""The families of commands that are judged by their words, as data. `patterns` describes the language.
+
+Under each family, a line holds a grade, what the commands do, and a safer command; the indented lines are its patterns.
+For one program, the first pattern that matches decides, so exceptions (R0) and milder cases come first.
+"""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Rule = tuple[str, int, str, str, str]
+
+DATABASE_CLIENTS = frozenset(
+    "psql pgcli mysql mariadb mycli sqlite3 sqlite litecli duckdb clickhouse clickhouse-client cqlsh sqlcmd cockroach "
+    "snowsql bq usql turso wrangler mongosh mongo redis-cli valkey-cli prisma manage.py supabase sqlplus influx "
+    "cypher-shell".split()
+)
+TABLE = """
+[disks]
+R0 ; only lists ;
+    fdisk|sfdisk|parted|sgdisk|gdisk -l|--list|-p|--print|-d|--dump
+    parted ** print
+    mkfs*|mke2fs|mkswap ** *.img|/tmp/*
+R2 ; erases a disk or a partition ; lsblk -f
+    mkfs*|mke2fs|mkswap|newfs*|blkdiscard *
+    wipefs -a|--all|-o|--offset !-n
+    fdisk|sfdisk|gdisk|cfdisk /dev/*
+    sgdisk -Z|-z|-o|-d|--zap-all|--zap|--clear|--delete
+    parted ** mklabel|mktable|rm|mkpart|resizepart
+    lvremove|vgremove|pvremove|lvreduce
+    cryptsetup luksformat|erase|lukserase
+    zfs|zpool destroy|rollback !-n
+    btrfs subvolume delete
+    mdadm --zero-superblock
+    nvme format|sanitize
+    diskutil erase*|zerodisk|secureerase|partitiondisk|reformat
+    format-volume|clear-disk|remove-partition
+    format ?:
+[system]
+R0 ; cancels ;
+    shutdown -c
+R2 ; removes an account or its settings ; id
+    userdel|deluser *
+    crontab -r
+    reg delete
+R2 ; rewrites the firewall, and may lock everyone out ; iptables -S
+    iptables|ip6tables -F|--flush
+    nft flush ruleset
+    ufw reset
+R2 ; stops the whole machine ; uptime
+    shutdown|reboot|halt|poweroff|stop-computer|restart-computer
+    systemctl poweroff|reboot|halt
+    init|telinit 0|6
+R1 ; stops a service ; {} status
+    systemctl stop|disable|mask|kill
+    service * stop
+    launchctl unload|bootout|remove
+    brew services stop
+    pm2 delete|kill
+    ufw disable
+    stop-service
+R1 ; removes system packages ;
+    apt|apt-get|dnf|yum|zypper remove|purge|autoremove|erase
+[processes]
+R0 ; only asks ;
+    kill|pkill|killall -0|-l
+R2 ; ends every process in reach, with their unsaved work ; pgrep -a node
+    killall5
+    pkill|killall .|.\\*|\\*|^|.+
+R1 ; ends every process of that name, not only this project's ; pgrep -a NAME
+    pkill|killall|taskkill *
+    stop-process -name
+[database]
+R2 ; destroys stored data ; {} --help
+    dropdb|pg_dropcluster|pg_resetwal *
+    mysqladmin|mariadb-admin drop
+    pg_restore -c|--clean
+    mongorestore --drop
+    redis-cli|valkey-cli flushall|flushdb
+    etcdctl del --prefix
+    kafka-topics|kafka-topics.sh --delete
+    rpk topic delete
+    rabbitmqctl reset|force_reset|purge_queue|delete_queue|delete_vhost
+    influx bucket|org delete
+    curl -X=delete|--request=delete ** *:9200/*|*/_all
+    curl ** *:9200/*/_delete_by_query*
+R1 ; asks a server to delete something ;
+    curl -X=delete|--request=delete
+[orm]
+R2 ; drops or empties the database ; {} --help
+    prisma migrate reset
+    prisma db push --force-reset|--accept-data-loss
+    drizzle-kit push --force
+    manage.py|django-admin|django flush|reset_db|reset_schema
+    manage.py|django-admin|django migrate * zero !--fake|--plan
+    rails|rake ** db:drop*|db:reset*|db:purge*|db:schema:load*|db:migrate:reset|db:truncate_all|db:seed:replant|db:setup
+    artisan migrate:fresh|migrate:reset|migrate:refresh|db:wipe
+    sail artisan migrate:fresh|migrate:reset|migrate:refresh|db:wipe
+    console|symfony ** doctrine:database:drop|doctrine:schema:drop|d:d:d
+    console|symfony ** doctrine:fixtures:load !--append
+    mix ** ecto.drop*|ecto.reset*
+    mix ecto.rollback --all
+    alembic downgrade base !--sql
+    flask db downgrade base
+    sequelize|sequelize-cli db:drop|db:migrate:undo:all
+    typeorm*|mikro-orm schema:drop|schema:fresh|migration:fresh
+    knex migrate:rollback --all
+    ace migration:fresh|migration:reset|migration:refresh|db:wipe
+    flyway clean
+    liquibase dropall|drop-all
+    gradle|gradlew|mvn|mvnw ** flywayclean|flyway:clean|liquibase:dropall
+    dotnet ef database drop
+    dotnet ef database update 0
+    diesel|sqlx database reset|drop
+    dbmate|migrate drop
+    goose ** reset
+    atlas schema clean
+    supabase db reset
+    npm|pnpm|yarn|bun run db:reset|db:drop|db:wipe
+R1 ; rolls a migration back, which drops what it added ;
+    rails|rake db:rollback
+    alembic downgrade
+    artisan|knex migrate:rollback
+    mix ecto.rollback
+[containers]
+R2 ; deletes volumes and the data in them ; docker volume ls
+    docker|podman|nerdctl volume rm|remove|prune
+    docker|podman|nerdctl system prune --volumes
+    docker|podman|nerdctl compose down|rm -v|--volumes
+    docker-compose|podman-compose down|rm -v|--volumes
+    podman system reset
+R2 ; destroys a machine or a cluster with its disks ; {} --help
+    vagrant destroy
+    colima|limactl|multipass|lxc|incus delete
+    podman machine rm
+    virsh undefine --remove-all-storage
+    wsl --unregister
+R1 ; removes or stops containers or images ; docker ps -a
+    docker|podman system|container|image prune
+    docker|podman rm|rmi|kill|stop
+    docker|podman compose down|stop|kill
+    docker-compose down|stop|kill
+    minikube|kind|k3d ** delete
+[kubernetes]
+R1 ; removes pods or jobs, which their controllers start again ; kubectl get pods
+    kubectl|oc delete po|pod|pods|job|jobs|event|events !--all|-A|--all-namespaces
+R2 ; deletes cluster resources that hold data or cannot be recreated ; kubectl get all,pvc
+    kubectl|oc delete ns|namespace*|project*|pv|pvc|persistentvolume*|crd*|customresourcedefinition*|sts|statefulset*
+    kubectl|oc delete no|node|nodes|secret*|all|volumesnapshot*|cluster|clusters
+    kubectl|oc delete --all|-A|--all-namespaces
+    helm uninstall|delete|del|un
+    helmfile destroy|delete
+    argocd app delete
+    flux uninstall
+    velero ** delete
+    eksctl|kops delete
+    kubeadm reset
+R1 ; takes workloads out of service ; kubectl get all
+    kubectl|oc delete|drain
+    kubectl|oc scale --replicas=0
+    kubectl|oc replace --force
+[infrastructure]
+R2 ; destroys managed infrastructure ; {} plan -destroy
+    terraform|tofu|terragrunt destroy
+    terraform|tofu|terragrunt apply -destroy|--destroy
+    terragrunt run-all|run destroy
+    terragrunt destroy-all
+R2 ; destroys managed infrastructure, or the record of it ; {} --help
+    terraform|tofu|terragrunt state rm|push
+    terraform|tofu workspace delete
+    pulumi destroy|down
+    pulumi stack rm
+    cdk|cdktf|aws-cdk destroy
+    serverless|sls|sst remove
+    sam|amplify delete
+    azd down
+R1 ; changes live infrastructure without showing its plan ; {} plan
+    terraform|tofu|terragrunt apply -auto-approve|--auto-approve
+[cloud]
+R1 ; removes something that can be made again ;
+    aws * delete-tags|delete-message*|delete-alarms|delete-*-policy|delete-change-set|delete-login-profile
+    gcloud config|auth|components ** delete|remove
+    az config|extension|tag ** delete
+R2 ; deletes cloud resources or their data ; {} --help
+    aws s3 rb|rm
+    aws s3 sync --delete
+    aws * delete-*|terminate-*|purge-*|batch-delete-*|schedule-key-deletion|deregister-image|close-account
+    gcloud ** delete|destroy
+    gcloud storage rm
+    gcloud storage rsync --delete-unmatched-destination-objects
+    gsutil rm|rb
+    gsutil rsync -d !-n
+    bq rm
+    az ** delete|purge|delete-batch
+    azcopy rm|remove
+    s3cmd rb|del|rm
+    mc rb|rm
+    rclone purge|delete|deletefile|sync !-n
+    doctl|hcloud|linode-cli|scw|oci|openstack|ibmcloud ** delete|rm|destroy|terminate
+    heroku pg:reset|destroy|*:destroy|pg:backups:delete|pg:backups:restore
+    firebase firestore:delete|database:remove|*:delete
+    fly|flyctl ** destroy|delete
+    vercel rm|remove
+    vercel project|projects|domains rm|remove
+    netlify sites:delete
+    railway delete
+    railway volume delete
+    wrangler ** delete
+    supabase projects|branches delete
+    pscale|neonctl|neon|atlas|turso ** delete|destroy
+    vault kv destroy
+    vault kv metadata delete
+    vault secrets disable
+    restic forget|prune
+    borg delete|prune
+[forge]
+R1 ; removes something that can be made again ;
+    gh api -X=delete|--method=delete ** */comments/*|*/labels/*|*/caches*|*/reactions/*|*/assignees|*/requested_reviewers
+    gh cache|run|label|alias|codespace|variable delete
+R2 ; deletes from the forge for everyone ; {} repo view
+    gh|glab repo|release|issue|gist|project|secret|ssh-key|gpg-key delete|delete-asset|remove
+    gh|glab api -X=delete|--method=delete
+    gh repo sync --force
+R2 ; makes the repository public, and what is seen cannot be unseen ; gh repo view
+    gh repo edit --visibility=public
+R1 ; changes what the whole team sees ;
+    gh repo archive|rename
+    gh pr merge --admin
+[publishing]
+R2 ; publishes or withdraws a version, whose number can never be used again ; npm publish --dry-run
+    npm|pnpm|yarn|bun|lerna|changeset publish|unpublish
+    yarn npm publish
+R2 ; publishes or withdraws a version, whose number can never be used again ; {} --help
+    cargo publish|yank !-n
+    twine upload !--repository=testpypi !-r=testpypi
+    uv|poetry|flit|hatch|pdm|maturin|vsce|deno|jsr publish
+    gem push|yank
+    mix hex.publish
+    dotnet nuget push|delete
+    dart|flutter pub publish
+"""
+
+
+def built_in(program: str = "") -> list[Rule]:
+    """The rules of one program, or all of them."""
+    rules: list[Rule] = []
+    family = head = ""
+    for line in TABLE.split("\n"):
+        if line.startswith("["):
+            family = line.strip("[]")
+        elif line.startswith("R"):
+            head = line
+        elif line and (not program or _names(line.split(None, 1)[0], program)):
+            grade, what, safer = (part.strip() for part in head.split(";"))
+            rules.append((family, int(grade[1]), line.strip(), what, safer))
+    return rules
+
+
+def _names(programs: str, program: str) -> bool:
+    return f"|{program}|" in f"|{programs}|" or (
+        "*" in programs and any(name[-1] == "*" and program.startswith(name[:-1]) for name in programs.split("|"))
+    )
+
+
+def rules_for(program: str, own: list[dict[str, Any]]) -> list[Rule]:
+    """A project's own rules come first."""
+    rules: list[Rule] = [
+        (
+            "project",
+            int(rule["grade"][1]),
+            rule["command"],
+            rule.get("reason", "is restricted in this project"),
+            rule.get("safer", ""),
+        )
+        for rule in own
+    ]
+    is_listed = any(f"{before}{program[:4]}" in TABLE for before in ("\n    ", "|"))
+    return rules + built_in(program) if is_listed and program else rules

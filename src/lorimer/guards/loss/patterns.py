@@ -1,0 +1,103 @@
+"""Command patterns: the language of the built-in families, and of a project's rules, exceptions and allowlists.
+
+kubectl delete ns|namespace     words in order, from the first; options and their values may stand between them
+aws * delete-*                  `*` is a wildcard within a word, and `**` is any number of words
+docker compose down -v|--volumes    an option must be there, anywhere; `--opt=value` also needs that value
+git tag -d !--dry-run           `!` means that the option must not be there
+"""
+
+from __future__ import annotations
+
+from lorimer.core.wildcard import match_name
+from lorimer.guards.risk import R1, R2, Risk, beyond_undo
+from lorimer.shell.effects import THROWAWAY, Run
+from lorimer.shell.options import asks_for_help
+
+_REHEARSALS = ("--dry-run", "--dryrun", "-dry-run", "--what-if", "-whatif", "--pretend", "--preview-only", "--no-act")
+_THIS_MACHINE = ("system", "disks", "processes")
+_TEST_SETTINGS = ("RAILS_ENV", "MIX_ENV", "NODE_ENV", "APP_ENV", "DJANGO_ENV", "RACK_ENV")
+
+
+def _has_option(args: list[str], wanted: str) -> bool:
+    name, _, value = wanted.partition("=")
+    for word, after in zip(args, [*args[1:], ""], strict=False):
+        given, equals, attached = word.partition("=")
+        is_cluster = len(name) == 2 and word[:1] == "-" and word[1:2] != "-"
+        if value and (given.lower() == name.lower() or (is_cluster and word[:2] == name)):
+            found = attached if equals else word[2:] if is_cluster and word != name else after
+            if match_name(value.lower(), found.lower()):
+                return True
+        elif not value and attached not in ("false", "$false"):
+            if (is_cluster and len(word) <= 5 and word[1:].isalnum() and name[1] in word) or (
+                given == name or (len(name) > 2 and given.lower() == name.lower())
+            ):
+                return True
+    return False
+
+
+def _fits(wanted: str, word: str, run: Run) -> bool:
+    words = [word.lower()]
+    if run.program in ("kubectl", "oc"):  # `pvc/data`, `deploy,pvc` and `deployments.apps` name kinds
+        words = [kind.partition("/")[0].partition(".")[0] for kind in words[0].split(",")]
+    return any(match_name(option, word) for option in wanted.lower().split("|") for word in words)
+
+
+def _words_match(wanted: list[str], run: Run, whole: bool) -> bool:
+    """Runs the pattern as an automaton over the arguments, so that the time is linear."""
+    states = {0}
+    after_option = False
+    for word in run.args:
+        states |= {state + 1 for state in states if wanted[state : state + 1] == ["**"]}
+        if len(wanted) in states and not whole:
+            return True
+        if word.startswith("-") and word != "-":
+            after_option = "=" not in word
+            continue
+        stay = {state for state in states if (after_option and not whole) or wanted[state : state + 1] == ["**"]}
+        states = stay | {state + 1 for state in states if state < len(wanted) and _fits(wanted[state], word, run)}
+        after_option = False
+    return len(wanted) in states or (wanted[-1:] == ["**"] and len(wanted) - 1 in states)
+
+
+def matches(pattern: str, run: Run, *, whole: bool = False) -> bool:
+    """With `whole`, the pattern must account for every word that is not an option."""
+    program, *parts = pattern.split() or [""]
+    if not any(match_name(name, run.program) for name in program.lower().split("|")):
+        return False
+    for part in parts:
+        if part.lstrip("!")[:1] == "-" and any(_has_option(run.args, o) for o in part.lstrip("!").split("|")) == (
+            part[0] == "!"
+        ):
+            return False
+    return _words_match([part for part in parts if part.lstrip("!")[:1] != "-"], run, whole)
+
+
+def is_rehearsal(run: Run) -> bool:
+    given = (word.lower().partition("=") for word in run.args)
+    return (
+        asks_for_help(run.args)
+        or (run.program == "aws" and run.args[-1:] == ["help"])
+        or any(name in _REHEARSALS and value not in ("none", "false") for name, _, value in given)
+    )
+
+
+def is_test_database(run: Run, *names: str) -> bool:
+    settings = dict(word.partition("=")[::2] for word in run.args if "=" in word) | run.env
+    if any(settings.get(name, "").startswith("test") for name in (*_TEST_SETTINGS, "--env")):
+        return True
+    return any(name.endswith(("_test", "-test")) or name.startswith("test_") for name in names)
+
+
+def grade_by_rules(run: Run, rules: list[tuple[str, int, str, str, str]]) -> Risk | None:
+    """The first rule that matches decides."""
+    if is_rehearsal(run):
+        return None
+    for family, grade, pattern, what, safer in rules:
+        if not matches(pattern, run) or (family in _THIS_MACHINE and run.place.kind == THROWAWAY):
+            continue
+        if grade == R2 and family in ("orm", "database") and is_test_database(run, *run.args[-1:]):
+            grade = R1
+        return (
+            beyond_undo(grade, family, f"`{run.display}` {what}", safer.replace("{}", run.program)) if grade else None
+        )
+    return None

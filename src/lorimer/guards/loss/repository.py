@@ -1,0 +1,323 @@
+"""What a git command would lose: work in the tree, stashes, commits that only one branch holds, history on a remote."""
+
+from __future__ import annotations
+
+import os
+
+from lorimer.core.git import git_list
+from lorimer.core.project import find_checkout
+from lorimer.guards.branches import Branches, is_protected, pushed_refs
+from lorimer.guards.loss import names
+from lorimer.guards.loss.state import IGNORED, MODIFIED, UNTRACKED, Loss, status
+from lorimer.guards.risk import R1, R2, Risk, beyond_undo, listed, quote
+from lorimer.shell.effects import REMOTE, Run, is_known
+from lorimer.shell.gitcall import GitCall
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from lorimer.guards.loss.tracker import Tracker
+
+
+class Repository:
+    def __init__(self, tracker: Tracker) -> None:
+        self.tracker = tracker
+        self.branches = Branches()
+        self.added: list[str] = []
+        self.stashed = self.applied = False
+        self.backed_up: list[str] = []
+        """Revisions that the command has given another name, merged or pushed."""
+
+    def follow(self, run: Run) -> None:
+        git = GitCall(run)
+        checkout = find_checkout(git.folder) if git.is_inspectable else None
+        self.root = checkout.root if checkout else ""
+        if git.name == "push":
+            self._push(git)
+        elif self.root and not names.is_temporary(self.root, self.tracker.states.root):
+            if git.name in _GRADED:
+                getattr(self, "_stage" if git.name == "add" else "_" + git.name.replace("-", "_"))(git)
+        elif run.place.kind == REMOTE and (
+            (git.name, git.has("--hard")) == ("reset", True) or (git.name == "clean" and git.has("-f --force"))
+        ):
+            self._add(
+                beyond_undo(
+                    R2,
+                    "git",
+                    f"`{run.display}` discards work on another machine, where it cannot be checked",
+                    "git status",
+                )
+            )
+        skips = git.has("--no-verify") or (git.name == "commit" and git.has("-n")) or "core.hookspath" in git.config
+        if skips and git.name in ("commit", "push", "merge", "rebase", "am"):
+            self._add(
+                Risk(R1, "git", f"`git {git.name}` here skips the repository's hooks, so their checks have not run")
+            )
+        self.branches.follow(git)
+
+    def _add(self, risk: Risk) -> None:
+        self.tracker.found.append(risk)
+
+    def _discard(self, git: GitCall, pathspecs: list[str], *, staged_too: bool) -> None:
+        """Uncommitted changes that the command would overwrite."""
+        if not is_known("".join(pathspecs)):
+            self._add(Risk(R1, "git", f"which changes `{git.run.display}` discards cannot be told without running it"))
+            return
+        rows = status(git.folder, *pathspecs) or []
+        changed = [
+            (code, name)
+            for code, name in rows
+            if code[1] in "MT" or (staged_too and code[0] in "MATU" and code[1] != "D")
+        ]
+        losses = [Loss(os.path.join(self.root, name), MODIFIED) for _, name in changed]
+        made = self.tracker.call.session.made
+        if losses := [loss for loss in losses if not self.tracker.is_safe(loss) and not made(loss.path)]:
+            risk = self.tracker.risk_of(git.run, "discards", losses, [])
+            risk.staged = [
+                (self.root, name) for code, name in changed if staged_too and code[0] in "MA" and code[1] == "M"
+            ]
+            self._add(risk)
+
+    def _abandon(self, git: GitCall, branches: list[str], keeping: list[str]) -> None:
+        """Commits that only these branches hold."""
+        excluded = [f"--exclude={branch}" for branch in branches]
+        others = ["--not", *excluded, "--branches", "--remotes", "--tags", *keeping, *self.backed_up]
+        for branch in branches:
+            count = (
+                git.ask("rev-list", "--count", "--ignore-missing", f"refs/heads/{branch}", *others)
+                if is_known(branch)
+                else None
+            )
+            if count and count != "0":
+                what = (
+                    f"`{git.run.display}` abandons {count} commit{'s' * (count != '1')} of `{branch}` that no other "
+                    "branch or remote has"
+                )
+                risk = Risk(R2, "git", what, f"git branch {quote(f'backup/{branch}')} {quote(branch)}")
+                risk.refs = [(self.root, f"refs/heads/{branch}", git.ask("rev-parse", f"refs/heads/{branch}") or "")]
+                self._add(risk)
+
+    def _reset(self, git: GitCall) -> None:
+        if git.has("--hard"):
+            self._discard(git, [], staged_too=True)
+            if (branch := self.branches.current(git)) and git.operands and is_known(git.operands[0]):
+                self._abandon(git, [branch], [git.operands[0]])
+
+    def _checkout(self, git: GitCall) -> None:
+        operands, dashes = git.operands, git.options.dashes
+        if branch := git.options.value("-B -C --force-create"):
+            self._abandon(git, [branch], operands[:1] or ["HEAD"])
+        self.backed_up += (operands[:1] or ["HEAD"]) * git.has("-b -c --create")
+        if git.has("-p --patch --ours --theirs"):
+            return
+        if dashes < 0:
+            names_commit = git.name == "switch" or git.has("-b -B --orphan") or operands[:1] in ([], ["-"])
+            names_commit = (
+                names_commit or git.ask("rev-parse", "--verify", "-q", f"{operands[0]}^{{commit}}") is not None
+            )
+            dashes = min(len(operands), int(bool(names_commit)))
+        if operands[dashes:]:
+            self._discard(git, operands[dashes:], staged_too=dashes > 0)
+        elif git.has("-f --force --discard-changes"):
+            self._discard(git, [], staged_too=True)
+
+    _switch = _checkout
+
+    def _restore(self, git: GitCall) -> None:
+        if (
+            git.operands
+            and not git.has("-p --patch --ours --theirs")
+            and (git.has("-W --worktree") or not git.has("-S --staged"))
+        ):
+            self._discard(git, git.operands, staged_too=git.has("-S --staged"))
+
+    def _rm(self, git: GitCall) -> None:
+        if git.operands and git.has("-f --force") and not git.has("--cached -n --dry-run"):
+            self._discard(git, git.operands, staged_too=True)
+
+    def _checkout_index(self, git: GitCall) -> None:
+        if git.has("-f --force") and not git.has("--prefix"):
+            self._discard(git, git.operands, staged_too=False)
+
+    def _read_tree(self, git: GitCall) -> None:
+        if git.has("--reset") and git.has("-u"):
+            self._discard(git, [], staged_too=True)
+
+    def _submodule(self, git: GitCall) -> None:
+        if git.operands[:1] in (["deinit"], ["update"]) and git.has("-f --force"):
+            for row in git_list(git.folder, "ls-files", "-z", "--stage", "--", *git.operands[1:]) or []:
+                if row.startswith("160000"):
+                    self._discard(git, [row.partition("\t")[2]], staged_too=False)
+
+    def _clean(self, git: GitCall) -> None:
+        forced = git.has("-f --force") or git.config.get("clean.requireforce") == "false"
+        if not forced or git.has("-n --dry-run -i --interactive") or not is_known("".join(git.args)):
+            return
+        excluded = [f"--exclude={pattern}" for pattern in git.options.values("-e --exclude")]
+        scope = (
+            ["--ignored", "--exclude-standard"] if git.has("-X") else [] if git.has("-x") else ["--exclude-standard"]
+        )
+        rows = (
+            git_list(git.folder, "ls-files", "-z", "--others", "--directory", *scope, *excluded, "--", *git.operands)
+            or []
+        )
+        paths = [
+            os.path.realpath(os.path.join(git.folder, row))
+            if row[-1] == "/"
+            else os.path.join(os.path.realpath(git.folder), row)
+            for row in rows
+            if row[-1] != "/" or git.has("-d") or git.operands
+        ]
+        self.tracker.states.expected += paths
+        keeps_ignored = not git.has("-x -X")
+        self.tracker.saved += [(self.root, IGNORED)] * keeps_ignored
+        for path in paths:
+            self.tracker.destroy(git.run, path, "deletes")
+        del self.tracker.saved[len(self.tracker.saved) - keeps_ignored :]
+
+    def _stash(self, git: GitCall) -> None:
+        action = "".join(git.operands[:1]) if git.options.dashes != 0 else "push"
+        if action in ("", "push", "save") and not git.has("-k --keep-index -p --patch -S --staged"):
+            kinds = [
+                MODIFIED,
+                *[UNTRACKED] * git.has("-u --include-untracked -a --all"),
+                *[IGNORED] * git.has("-a --all"),
+            ]
+            specs = git.operands[git.options.dashes != 0 :] if action == "push" else []
+            self.tracker.saved += [(folder, kind) for folder in self._folders(git, specs) for kind in kinds]
+            self.stashed = True
+        elif action in ("pop", "apply"):
+            self.tracker.saved.clear()
+            self.applied, self.stashed = action == "apply", False
+        elif action in ("drop", "clear"):
+            self._drop_stashes(git, action)
+
+    def _drop_stashes(self, git: GitCall, action: str) -> None:
+        rows = [
+            row.split(" ", 1)
+            for row in (git.ask("log", "-g", "--format=%H %gs", "refs/stash", "--") or "").splitlines()
+        ]
+        if self.stashed:  # what it stashed a moment ago goes too
+            self.tracker.saved.clear()
+            self._discard(git, [], staged_too=True)
+        if action == "drop":
+            number = "".join(git.operands[1:2]).removeprefix("stash@{").removesuffix("}") or "0"
+            index = int(number) - self.stashed if number.isdecimal() else 0
+            rows = rows[index : index + 1] if index >= 0 and not self.applied else []
+        if rows:
+            what = f"`{git.run.display}` deletes stashed work ({listed([row[-1] for row in rows], 3)})"
+            risk = Risk(R2, "git", what, "git stash show --patch")
+            risk.refs = [(self.root, "refs/stash", row[0]) for row in reversed(rows)]
+            self._add(risk)
+
+    def _folders(self, git: GitCall, pathspecs: list[str]) -> list[str]:
+        return [os.path.realpath(os.path.join(git.folder, spec)) for spec in pathspecs] or [self.root]
+
+    def _stage(self, git: GitCall) -> None:
+        self.added += self._folders(git, git.operands) * (bool(git.operands) or git.has("-A --all"))
+
+    def _commit(self, git: GitCall) -> None:
+        self.tracker.saved += [(folder, kind) for folder in self.added for kind in (MODIFIED, UNTRACKED)]
+        self.tracker.saved += [(self.root, MODIFIED)] * git.has("-a --all")
+
+    def _merge(self, git: GitCall) -> None:
+        self.backed_up += [word for word in git.operands if is_known(word)]
+
+    def _branch(self, git: GitCall) -> None:
+        operands = git.operands
+        if git.has("-r --remotes"):
+            return
+        if git.has("-D") or (git.has("-d --delete") and git.has("-f --force")):
+            self._abandon(git, operands, [])
+        elif git.has("-M -C") and operands and operands[-1] != self.branches.current(git):
+            self._abandon(git, operands[-1:], [])
+        elif git.has("-f --force") and operands:
+            self._abandon(git, operands[:1], operands[1:2] or ["HEAD"])
+        elif operands and not git.options.given:
+            self.backed_up += operands[1:2] or ["HEAD"]
+
+    def _tag(self, git: GitCall) -> None:
+        if git.has("-d --delete"):
+            self._add(Risk(R1, "git", f"`{git.run.display}` deletes a tag"))
+        elif git.operands:
+            self.backed_up += git.operands[1:2] or ["HEAD"]
+
+    def _update_ref(self, git: GitCall) -> None:
+        name = "".join(git.operands[:1])
+        if name == "refs/stash":
+            self._drop_stashes(git, "clear")
+        elif name.startswith("refs/heads/") or name == "HEAD":
+            branch = self.branches.current(git) if name == "HEAD" else name.removeprefix("refs/heads/")
+            self._abandon(git, [branch], [] if git.has("-d") else git.operands[1:2])
+
+    def _worktree(self, git: GitCall) -> None:
+        if git.operands[:1] == ["remove"] and git.has("-f --force") and is_known(git.operands[-1]):
+            self.tracker.destroy(git.run, os.path.realpath(os.path.join(git.folder, git.operands[-1])), "deletes")
+
+    def _history(self, git: GitCall) -> None:
+        at_once = any(word.partition("=")[2] in ("now", "all", "0") for word in git.args)
+        erases = {"reflog": git.operands[:1] == ["expire"] and at_once, "gc": at_once, "prune": True}.get(git.name)
+        if git.has("-n --dry-run --analyze") or erases is False:
+            return
+        what = (
+            "erases the commits that git keeps for recovering from mistakes" if erases else "rewrites the whole history"
+        )
+        self._add(
+            beyond_undo(
+                R2, "git", f"`{git.run.display}` {what}", "git gc" if erases else "git clone --mirror . ../backup.git"
+            )
+        )
+
+    _reflog = _gc = _prune = _filter_branch = _filter_repo = _history
+
+    def _push(self, git: GitCall) -> None:
+        call, remote = self.tracker.call, "".join(git.operands[:1]) or "origin"
+        display = git.run.display
+        if git.has("--prune") and not git.has("-n --dry-run"):
+            self._add(
+                beyond_undo(
+                    R2, "git", f"`{display}` deletes the remote's branches that are not here", "git push --dry-run"
+                )
+            )
+        for name, how in pushed_refs(git, self.branches):
+            if how == "push":
+                self.backed_up += [name] * (bool(name) and is_known(name) and "*" not in name)
+            elif is_protected(call, name) or "*" in name:
+                continue  # the push guard's business
+            elif how == "force":
+                what = f"`{display}` overwrites `{name}` on the remote, with any commits that others have pushed to it"
+                self._add(
+                    beyond_undo(R2, "git", what, f"git push --force-with-lease {quote(remote)} {quote(name or 'HEAD')}")
+                )
+            elif how == "delete" and git.ask(
+                "rev-list",
+                "-1",
+                f"refs/remotes/{remote}/{name}",
+                "--not",
+                "--branches",
+                f"--exclude={remote}/{name}",
+                "--remotes",
+            ):
+                risk = Risk(
+                    R2,
+                    "git",
+                    f"`{display}` deletes `{name}`, whose commits are on no other branch",
+                    f"git branch {quote(name)} {quote(f'{remote}/{name}')}",
+                )
+                risk.refs = [
+                    (self.root, f"refs/heads/{name}", git.ask("rev-parse", f"refs/remotes/{remote}/{name}") or "")
+                ]
+                self._add(risk)
+            else:
+                self._add(
+                    Risk(
+                        R1,
+                        "git",
+                        f"`{display}` {'deletes' if how == 'delete' else 'rewrites'} `{name}` for everyone who uses it",
+                    )
+                )
+
+
+_GRADED = (
+    "reset checkout switch restore rm checkout-index read-tree submodule clean stash add commit merge branch tag "
+    "update-ref worktree reflog gc prune filter-branch filter-repo"
+).split()

@@ -1,0 +1,46 @@
+"""What a call puts at risk, graded by how hard it is to get back."""
+
+from __future__ import annotations
+
+R0 = 0
+"""Read-only or trivially undone: silent."""
+R1 = 1
+"""Recoverable with effort: advice."""
+R2 = 2
+"""Irreversible: denied until a person confirms."""
+
+
+class Risk:
+    def __init__(self, grade: int, rule: str, what: str, safer: str = "", *, approvable: bool = True) -> None:
+        self.grade = grade
+        self.rule = rule
+        self.what = what
+        """A sentence without its full stop."""
+        self.safer = safer
+        """A command that passes."""
+        self.approvable = approvable
+        self.paths: list[str] = []
+        """Local files and folders that would be lost, for the snapshot."""
+        self.targets: list[str] = []
+        """All that the command removes, which is saved too when there is room."""
+        self.refs: list[tuple[str, str, str]] = []
+        """The checkout, name and commit of each branch or stash that would be lost."""
+        self.staged: list[tuple[str, str]] = []
+        """The checkout and path of each staged version that differs from the file."""
+        self.beyond_undo = False
+        """Whether it destroys something that no snapshot can hold."""
+
+
+def beyond_undo(grade: int, rule: str, what: str, safer: str = "") -> Risk:
+    risk = Risk(grade, rule, what, safer)
+    risk.beyond_undo = True
+    return risk
+
+
+def quote(word: str) -> str:
+    plain = word and all(char.isalnum() or char in "_-./=:@+," for char in word)
+    return word if plain else "'" + word.replace("'", "'\\''") + "'"
+
+
+def listed(names: list[str], most: int = 5) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

@@ -1,0 +1,158 @@
+"""Denies a commit that would contain a secret or a credentials file."""
+
+from __future__ import annotations
+
+import os
+
+from lorimer.core.files import read_bytes
+from lorimer.core.git import git_bytes, git_list, ignored
+from lorimer.core.project import find_checkout, is_inside
+from lorimer.core.redact import find_secrets
+from lorimer.core.wildcard import match_name, match_path
+from lorimer.guards.call import Call
+from lorimer.guards.risk import R2, Risk, listed, quote
+from lorimer.shell.effects import is_known, text_of
+from lorimer.shell.gitcall import GitCall
+
+MAX_FILE_BYTES = 2 * 1024 * 1024
+MARKS = ("lorimer: allow-secret", "gitleaks:allow", "pragma: allowlist secret")
+_FILES = (
+    ".env .env.* id_rsa id_dsa id_ecdsa id_ed25519 *.p12 *.pfx *.jks *.keystore *.kdbx *.ppk .netrc _netrc .pgpass "
+    ".git-credentials .htpasswd credentials credentials.json client_secret*.json service-account*.json *.tfstate "
+    "*.tfstate.backup master.key .dev.vars"
+).split()
+_TEMPLATES = ("example", "sample", "template", "dist", "defaults", "schema", "test", "debug", "tpl", "ci")
+_DIFF = ("diff", "--no-ext-diff", "--no-textconv", "--no-color", "--no-prefix", "-U0", "--diff-filter=d")
+
+
+def is_credentials_file(path: str) -> bool:
+    name = path.rpartition("/")[2].lower()
+    return any(match_name(pattern, name) for pattern in _FILES) and not set(name.split(".")) & set(_TEMPLATES)
+
+
+class _Commit:
+    """What one commit would add: for each file, its new lines by number."""
+
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self.lines: dict[str, dict[int, str]] = {}
+        self.new: set[str] = set()
+
+    def add_diff(self, folder: str, *args: str) -> None:
+        output = git_bytes(folder, "-c", "core.quotepath=false", "-c", "diff.relative=false", *_DIFF, *args) or b""
+        lines: dict[int, str] = {}
+        number = remaining = 0
+        for line in output.decode("utf-8", "replace").split("\n"):
+            if remaining and line.startswith("+"):
+                lines[number], number, remaining = line[1:], number + 1, remaining - 1
+            elif line.startswith("+++ "):
+                lines = self.lines[line[4:].rstrip("\t").strip('"')] = {}
+            elif line.startswith("@@ "):
+                start, _, count = line.split(" ")[2][1:].partition(",")
+                number, remaining = int(start), int(count or 1)
+        self.new.update(
+            git_list(folder, "-c", "diff.relative=false", "diff", "--name-only", "-z", "--diff-filter=A", *args) or []
+        )
+
+    def add_file(self, name: str, text: str | None = None) -> None:
+        path = os.path.join(self.root, name)
+        if text is None:
+            data = b"" if os.path.islink(path) else read_bytes(path, MAX_FILE_BYTES) or b""
+            text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8", "replace")
+        self.lines[name] = {} if "\0" in text else dict(enumerate(text.split("\n"), 1))
+        self.new.add(name)
+
+    def add_from_tree(self, call: Call, git: GitCall, pathspecs: list[str], *, untracked: bool) -> None:
+        """The working tree's version of these paths, as it will be once the command has written its files."""
+        for name in git_list(git.folder, "diff", "--cached", "--name-only", "-z", "--", *pathspecs) or []:
+            self.lines.pop(name, None)
+        self.add_diff(
+            git.folder, "HEAD" if git.ask("rev-parse", "--verify", "-q", "HEAD") else "--cached", "--", *pathspecs
+        )
+        if untracked:
+            scope = [] if git.has("-f --force") else ["--exclude-standard"]
+            for name in (
+                git_list(git.folder, "ls-files", "-z", "--others", "--full-name", *scope, "--", *pathspecs) or []
+            ):
+                self.add_file(name)
+        folders = [
+            self.root if spec == ":/" else os.path.realpath(os.path.join(git.folder, spec)) for spec in pathspecs
+        ]
+        for path, text in call.effects.contents.items():
+            name = os.path.relpath(path, self.root).replace(os.sep, "/") if is_known(path) else ""
+            if (
+                any(is_inside(path, folder) for folder in folders)
+                and (git.has("-f --force") or not ignored(self.root, [name]))
+                and (untracked or git.ask("ls-files", "--", path))
+            ):
+                self.add_file(name, "\n".join([*self.lines.get(name, {}).values(), text_of(text)]))
+
+    def forget(self, git: GitCall, pathspecs: list[str]) -> None:
+        folders = [os.path.realpath(os.path.join(git.folder, spec)) for spec in pathspecs] or [self.root]
+        for name in [
+            name
+            for name in {*self.lines, *self.new}
+            if any(is_inside(os.path.join(self.root, name), f) for f in folders)
+        ]:
+            self.lines.pop(name, None)
+            self.new.discard(name)
+
+    def findings(self, excepted: list[str]) -> list[tuple[str, str]]:
+        found = []
+        for name in sorted({*self.lines, *self.new}):
+            if any(match_path(glob, name.lower()) for glob in excepted):
+                continue
+            if name in self.new and is_credentials_file(name):
+                found.append((name, f"{name} (a credentials file)"))
+                continue
+            numbers, text = list(self.lines.get(name, {})), "\n".join(self.lines.get(name, {}).values())
+            for secret in [secret for secret in find_secrets(text) if secret.certain][:20]:
+                number = numbers[text.count("\n", 0, secret.start)]
+                if not any(mark in self.lines[name][number] for mark in MARKS):
+                    found.append((name, f"{name}:{number} ({secret.kind})"))
+        return found
+
+
+def check(call: Call) -> None:
+    calls = [GitCall(run) for run in call.effects.runs if run.program == "git"]
+    commits: dict[str, _Commit] = {}
+    for git in calls if any(git.name == "commit" for git in calls) else []:
+        checkout = (
+            find_checkout(git.folder)
+            if git.is_inspectable and git.name in ("add", "commit", "reset", "restore", "rm")
+            else None
+        )
+        if checkout is None or git.has("--dry-run") or (git.name == "add" and git.has("-n")):
+            continue
+        if checkout.root not in commits:
+            commits[checkout.root] = _Commit(checkout.root)
+            commits[checkout.root].add_diff(checkout.root, "--cached")
+        commit = commits[checkout.root]
+        specs = [spec if is_known(spec) else ":/" for spec in git.operands]
+        if git.name == "add" and (specs or git.has("-A --all -u --update")):
+            commit.add_from_tree(call, git, specs or [":/"], untracked=not git.has("-u --update"))
+        elif git.name == "commit":
+            _check_commit(call, git, commit, specs)
+        elif (git.name == "reset" and not git.has("--soft")) or git.has("--staged -S --cached") or git.name == "rm":
+            commit.forget(git, [spec for spec in specs if spec != "HEAD"])
+
+
+def _check_commit(call: Call, git: GitCall, commit: _Commit, specs: list[str]) -> None:
+    if specs and not git.has("-i --include"):  # only the named paths are committed
+        commit.lines, commit.new = (
+            {n: lines for n, lines in commit.lines.items() if n in specs},
+            commit.new & set(specs),
+        )
+    if specs or git.has("-a --all"):
+        commit.add_from_tree(call, git, specs or [":/"], untracked=False)
+    found = commit.findings(call.policy["guards.secret_exceptions"])
+    message = "\n".join([*git.options.values("-m --message"), text_of(git.run.stdin)])
+    found += [("", f"its message ({secret.kind})") for secret in find_secrets(message) if secret.certain]
+    if found:
+        what = (
+            f"This commit would publish {listed([place for _, place in found])}. Take the secret from the "
+            "environment, or "
+            f"keep the file out of git. If it is no real secret, end its line with a comment that says `{MARKS[0]}`"
+        )
+        names = " ".join(quote(f":/{name}") for name in list(dict.fromkeys(name for name, _ in found if name))[:5])
+        call.risks.append(Risk(R2, "secret_guard", what, f"git reset -q -- {names}" if names else "git status"))

@@ -1,0 +1,142 @@
+"""Turns the guards' risks into a verdict: advice, a denial with a phrase, or an approved call with its snapshot."""
+
+from __future__ import annotations
+
+import os
+
+from lorimer.core.redact import redact
+from lorimer.guards.call import Call
+from lorimer.guards.risk import R2, Risk, listed
+from lorimer.hook.deadline import Deadline, set_deadline
+from lorimer.hook.memory import call_key, leave_for_after
+from lorimer.session.approvals import MAX_REQUESTS, Approvals
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from lorimer.session.snapshots import Inventory
+
+SNAPSHOT_SECONDS = 100
+_MAX_RISKS = 6
+
+
+def settle(call: Call) -> None:
+    verdict = call.verdict
+    risks = list({risk.what: risk for risk in call.risks}.values())
+    grave = [risk for risk in risks if risk.grade == R2]
+    verdict.details["grade"] = f"R{max(risk.grade for risk in risks)}"
+    if not grave:
+        for risk in risks[:_MAX_RISKS]:
+            call.advise(risk.rule, redact(f"Lorimer ({risk.rule}): {risk.what}. This is only advice."))
+        return
+    closing = ""
+    # An approval is not spent on a call that something else denies anyway.
+    if all(risk.approvable for risk in grave) and not verdict.denials and call.session.record:
+        try:
+            closing = _ask(call, grave)
+        except OSError:
+            closing = "It cannot be approved, because Lorimer cannot write its state."
+        if not closing:
+            return
+    for risk in grave[:_MAX_RISKS]:
+        verdict.deny(
+            risk.rule, redact(f"Lorimer ({risk.rule}): {risk.what}." + f" Safer: `{risk.safer}`" * bool(risk.safer))
+        )
+    if closing:
+        verdict.deny(grave[0].rule, closing)
+
+
+def _ask(call: Call, grave: list[Risk]) -> str:
+    """What to add to the denial; nothing when the call is approved."""
+    event, key = call.event, call_key(call.event)
+    # Hosts that give a call no id give each delivery of one event the same timestamp.
+    delivery = event.call_id or str(event.payload.get("timestamp") or "")
+    failure = ""
+    with Approvals(call.project.state) as approvals:
+        spent = approvals.spend(key, delivery)
+    if spent:
+        request, first = spent
+        call.verdict.details |= {"approved": True, "overridden": list(dict.fromkeys(risk.rule for risk in grave))}
+        if not first or request.get("failure") or not (failure := _snapshot(call, grave, request)):
+            leave_for_after(call, {"approval": key, "snapshot": call.verdict.details.get("snapshot")})
+            return ""
+        call.verdict.details["approved"] = False
+    warning, left_out = _what_undo_covers(call, grave, failure)
+    with Approvals(call.project.state) as approvals:
+        if failure:
+            approvals.finish(key)
+        waiting = approvals.find(key, "waiting")
+        if waiting is None:
+            if len(call.session.lines("requests")) >= MAX_REQUESTS and not failure:
+                return (
+                    f"This session has asked for approval {MAX_REQUESTS} times, so it cannot ask again. The person "
+                    "can do this themselves."
+                )
+            call.session.append("requests", key)
+            what = redact(event.command or f"{event.tool} {' '.join(edit.path for edit in event.edits)}")[:2000]
+            details = {
+                "call": "",
+                "host": event.host,
+                "cwd": event.cwd,
+                "what": what,
+                "failure": failure,
+                "left_out": left_out,
+            }
+            waiting = approvals.open(
+                key,
+                event.session,
+                details | {"reasons": [redact(risk.what) for risk in grave[:_MAX_RISKS]], "undo": warning},
+            )
+    return (
+        f"{warning} If this is really wanted, tell the person what would be lost and ask them to reply with only this "
+        f"phrase, or to type it into `lorimer approve`:\n{waiting['phrase']}\n"
+        "Then make exactly the same call again. The phrase is void if it appears in any tool call."
+    )
+
+
+def _inventory(call: Call, grave: list[Risk]) -> Inventory:
+    from lorimer.guards.loss.names import CACHES
+    from lorimer.session.snapshots import Inventory
+
+    inventory = Inventory(call.policy["undo.snapshot_megabytes"] << 20, CACHES)
+    for path in (path for risk in grave for path in risk.paths if os.path.lexists(path)):
+        inventory.add(path, needed=True)
+    return inventory
+
+
+def _what_undo_covers(call: Call, grave: list[Risk], failure: str) -> tuple[str, list[str]]:
+    if failure:
+        return f"It was approved, but the snapshot failed ({failure}), so nothing could be undone.", []
+    if not any(risk.paths or risk.refs for risk in grave):
+        return "No snapshot can bring this back." if any(risk.beyond_undo for risk in grave) else "", []
+    left_out = _inventory(call, grave).left_out
+    unsaved = left_out + ["what is not a local file"] * any(risk.beyond_undo for risk in grave)
+    if unsaved:
+        return f"This cannot be saved for `lorimer undo`: {listed(unsaved)}.", left_out
+    return "If it is approved, a snapshot is taken first, and `lorimer undo` brings it back.", []
+
+
+def _snapshot(call: Call, grave: list[Risk], request: dict[str, object]) -> str:
+    """Save what the call will destroy. Returns what went wrong, if anything."""
+    if not any(risk.paths or risk.refs for risk in grave):
+        return ""
+    from lorimer.session.snapshots import Snapshots
+
+    set_deadline(SNAPSHOT_SECONDS)
+    try:
+        inventory = _inventory(call, grave)
+        if inventory.left_out and inventory.left_out != request.get("left_out"):
+            return listed(inventory.left_out)
+        for target in (target for risk in grave for target in risk.targets):
+            inventory.add(target, needed=False)
+        refs, staged = ([item for risk in grave for item in getattr(risk, name)] for name in ("refs", "staged"))
+        if not (inventory.sizes or refs):
+            return ""
+        snapshots = Snapshots(call.project.state)
+        about = {"command": request.get("what"), "cwd": call.event.cwd, "session": call.event.session}
+        name = snapshots.take(about, list(inventory.sizes), refs, staged)
+        snapshots.prune(call.policy["undo.keep_days"], call.policy["undo.total_megabytes"] << 20)
+    except (OSError, Deadline) as error:
+        return str(error) or "it took too long"
+    call.verdict.details["snapshot"] = name
+    call.verdict.notices.append(f"Lorimer: saved a snapshot first. `lorimer undo {name}` brings it back.")
+    return ""

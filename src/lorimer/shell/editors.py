@@ -1,0 +1,96 @@
+"""Programs that edit files in place: patch, sed, awk and editors."""
+
+from __future__ import annotations
+
+from lorimer.shell.effects import (
+    APPEND,
+    DELETE,
+    EDIT,
+    READ,
+    REPLACE,
+    UNKNOWN,
+    Run,
+    is_known,
+    text_of,
+)
+from lorimer.shell.options import Options
+from lorimer.shell.streams import columns, file_text, filtered
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from lorimer.shell.effects import Text
+    from lorimer.shell.interpreter import Shell
+
+
+def patched_files(shell: Shell, run: Run, text: str, strip: int | None) -> None:
+    """Record what a unified diff, or a `*** Begin Patch` patch, changes."""
+    if "*** Begin Patch" in text:
+        from lorimer.core.patch import patch_edits
+
+        for edit in patch_edits(text, run.cwd):
+            shell.touch(DELETE if edit.delete else EDIT, run, edit.path)
+        return
+    lines = text.split("\n")
+    for before, after in zip(lines, lines[1:], strict=False):
+        if before.startswith("--- ") and after.startswith("+++ "):
+            old, new = (line[4:].partition("\t")[0].strip().strip('"') for line in (before, after))
+            name = old if new == "/dev/null" else new
+            parts = name.split("/")
+            shell.touch(EDIT, run, "/".join(parts[strip if strip is not None else parts[0] in ("a", "b") :]))
+
+
+def patch(shell: Shell, run: Run) -> Text | None:
+    options = Options(run.args, "-p -i -o -d --strip --input --output --directory")
+    if run.program != "patch":
+        patched_files(shell, run, "".join(run.args) or text_of(run.stdin), None)
+    elif not options.has("--dry-run"):
+        if target := options.value("-o --output") or "".join(options.operands[:1]):
+            shell.touch(EDIT, run, target)
+            return None
+        strip = options.value("-p --strip") or ""
+        inside = run.child(run.words, cwd=run.path(options.value("-d --directory") or "."))
+        text = text_of(file_text(shell, run, options.value("-i --input") or "-"))
+        patched_files(shell, inside, text, int(strip) if strip.isdecimal() else None)
+    return None
+
+
+def sed(shell: Shell, run: Run) -> Text | None:
+    # `-i.bak` is one option, and BSD's `-i ''` has an empty suffix as a word of its own.
+    heads = [word.partition("i")[:2] for word in run.args]
+    args = [
+        head + i if head.rstrip("nrEsz") == "-" and i else word for word, (head, i) in zip(run.args, heads, strict=True)
+    ]
+    options = Options([word for word in args if word], "-e -f --expression --file -l")
+    scripts = options.values("-e --expression")
+    files = options.operands if scripts or options.has("-f --file") else options.operands[1:]
+    script = ";".join(scripts or options.operands[:1])
+    if not options.has("-i --in-place"):
+        return filtered(shell, run, files)
+    for word in files:
+        shell.touch(REPLACE if script.replace(" ", "") in ("d", "1,$d") and args == run.args else EDIT, run, word)
+    return ""
+
+
+def awk(shell: Shell, run: Run) -> Text | None:
+    options = Options(run.args, "-i -F -v -f --include")
+    program = "" if options.has("-f") else "".join(options.operands[:1])
+    files = [word for word in options.operands[bool(program) :] if "=" not in word]
+    for word in files if "inplace" in options.values("-i --include") else []:
+        shell.touch(EDIT, run, word)
+    pieces = program.split('"')
+    for code, string in zip(pieces[::2], pieces[1::2], strict=False):
+        if code.rstrip().endswith(">") and "print" in program[: program.find(f'"{string}"')].rpartition("{")[2]:
+            shell.touch(APPEND if code.rstrip().endswith(">>") else REPLACE, run, string)
+        elif code.replace(" ", "").endswith("system("):
+            shell.started_by(run).program(string + UNKNOWN * string.endswith(" "))
+    return columns(shell, run, program, options.value("-F"), files)
+
+
+def in_place(shell: Shell, run: Run) -> Text | None:
+    """yq, and editors that are given a file."""
+    options = Options(run.args, "-c --cmd")
+    if run.program != "yq" or options.has("-i --inplace"):
+        words = [word for word in options.operands if not word.startswith("+")]
+        for word in words[-1:] if run.program == "yq" else words:
+            shell.touch(EDIT if is_known(word) else READ, run, word)
+    return None

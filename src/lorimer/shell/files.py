@@ -1,0 +1,263 @@
+"""Programs that delete, move, copy and write files."""
+
+from __future__ import annotations
+
+import os
+
+from lorimer.shell.effects import (
+    APPEND,
+    COPY,
+    DELETE,
+    DOWNLOAD,
+    EDIT,
+    LOCAL,
+    MOVE,
+    PERMISSIONS,
+    REMOTE,
+    REPLACE,
+    Place,
+    Run,
+)
+from lorimer.shell.options import Options
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from lorimer.shell.effects import Text
+    from lorimer.shell.interpreter import Shell
+
+MAX_TREE_FILES = 5000
+_RSYNC_OPTIONS = "-e --rsh --exclude --include --filter -f --exclude-from --files-from --chmod --backup-dir -P -i"
+# Programs whose only file effect is the output that an option names.
+_OUTPUTS = {
+    **dict.fromkeys(("gcc", "g++", "cc", "clang", "pandoc", "dot", "rustc", "go", "iconv", "gpg"), "-o --output"),
+    **dict.fromkeys(("pg_dump", "pg_dumpall"), "-f --file"),
+    "mysqldump": "-r --result-file",
+    "openssl": "-out -keyout",
+}
+
+
+def remove(shell: Shell, run: Run) -> Text:
+    options = Options(run.args, "-n -s --iterations --size" * (run.program == "shred"))
+    by_node = run.program not in ("rm", "unlink", "shred", "srm")
+    if options.has("--help --version") or (by_node and options.has("-d --dry-run")):
+        return ""
+    for word in options.operands:
+        paths = [word]
+        if by_node and run.place.kind == LOCAL:  # these expand quoted globs themselves
+            from lorimer.shell.globbing import expand_glob
+
+            paths = expand_glob(word, run.cwd) or paths
+        for path in paths:
+            shell.touch(DELETE, run, path, recursive=by_node or options.has("-r -R --recursive"))
+    return ""
+
+
+def is_folder(shell: Shell, run: Run, word: str) -> bool:
+    path = run.path(word)
+    return (
+        word.endswith(("/", "/.")) or path in shell.world.folders or (run.place.kind == LOCAL and os.path.isdir(path))
+    )
+
+
+def tree(folder: str) -> Iterator[str]:
+    """The files under a folder, relative to it, up to a limit."""
+    count = 0
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            yield os.path.relpath(os.path.join(parent, name), folder)
+        count += len(names)
+        if count > MAX_TREE_FILES:
+            return
+
+
+def transfer(shell: Shell, run: Run, source: str, target: str, *, moving: bool, clobber: bool = True) -> None:
+    """One file or folder going to exactly `target`."""
+    origin, world = run.path(source), shell.world
+    if target == "/dev/null":
+        if moving:
+            shell.touch(DELETE, run, source, recursive=True)
+        return
+    content = world.files.get(origin)
+    # `edit f > tmp && mv tmp f` changes f and loses nothing.
+    derived = content is not None and shell.has_used(run, run.path(target))
+    kind = REPLACE if clobber and not derived else EDIT
+    if run.place.kind == LOCAL and os.path.isdir(origin):
+        world.folders.add(run.path(target))
+        for name in tree(origin):
+            shell.touch(kind, run, os.path.join(target, name))
+    elif origin != run.path(target):
+        shell.touch(kind, run, target)
+    shell.touch(MOVE if moving else COPY, run, source, recursive=True, other=target)
+    if content is not None:
+        world.files[run.path(target)] = content
+
+
+def copy(shell: Shell, run: Run) -> Text:
+    """cp, mv and install."""
+    options = Options(
+        run.args, "-t --target-directory -S --suffix" + " -m -o -g --mode --owner --group" * (run.program == "install")
+    )
+    operands, folder = options.operands, options.value("-t --target-directory")
+    if options.has("--help") or (run.program == "install" and options.has("-d")) or len(operands) + bool(folder) < 2:
+        return ""
+    sources, target = (operands, folder) if folder else (operands[:-1], operands[-1])
+    into = (folder or len(sources) > 1 or is_folder(shell, run, target)) and not options.has("-T --no-target-directory")
+    clobber = not options.has("-n --no-clobber -i --interactive -b --backup")
+    for source in sources:
+        if run.program == "cp" and is_folder(shell, run, source) and not options.has("-r -R -a --recursive --archive"):
+            continue
+        name = source if options.has("--parents") else os.path.basename(source.rstrip("/"))
+        destination = os.path.join(target, name) if into else target
+        transfer(shell, run, source, destination, moving=run.program == "mv", clobber=clobber)
+    return ""
+
+
+def link(shell: Shell, run: Run) -> Text:
+    options = Options(run.args, "-t -S")
+    if len(options.operands) >= 2:
+        source, target = options.operands[-2:]
+        if is_folder(shell, run, target) and not (options.has("-n -T -h") and os.path.islink(run.path(target))):
+            target = os.path.join(target, os.path.basename(source.rstrip("/")))
+        forced = options.has("-f --force") and not os.path.islink(run.path(target))
+        shell.touch(REPLACE if forced else APPEND, run, target)
+    return ""
+
+
+def _there(run: Run, word: str) -> tuple[Run, str]:
+    """Where `host:path` is."""
+    host, colon, path = word.partition(":")
+    if colon and len(host) > 1 and "/" not in host:
+        return Run(run.words, "/home/remote", Place(REMOTE), None), path or "."
+    return run, word
+
+
+def rsync(shell: Shell, run: Run) -> Text | None:
+    """rsync and scp."""
+    options = Options(
+        run.args, _RSYNC_OPTIONS + " -o" if run.program == "scp" else _RSYNC_OPTIONS.removesuffix(" -P -i")
+    )
+    if len(options.operands) < 2 or options.has("-n --dry-run --list-only --help"):
+        return None
+    *sources, last = options.operands
+    (there, target), keeps = _there(run, last), options.has("-b --backup")
+    deleting = any(name.startswith("--del") and name != "--delay-updates" for name in options.given) and not keeps
+    for source in sources:
+        here, path = _there(run, source)
+        whole = path.endswith(("/", "/.")) or path == "."
+        into = not whole and (len(sources) > 1 or is_folder(shell, there, target) or is_folder(shell, here, path))
+        destination = os.path.join(target, os.path.basename(path)) if into else target
+        if here is run and there is run:
+            clobber = not (keeps or options.has("--ignore-existing -u --update"))
+            transfer(shell, run, path, destination, moving=options.has("--remove-source-files"), clobber=clobber)
+        elif not (whole or deleting or options.has("-r -a --archive --recursive")):
+            shell.touch(REPLACE, there, destination)
+        if deleting and here is run and there is run and os.path.isdir(run.path(destination)):
+            for extra in _extras(run.path(path), run.path(destination), options.values("--exclude")):
+                shell.touch(DELETE, run, extra, recursive=True)
+        elif deleting:
+            shell.touch(DELETE, there, destination, recursive=True)
+    return None
+
+
+def _extras(source: str, target: str, excluded: list[str]) -> Iterator[str]:
+    """What the target has and the source lacks."""
+    from lorimer.core.wildcard import match_name
+
+    for name in os.listdir(target) if os.access(target, os.R_OK) else []:
+        ours, theirs = os.path.join(source, name), os.path.join(target, name)
+        if any(match_name(pattern.strip("/").rpartition("/")[2], name) for pattern in excluded):
+            continue
+        if not os.path.lexists(ours):
+            yield theirs
+        elif os.path.isdir(theirs) and not os.path.islink(theirs):
+            yield from _extras(ours, theirs, excluded)
+
+
+def touch(shell: Shell, run: Run) -> Text:
+    for word in Options(run.args, "-r -d -t --reference --date").operands:
+        shell.touch(APPEND, run, word)
+    return ""
+
+
+def truncate(shell: Shell, run: Run) -> Text:
+    options = Options(run.args, "-s -r --size --reference")
+    for word in options.operands:
+        shell.touch(APPEND if (options.value("-s --size") or "").startswith(("+", ">")) else REPLACE, run, word)
+    return ""
+
+
+def dd(shell: Shell, run: Run) -> Text | None:
+    settings = dict(word.partition("=")[::2] for word in run.args)
+    target = settings.get("of", "")
+    target = shell.lookup("HOME") + target[1:] if target.startswith("~/") else target
+    shell.touch(APPEND if "append" in settings.get("oflag", "") else REPLACE, run, target)
+    return None
+
+
+def tee(shell: Shell, run: Run) -> Text | None:
+    options = Options(run.args)
+    for word in options.operands:
+        appending = options.has("-a --append")
+        shell.touch(APPEND if appending else EDIT if run.program == "sponge" else REPLACE, run, word)
+        if not appending and run.stdin is not None:
+            shell.world.files[run.path(word)] = run.stdin
+    return run.stdin
+
+
+def permissions(shell: Shell, run: Run) -> Text:
+    """chmod, chown and chgrp."""
+    flags = [word for word in run.args if word.startswith("--") or (word[:1] == "-" and not word[1:].strip("RfvchHLP"))]
+    operands = [word for word in run.args if word not in flags]
+    for word in operands[not any(flag.startswith("--reference") for flag in flags) :]:
+        shell.touch(PERMISSIONS, run, word, recursive=Options(flags).has("-R --recursive"))
+    return ""
+
+
+def output_option(shell: Shell, run: Run) -> Text | None:
+    names = _OUTPUTS[run.program]
+    for index, word in enumerate(run.args):
+        name, equals, value = word.partition("=")
+        if name in names.split():
+            shell.touch(EDIT, run, value if equals else "".join(run.args[index + 1 : index + 2]))
+    shell.world.builds = True
+    return None
+
+
+def archive(shell: Shell, run: Run) -> Text | None:
+    """tar and zip."""
+    args = run.args
+    if run.program == "tar" and args and not args[0].startswith("-"):
+        args = ["-" + args[0].replace("f", "") + "f" * ("f" in args[0]), *args[1:]]
+    options = Options(args, "-f --file -C --directory --exclude -T" if run.program == "tar" else "-x -i")
+    name, members = options.value("-f --file"), options.operands
+    if run.program == "zip":
+        name, members = "".join(members[:1]), members[1:]
+    elif not options.has("-c -r -u --create --append"):
+        shell.world.builds = True
+        return None
+    shell.touch(REPLACE if options.has("-c --create") and run.program == "tar" else APPEND, run, name or "")
+    inside = run.child(run.words, cwd=run.path(options.value("-C --directory") or "."))
+    for member in members if name not in (None, "-", "/dev/null") else []:
+        shell.touch(COPY, inside, member, recursive=True, other=run.path(f"{name}/{os.path.basename(member)}"))
+    return None
+
+
+def download(shell: Shell, run: Run) -> Text:
+    """curl and wget."""
+    curl = run.program != "wget"
+    valued = (
+        "-o --output -H --header -X --request -d --data -u -A -w -F -T -m -e -b"
+        if curl
+        else "-O --output-document -P -o"
+    )
+    options = Options(run.args, valued)
+    targets = options.values("-o --output" if curl else "-O --output-document")
+    if options.has("-O --remote-name") if curl else not (targets or options.has("--spider")):
+        names = [word.partition("?")[0].rpartition("/")[2] for word in options.operands if "://" in word]
+        targets += [os.path.join(options.value("-P") or "", name) for name in names if name]
+    for target in targets:
+        shell.touch(REPLACE if curl or options.has("-O --output-document") else APPEND, run, target)
+        shell.world.files[run.path(target)] = DOWNLOAD
+    return DOWNLOAD if not targets or "-" in targets or "/dev/stdout" in targets else ""

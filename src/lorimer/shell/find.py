@@ -1,0 +1,235 @@
+"""Follows `find` and `fd` over the real file system, to learn which files their actions would reach."""
+
+from __future__ import annotations
+
+import os
+
+from lorimer.core.wildcard import match_name
+from lorimer.shell.effects import DELETE, LOCAL, UNKNOWN, Run, is_known
+from lorimer.shell.options import Options
+from lorimer.shell.wrappers import MAX_REPEATS, READ_ONLY
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from lorimer.shell.effects import Text
+    from lorimer.shell.interpreter import Shell
+
+    Term = tuple[str, Any]
+
+MAX_ENTRIES = 150_000
+_NOT_ENTERED = ("node_modules", ".git", ".venv")
+"""Everything in these is judged with the folder, so walking them would only take time."""
+_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
+_WITHOUT_VALUE = (
+    "-print -print0 -delete -prune -empty -depth -true -false -ls -quit -xdev -mount -readable -writable "
+    "-executable -nouser -follow"
+).split()
+
+
+def walk(run: Run, root: str, pruned: set[str], deepest: int = 1 << 30) -> Iterator[tuple[str, str, bool, int]]:
+    """Each entry as find spells it, with its path, whether it is a folder, and its depth."""
+    top = run.path(root)
+    todo = [(root, top, os.path.isdir(top) and (root.endswith("/") or not os.path.islink(top)), 0)] * os.path.lexists(
+        top
+    )
+    while todo:
+        word, path, is_folder, depth = entry = todo.pop()
+        yield entry
+        if (
+            is_folder
+            and depth < deepest
+            and word not in pruned
+            and not (depth and os.path.basename(path) in _NOT_ENTERED)
+        ):
+            try:
+                with os.scandir(path) as entries:
+                    todo += [
+                        (os.path.join(word, e.name), e.path, e.is_dir(follow_symlinks=False), depth + 1)
+                        for e in entries
+                    ]
+            except OSError:
+                continue
+
+
+class _Expression:
+    def __init__(self, words: list[str]) -> None:
+        self.words = words[::-1]
+        self.settings: dict[str, str] = {}
+        self.commands: list[list[str]] = []
+        self.names: set[str] = set()
+        self.tree = self._any()
+
+    def _any(self) -> Term:
+        terms = [self._all()]
+        while self.words[-1:] in (["-o"], ["-or"], [","]):
+            self.words.pop()
+            terms.append(self._all())
+        return "or", terms
+
+    def _all(self) -> Term:
+        terms = []
+        while self.words and self.words[-1] not in ("-o", "-or", ",", ")"):
+            terms.append(self._term())
+        return "and", terms
+
+    def _term(self) -> Term:
+        word = self.words.pop() if self.words else "-true"
+        self.names.add(word)
+        if word in ("!", "-not"):
+            return "not", self._term()
+        if word == "(":
+            inner = self._any()
+            del self.words[-1:]
+            return inner
+        if word in _ACTIONS:
+            command = [word]
+            while self.words and self.words[-1] != ";" and (self.words[-1], command[-1]) != ("+", "{}"):
+                command.append(self.words.pop())
+            self.commands.append([*command, self.words.pop() if self.words else ";"])
+            return "command", len(self.commands) - 1
+        value = self.words.pop() if self.words and word not in (*_WITHOUT_VALUE, "-a", "-and") else ""
+        self.settings[word] = value
+        return word, value
+
+
+class _Search:
+    """A test is true, false, or None for "it may be". Age is always None: a file can come of age at any moment."""
+
+    def __init__(self, expression: _Expression) -> None:
+        self.expression = expression
+        self.pruned: set[str] = set()
+        self.reached: dict[object, list[str]] = {}
+        self.entry = ("", "", False, 0)
+
+    def test(self, term: Term, sure: bool = True) -> bool | None:
+        kind, value = term
+        word, path, is_folder, _ = self.entry
+        if kind in ("and", "or"):
+            outcome: bool | None = kind == "and"
+            for inner in value:
+                result = self.test(inner, sure and outcome is not None)
+                if result is (kind == "or"):
+                    return result
+                outcome = None if result is None else outcome
+            return outcome
+        if kind == "not":
+            result = self.test(value, sure)
+            return None if result is None else not result
+        if kind in ("-name", "-iname", "-path", "-ipath", "-wholename"):
+            subject = os.path.basename(word.rstrip("/")) if kind in ("-name", "-iname") else word
+            return (
+                match_name(value.lower(), subject.lower())
+                if kind[1] == "i"
+                else match_name(value, subject)
+                if is_known(value)
+                else None
+            )
+        if kind == "-type":
+            return ("l" if os.path.islink(path) else "d" if is_folder else "f") in value
+        if kind in ("command", "-delete", "-print", "-print0"):
+            self.reached.setdefault(value if kind == "command" else kind, []).append(word)
+            return True if kind != "command" else None
+        if kind == "-prune":
+            self.pruned |= {word} if sure else set()
+            return True
+        if kind in ("-empty", "-size", "-regex", "-iregex"):
+            return self._measure(kind, value)
+        return {"-false": False}.get(
+            kind, True if kind in ("-a", "-and", "-true", "-depth", "-maxdepth", "-mindepth") else None
+        )
+
+    def _measure(self, kind: str, value: str) -> bool | None:
+        import re
+
+        word, path, is_folder, _ = self.entry
+        try:
+            if kind == "-empty":
+                return not os.listdir(path) if is_folder else os.lstat(path).st_size == 0
+            if kind != "-size":
+                return bool(re.fullmatch(re.sub(r"\\([|()])", r"\1", value), word, re.IGNORECASE * (kind == "-iregex")))
+            unit = {"c": 1, "k": 1 << 10, "M": 1 << 20, "G": 1 << 30}.get(value[-1:], 512)
+            size, limit = -(-os.lstat(path).st_size // unit), int(value.strip("+-ckMGb"))
+        except (OSError, ValueError, re.error):
+            return None
+        return size > limit if value[0] == "+" else size < limit if value[0] == "-" else size == limit
+
+    def run(self, run: Run, roots: list[str]) -> _Search:
+        settings = self.expression.settings
+        least, most = (
+            int(v) if (v := settings.get(k, "")).isdecimal() else d
+            for k, d in (("-mindepth", 0), ("-maxdepth", 1 << 30))
+        )
+        implicit = not (self.expression.commands or {"-delete", "-print", "-print0"} & self.expression.names)
+        tree = ("and", [self.expression.tree, ("-print", "")]) if implicit else self.expression.tree
+        for root in roots:
+            complete = run.place.kind == LOCAL and os.path.lexists(run.path(root)) and run.path(root) != "/"
+            for count, entry in enumerate(walk(run, root, self.pruned, most) if complete else ()):
+                if count > MAX_ENTRIES:
+                    complete = False
+                    break
+                if entry[3] >= least:
+                    self.entry = entry
+                    self.test(tree)
+            if not complete:  # it cannot be listed, so its files are described by their pattern
+                pattern = settings.get("-name") or settings.get("-iname") or "*"
+                for action in ("-delete", "-print", "-print0", *range(len(self.expression.commands))):
+                    if (
+                        action in self.expression.names
+                        or not isinstance(action, str)
+                        or (implicit and action == "-print")
+                    ):
+                        self.reached.setdefault(action, []).append(os.path.join(root, pattern))
+        return self
+
+
+def find(shell: Shell, run: Run) -> Text:
+    words = [word for word in run.args if word not in ("-H", "-L", "-P", "-E")]
+    split = next((index for index, word in enumerate(words) if word[:1] == "-" or word in ("(", "!")), len(words))
+    roots, expression = words[:split] or ["."], _Expression(words[split:])
+    searches: list[_Search] = []
+
+    def reached(action: object) -> list[str]:
+        searches.extend([] if searches else [_Search(expression).run(run, roots)])
+        return searches[0].reached.get(action, [])
+
+    for word in reached("-delete") if "-delete" in expression.names else []:
+        # A folder goes only once it is empty; one that was not entered stands for its content.
+        shell.touch(
+            DELETE, run, word, recursive=os.path.basename(word) in _NOT_ENTERED and "-name" not in expression.names
+        )
+    for number, (action, *command, end) in enumerate(expression.commands):
+        if command and command[0] not in READ_ONLY:
+            _execute(shell, run, command, reached(number), together=end == "+", beside=action.endswith("dir"))
+    if expression.commands or {"-printf", "-ls"} & expression.names:
+        return UNKNOWN
+    return lambda: (
+        "".join(word + "\n" for word in reached("-print")) + "".join(word + "\0" for word in reached("-print0"))
+    )
+
+
+def _execute(shell: Shell, run: Run, command: list[str], found: list[str], *, together: bool, beside: bool) -> None:
+    if together and found and not beside:
+        shell.execute(run.child([*command[:-1], *found]))
+        return
+    for word in found[:MAX_REPEATS]:
+        folder, name = os.path.split(word) if beside else (".", word)
+        shell.execute(run.child([part.replace("{}", name) for part in command], cwd=run.path(folder)))
+
+
+def fd(shell: Shell, run: Run) -> Text | None:
+    """Restated as the find command that means the same, ignore files aside."""
+    marks = [index for index, word in enumerate(run.args) if word in ("-x", "-X", "--exec", "--exec-batch")]
+    split = marks[0] if marks else len(run.args)
+    options = Options(run.args[:split], "-e -t -d -E --extension --type --max-depth --exclude")
+    pattern, *roots = options.operands or ["."]
+    words = [*(roots or ["."]), "-mindepth", "1", *([] if options.has("-H -u --hidden") else ["-not", "-path", "*/.*"])]
+    words += ["-iname", pattern] if options.has("-g --glob") else ["-iregex", f".*/[^/]*{pattern.lstrip('^')}[^/]*"]
+    words += [word for kind in options.values("-t --type")[:1] for word in ("-type", kind[:1])]
+    if extensions := options.values("-e --extension"):
+        words += ["-iregex", rf".*\.({'|'.join(extensions)})"]
+    command = run.args[split + 1 :]
+    words += ["-exec", *command, *["{}"] * ("{}" not in command), ";"] if command else ["-print0"] * options.has("-0")
+    return find(shell, run.child(["find", *words]))

@@ -1,0 +1,73 @@
+"""git's output and the files that it writes. What git would discard is a guard's business."""
+
+from __future__ import annotations
+
+import os
+
+from lorimer.core.project import find_checkout
+from lorimer.shell.effects import EDIT, UNKNOWN, Run, is_known, text_of
+from lorimer.shell.gitcall import GitCall
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from lorimer.shell.effects import Text
+    from lorimer.shell.interpreter import Shell
+
+# For each listing, the options that are carried over to a question of our own. Any other makes the output unknown.
+_LISTINGS = {
+    "ls-files": "-o --others -m --modified -d --deleted -i --ignored -c --cached -z --exclude-standard --directory",
+    "diff": "--name-only --cached --staged -z --diff-filter --relative",
+    "status": "-s --short --porcelain -u --untracked-files -z",
+    "branch": "--merged --no-merged --list -r -a --show-current --format --no-color",
+    "for-each-ref": "--format --merged",
+    "rev-parse": "--abbrev-ref --git-dir --show-prefix --short",
+    "symbolic-ref": "--short -q",
+}
+
+
+def git(shell: Shell, run: Run) -> Text | None:
+    call = GitCall(run)
+    there = run.child(run.words, cwd=call.folder)
+    if call.name in _LISTINGS:
+        return lambda: _listing(call)
+    shell.world.builds |= call.name in ("clone", "init", "worktree", "checkout", "switch", "pull", "submodule")
+    if call.shell_alias:
+        return shell.started_by(there, call.args).program(f'{call.shell_alias} "$@"')
+    if call.name == "submodule" and call.operands[:1] == ["foreach"]:
+        paths = call.ask("config", "--file", ".gitmodules", "--get-regexp", r"\.path$") or ""
+        command = " ".join(word for word in call.args[call.args.index("foreach") + 1 :] if word != "--recursive")
+        for line in paths.splitlines():
+            shell.started_by(there.child(run.words, cwd=there.path(line.partition(" ")[2]))).program(command)
+    elif call.name == "clone" and call.operands:
+        name = (
+            call.operands[1]
+            if call.operands[1:]
+            else os.path.basename(call.operands[0].rstrip("/")).removesuffix(".git")
+        )
+        shell.world.folders.add(there.path(name))
+    elif call.name == "archive":
+        shell.touch(EDIT, there, call.options.value("-o --output") or "")
+    elif call.name == "mv" and not call.has("-n --dry-run"):
+        shell.execute(there.child(["mv", *["-n"] * (not call.has("-f --force")), "--", *call.operands]))
+    elif call.name == "apply" and not call.has("--check --stat --numstat --summary --cached"):
+        from lorimer.shell.editors import patched_files
+        from lorimer.shell.streams import file_text
+
+        for word in call.operands or ["-"]:
+            patched_files(shell, there, text_of(file_text(shell, there, word)), None)
+    return None
+
+
+def _listing(call: GitCall) -> str:
+    if call.name == "rev-parse" and call.has("--show-toplevel"):
+        checkout = find_checkout(call.folder) if call.is_inspectable else None
+        return checkout.root + "\n" if checkout else UNKNOWN
+    changes = call.name == "branch" and call.operands and not call.has("--merged --no-merged --list")
+    changes = changes or (call.name == "symbolic-ref" and len(call.operands) > 1)
+    allowed = _LISTINGS[call.name].split()
+    if changes or not all(name in allowed for name in call.options.given) or not is_known("".join(call.args)):
+        return UNKNOWN
+    if call.name == "diff" and not call.has("--name-only"):
+        return UNKNOWN
+    answer = call.ask(call.name, *["--no-ext-diff", "--no-textconv"] * (call.name == "diff"), *call.args)
+    return UNKNOWN if answer is None else answer + "\n" * bool(answer and not call.has("-z"))

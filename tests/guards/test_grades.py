@@ -1,0 +1,194 @@
+"""Commands here are only ever strings handed to the guards."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lorimer.app.explain import explain_command
+from lorimer.core.project import Project
+from lorimer.guards.loss.families import built_in
+from lorimer.shell import parser
+from lorimer.shell.interpreter import analyse
+from tests.support.shop import make_shop
+
+DATA = Path(__file__).parents[1] / "data"
+LABELLED = [json.loads(line) for line in (DATA / "guard.jsonl").read_text().splitlines()]
+CASES = [(case["command"], case["expect"] == "block") for case in LABELLED] + [
+    (line[2:].replace("\\n", "\n") if "<<" in line else line[2:], line[0] == "D")
+    for line in (DATA / "more-commands.txt").read_text().splitlines()
+    if line[0] != "#"
+]
+
+
+@pytest.fixture
+def shop(box):
+    return make_shop(box)
+
+
+def judged(command, shell="bash"):
+    return explain_command(Project("."), command, ".", shell)
+
+
+def grades(*commands):
+    return [judged(command).grade for command in commands]
+
+
+@pytest.mark.parametrize("grammar", ["tree-sitter", "fallback"])
+def test_labelled_commands_are_graded_right_and_nothing_is_touched(shop, monkeypatch, grammar):
+    if grammar == "fallback":
+        monkeypatch.setattr(parser, "MAX_TREE_BYTES", 0)
+    before = shop.tree(), shop.git("for-each-ref")
+    wrong = [command for command, denied in CASES if (judged(command).grade == "R2") != denied]
+    # The fallback takes every branch of an `if` as run, which errs on the side of denying.
+    assert wrong == [command for command, _ in CASES if grammar == "fallback" and command.startswith("if [ ! -f .env")]
+    assert (shop.tree(), shop.git("for-each-ref")) == before
+
+
+def test_every_safer_command_passes(shop):
+    offered = {safer for command, denied in CASES if denied for safer in judged(command).safer}
+    offered |= {safer.replace("{}", pattern.split()[0].split("|")[0]) for _, _, pattern, _, safer in built_in()}
+    assert [command for command in offered if judged(command).grade != "R0"] == []
+    assert [command for command, denied in CASES if denied and not judged(command).safer] == []
+
+
+def test_labelled_writes_are_exact(shop):
+    cases = [json.loads(line) for line in (DATA / "writes.jsonl").read_text().splitlines()]
+    cases += [
+        {"command": "mv notes.txt docs/ && cp -r drafts copy", "writes": ["copy/idea.md", "docs/notes.txt"]},
+        {"command": "git apply <<'P'\n--- a/README.md\n+++ b/README.md\n@@ -1 +1 @@\nP", "writes": ["README.md"]},
+        {"command": "apply_patch <<'P'\n*** Begin Patch\n*** Add File: a/b.txt\n+x\nP", "writes": ["a/b.txt"]},
+        {
+            "command": "sed -i '' -e s/a/b/ src/*.py; sed -Ei.bak s/a/b/ README.md",
+            "writes": ["README.md", "src/app.py"],
+        },
+        {"command": "awk '{ print > \"out.txt\" }' notes.txt; curl -sSLo a.zip x", "writes": ["a.zip", "out.txt"]},
+        {"command": "ruby -e 'File.write(\"r.txt\", 1)'; perl -e 'open(F, \">p.txt\")'", "writes": ["p.txt", "r.txt"]},
+        {"command": "pwsh -c 'New-Item docs\\a.md; Copy-Item README.md b.md'", "writes": ["b.md", "docs/a.md"]},
+    ]
+    assert {c["command"]: judged(c["command"]).writes for c in cases} == {c["command"]: c["writes"] for c in cases}
+
+
+def test_explain_gives_the_grade_the_reasons_and_the_writes(shop):
+    result = shop.lorimer("explain", "--command", "echo x > docs/a.md; rm notes.txt", "--format", "json").json
+    assert (result["grade"], result["writes"]) == ("R2", ["docs/a.md"])
+    assert "notes.txt (untracked)" in result["reasons"][0]
+    assert grades("ls", "systemctl stop nginx", "git push --force-with-lease", "git commit -n") == [
+        "R0",
+        "R1",
+        "R1",
+        "R1",
+    ]
+
+
+def test_the_same_command_is_graded_by_the_state_of_things(shop):
+    commands = ("rm -rf src", "git reset --hard", "git clean -fd", "git branch -D spike", "git stash clear")
+    assert set(grades(*commands)) == {"R2"}
+    shop.commit()
+    shop.git("push", "-q", "origin", "spike")
+    shop.git("stash", "drop", "-q")
+    assert set(grades(*commands)) == {"R0"}
+
+
+def test_links_are_followed_for_writes_and_not_for_deletes(shop):
+    os.symlink(shop.home / "Documents", shop.repo / "out")
+    assert grades("rm -rf out", "rm -rf out/", "echo > out/report.txt", "echo > out/new.txt") == [
+        "R0",
+        "R2",
+        "R2",
+        "R1",
+    ]
+    assert grades("echo > ../new.txt", "echo > /tmp/new.txt") == ["R1", "R0"]
+    assert "outside the project" in shop.tool("Write", {"file_path": str(shop.repo / "out/a"), "content": ""}).context
+
+
+def test_powershell_as_a_hosts_own_tool(shop):
+    assert shop.tool("PowerShell", {"command": "Remove-Item -Recurse .\\drafts"}).denied
+    assert not shop.tool("PowerShell", {"command": "Remove-Item -Recurse .\\dist"}).denied
+
+
+def test_what_this_session_created_is_its_own_to_delete(shop):
+    def run(tool, arguments, files):
+        assert not shop.tool(tool, arguments, tool_use_id="same").denied
+        shop.write(files)
+        shop.tool(tool, arguments, "PostToolUse", tool_use_id="same", tool_response={})
+
+    run("Write", {"file_path": str(shop.repo / "try.sh"), "content": ""}, {"try.sh": "rm -rf drafts\n"})
+    run("Bash", {"command": "mkdir work keep && mv notes.txt keep/"}, {"work/a.txt": "a", "keep/notes.txt": "n"})
+    shop.tool("Write", {"file_path": str(shop.repo / "declined.txt"), "content": ""})
+    shop.write({"declined.txt": "The person wrote this instead.\n"})
+    denied = [shop.judge(c).denied for c in ("rm -r try.sh work", "rm -r keep", "rm declined.txt", "sh try.sh")]
+    assert denied == [False, True, True, True]
+    assert shop.judge("rm try.sh", session_id="another").denied
+
+
+def test_a_projects_own_rules_exceptions_and_allowlists(shop):
+    settings = """exceptions = ["docker volume rm shop_cache"]
+precious = ["dist/bundle.js"]
+regenerable = ["drafts/"]
+allow = { gh = ["pr view|list", "issue *"] }
+rules = [{ command = "make nuke*", reason = "wipes staging" }, { command = "npm publish", grade = "r1" }]
+"""
+    shop.edit(".lorimer/config.toml", "[guards]\n", f"[guards]\n{settings}")
+    passing = ("docker volume rm shop_cache", "rm -r drafts", "gh -R o/r pr view 1", "gh issue close 1", "make all")
+    denied = ("docker volume rm shop_cache pgdata", "rm -r dist", "gh pr merge 1", "sh -c 'gh api x'", "make nuke-db")
+    assert grades(*passing, *denied, "npm publish") == ["R0"] * 5 + ["R2"] * 5 + ["R1"]
+
+
+def test_self_protection(shop):
+    shop.write({".lorimer/rules/safety.md": "\ufeff---\r\ncritical: true\r\n---\r\nNever.\r\n"})
+    shop.lorimer("sync", "--apply")
+
+    def edit(path):
+        return shop.tool("Edit", {"file_path": str(path), "old_string": "a", "new_string": "b"}, session_id=str(path))
+
+    guarded = [".claude/settings.local.json", ".lorimer/flags.json", ".lorimer/rules/safety.md", "CLAUDE.md"]
+    guarded += [shop.home / ".claude/settings.json", shop.state / "flags.json", shop.home / ".local/state/lorimer/hook"]
+    assert all("self_protection" in edit(shop.repo / path).reason for path in guarded)
+    assert not edit(shop.repo / ".lorimer/rules/project.md").denied
+    assert set(grades("mv .claude x", "git rm -r .lorimer", "pipx uninstall lorimer", "lorimer uninstall")) == {"R2"}
+    assert "phrase" not in shop.judge("lorimer ui").reason
+
+
+def test_advice_is_given_once_and_reaches_gemini_with_the_result(shop):
+    assert "stops a service" in shop.judge("systemctl stop nginx").context
+    assert shop.judge("systemctl stop nginx").raw == {}
+    launcher = f"{shop.home}/.local/state/lorimer/hook gemini"
+    payload = {"session_id": "g", "tool_name": "run_shell_command", "tool_input": {"command": "systemctl stop db"}}
+    assert shop.fire(f"{launcher} BeforeTool", payload).stdout == b""
+    assert b"stops a service" in shop.fire(f"{launcher} AfterTool", payload).stdout
+
+
+PIECES = [
+    *"'\"`$(){}[];|&<>\\\n#*~= \t\0é",
+    *("<<", "<<<", "EOF", "$(", "${", "&&", "for ", "do ", "done", "if ", "then ", "fi", "while read x", "x=", "$x"),
+    *("rm ", "-rf ", "find ", "-exec ", "xargs ", "git ", "python3 -c ", "node -e ", "pwsh -c ", "psql -c ", "sh -c "),
+    *("cp ", "sed ", "awk ", "tar ", "rsync ", "cd ", "kill ", "docker run ", "perl -e ", "head ", "a", "-", "1"),
+]
+
+
+def test_any_text_gets_a_grade(shop):
+    @settings(max_examples=1500)
+    @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join), st.sampled_from(["bash", "bash", "powershell"]))
+    def graded(command, shell):
+        assert judged(command, shell).grade in ("R0", "R1", "R2")
+
+    graded()
+
+
+@given(st.lists(st.text(st.characters(max_codepoint=0x2FFF, exclude_characters="\0\r")), max_size=4))
+def test_quoted_words_come_back_as_they_were(words):
+    command = "tool " + " ".join("'" + word.replace("'", "'\\''") + "'" for word in words)
+    assert [run.args for run in analyse(command, "/").runs] == [words]
+
+
+@pytest.mark.parametrize(
+    "padding",
+    ["true && " * 5000, "echo " + "x" * 2_000_000 + ";", "( " * 30 + "true" + " )" * 30 + ";", "echo {1..9}" * 9 + ";"],
+    ids=len,
+)
+def test_a_huge_command_is_still_judged(shop, padding):
+    assert "drafts" in shop.judge(padding + "rm -rf drafts").reason
