@@ -58,7 +58,7 @@ def changes_json(result: Sync, *, diffs: bool) -> list[dict[str, Any]]:
     for change in result.plan.changes:
         added, removed = change.line_delta()
         row = {"path": change.path, "action": change.action, "added": added, "removed": removed}
-        rows.append(row | {"sources": result.sources(change)} | ({"diff": change.diff()} if diffs else {}))
+        rows.append(row | {"sources": result.sources(change)} | ({"diff": result.diff(change)} if diffs else {}))
     return rows
 
 
@@ -75,7 +75,7 @@ def _report(result: Sync, mode: Mode, output: str) -> int:
     if mode == "preview":
         for change in changes:
             if change.path != LOCK:
-                show.diff(change.diff())
+                show.diff(result.diff(change))
         if changes:
             show.line()
     if mode == "check":

@@ -1,39 +1,18 @@
 """What each file was before Lorimer first changed it, kept in the user's private state for `uninstall --restore`."""
 
 import base64
-import json
 import os
-from contextlib import suppress
 from typing import Any
 
-from lorimer.core import files, jsonc
+from lorimer.core import files
 from lorimer.core.clock import timestamp
 from lorimer.core.digest import digest
-from lorimer.core.errors import LorimerError
 from lorimer.core.plan import Blob, Change, Plan
 from lorimer.core.project import Project
-from lorimer.core.redact import find_secrets
-from lorimer.core.text import load
-from lorimer.source.config import parse_toml
 from lorimer.sync.reconcile import blob_digest
-from lorimer.sync.secrets import lift_secrets
+from lorimer.sync.secrets import secrets_in, without_secrets
 
 SCHEMA = 1
-
-
-def _secrets(path: str, data: bytes) -> list[bytes]:
-    """The secrets in a settings file, as they are spelled there. A backup holds their hashes in their place."""
-    if not path.endswith((".json", ".jsonc", ".toml", ".yml")):
-        return []
-    try:
-        saved = load(data)
-    except LorimerError:
-        return []
-    found = [saved.raw[secret.start : secret.end] for secret in find_secrets(saved.raw)]
-    with suppress(LorimerError):
-        value = parse_toml(saved.raw, path) if path.endswith(".toml") else jsonc.Document(saved.raw).value
-        found += [form for secret in lift_secrets("", value)[1].values() for form in (secret, json.dumps(secret)[1:-1])]
-    return sorted({secret.encode(saved.encoding) for secret in found}, key=lambda secret: (-len(secret), secret))
 
 
 def _token(secret: bytes) -> bytes:
@@ -41,8 +20,8 @@ def _token(secret: bytes) -> bytes:
 
 
 def _masked(path: str, data: bytes, remaining: bytes) -> bytes:
-    """Without the secrets that are still in the file, from which restoring takes them back."""
-    for secret in _secrets(path, data):
+    """With hashes in place of the secrets that are still in the file, from which restoring takes them back."""
+    for secret in secrets_in(path, data):
         if secret in remaining:
             data = data.replace(secret, _token(secret))
     return data
@@ -77,7 +56,7 @@ class Backup:
             return None
         data = base64.b64decode(stored["data"])
         if b"\0secret:" in data:
-            for secret in _secrets(path, current.data if current else b""):
+            for secret in secrets_in(path, current.data if current else b""):
                 data = data.replace(_token(secret), secret)
             if b"\0secret:" in data:
                 raise KeyError(path)
@@ -107,8 +86,5 @@ def set_aside(project: Project, plan: Plan, paths: list[str]) -> str:
     folder = os.path.join(project.state, "set-aside", timestamp().replace(":", ""))
     for path in paths:
         if (blob := plan.on_disk(path)) and not blob.link:
-            data = blob.data
-            for secret in _secrets(path, data):
-                data = data.replace(secret, b"[redacted]")
-            files.write_atomic(os.path.join(folder, path), data, durable=True)
+            files.write_atomic(os.path.join(folder, path), without_secrets(path, blob.data), durable=True)
     return folder

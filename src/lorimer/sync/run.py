@@ -1,6 +1,6 @@
 """One sync: what it would do, and doing it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from lorimer.core import transaction
 from lorimer.core.errors import ConflictError
@@ -16,6 +16,7 @@ from lorimer.sync.compile import compile_harness
 from lorimer.sync.lock import Lock, read_lock, write_lock
 from lorimer.sync.output import Compiled
 from lorimer.sync.reconcile import Conflict, Reconciler
+from lorimer.sync.secrets import without_secrets
 
 
 @dataclass
@@ -38,6 +39,16 @@ class Sync:
             return list(dict.fromkeys(output.sources))
         entries = (entry for entry in self.compiled.entries if entry.file == change.path)
         return list(dict.fromkeys(entry.source or "hooks" for entry in entries if entry.source or entry.kind == "hook"))
+
+    def diff(self, change: Change) -> str:
+        """A change's diff, without the secrets that a settings file holds beside the changed lines."""
+        if change.path in self.compiled.outputs:
+            return change.diff()
+        before, after = (
+            blob and replace(blob, data=without_secrets(change.path, blob.data))
+            for blob in (change.before, change.after)
+        )
+        return Change(change.path, before, after).diff()
 
     def state(self, change: Change) -> str:
         """Why `--check` fails on a change."""

@@ -12,7 +12,7 @@ from lorimer.core.plan import Blob, Plan
 from lorimer.core.text import trim
 from lorimer.hosts.discover import AgentFile
 from lorimer.hosts.formats import BY_KIND
-from lorimer.hosts.formats.base import Reading, read_markdown
+from lorimer.hosts.formats.base import Meta, Reading, read_markdown
 from lorimer.hosts.table import CHANNELS, owners
 from lorimer.source.load import read_text, read_through
 from lorimer.source.model import Harness, Item
@@ -24,9 +24,12 @@ from lorimer.sync.links import link_target, text_link
 from lorimer.sync.lock import Lock
 from lorimer.sync.output import INDEX, split_blocks
 from lorimer.sync.reconcile import blob_digest
+from lorimer.sync.secrets import lift_secrets, secrets_in
 
 _ORDER = {"root": 0, "rules": 1, "skills": 2, "commands": 3, "agents": 4}
 _GONE = "\0"
+_SERVER_KEYS = ("mcpServers", "mcp_servers", "mcp-servers")
+_SECRET = "gives an MCP server a literal secret, which is never copied; put a ${VARIABLE} in its place"
 
 
 @dataclass
@@ -115,6 +118,9 @@ class DocumentImporter:
         reading = read_markdown(text) if kind == "root" else BY_KIND[kind][file.channel.format].read(text)
         if not self._unmark(reading):
             return
+        if _has_secret_server(reading.meta):
+            self.scan.left[file.path] = _SECRET
+            return
         slug = file.slug or ""
         if kind in ("root", "rules"):
             folder = self._scope(file, reading)
@@ -184,6 +190,11 @@ class DocumentImporter:
         assets = {name: self._content(file) for name, file in by_name.items() if name != main}
         text = read_text(self._content(by_name[main]), by_name[main].path)
         reading = read_markdown(text)
+        if _has_secret_server(reading.meta) or any(
+            name.endswith("mcp.json") and secrets_in(name, blob.data) for name, blob in assets.items()
+        ):
+            self.scan.left |= {file.path: f"is part of a skill that {_SECRET}" for file in new}
+            return
         original = reading.body
         twin = self.drafts.by_file.get(Draft("skills", slug, reading, []).file.casefold())
         if by_name[main] not in new or not self._unmark(reading):
@@ -211,6 +222,13 @@ class DocumentImporter:
         self.plan.write(draft.file, text.encode())
         for name, blob in draft.assets.items():
             self.plan.write(f"{posixpath.dirname(draft.file)}/{name}", blob.data, executable=blob.executable)
+
+
+def _has_secret_server(meta: Meta) -> bool:
+    """Subagents and skills can define servers of their own."""
+    hosts = meta.get("hosts")
+    tables = [meta, *(hosts.values() if isinstance(hosts, dict) else [])]
+    return any(lift_secrets("", {key: t.get(key) for key in _SERVER_KEYS})[1] for t in tables if isinstance(t, dict))
 
 
 def _label(file: AgentFile) -> str:

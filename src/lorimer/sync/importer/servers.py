@@ -12,6 +12,7 @@ from lorimer.core.plan import Plan
 from lorimer.core.text import load
 from lorimer.hosts.discover import AgentFile
 from lorimer.hosts.formats import mcp
+from lorimer.hosts.formats.variables import variables_in
 from lorimer.source.config import parse_toml
 from lorimer.source.load import MCP, read_text, read_through, server_problem
 from lorimer.sync.lock import Lock
@@ -32,6 +33,7 @@ class ServerImporter:
     left: dict[str, str] = field(default_factory=dict)
     read: list[str] = field(default_factory=list)
     added: list[str] = field(default_factory=list)
+    _secrets: dict[str, str] = field(default_factory=dict)
 
     def run(self, files: list[AgentFile]) -> None:
         before = json.dumps(self.servers)
@@ -73,7 +75,8 @@ class ServerImporter:
             self.left[f"{path}#{name}"] = problem
             self.keep.append(f"{path}#{name}")
             return
-        server, secrets = lift_secrets(name, server)
+        server, secrets = lift_secrets(name, server, self._taken(name))
+        self._secrets |= secrets
         if secrets:
             message = f"server `{name}` holds a literal secret. It stays here and is copied nowhere"
             remedy = f"Set {', '.join(secrets)} in the environment for the other agents."
@@ -89,6 +92,13 @@ class ServerImporter:
             self.findings.append(Finding("conflict", "advice", message, path, remedy=f"Merge them in {MCP}."))
         self.lock.imported[key] = {"hash": value_digest(entry), "server": True}
         self.read.append(path)
+
+    def _taken(self, name: str) -> dict[str, str]:
+        """The variables of other servers. Sharing one would send a secret to a server that it is not for."""
+        own = {found[1] for found in variables_in(self.servers.get(name))}
+        return {
+            found[1]: self._secrets.get(found[1], "") for found in variables_in(self.servers) if found[1] not in own
+        }
 
     def _place(self, path: str, form: mcp.McpFormat, name: str, server: mcp.Server) -> str:
         """Add a server under the first name that is free or holds the same one."""
