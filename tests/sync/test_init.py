@@ -185,3 +185,19 @@ def test_restore_refuses_to_drop_later_edits_unasked(box, name):
     box.lorimer("uninstall", "--restore", "--yes")
     assert box.git("status", "--porcelain") == ""
     assert any(path.endswith(name) for path in box.holding("later", box.state / "set-aside"))
+
+
+def test_a_kept_file_is_neither_imported_nor_removed(box):
+    box.init("claude-code,codex", {"CLAUDE.md": "규칙\n".encode("cp949"), "AGENTS.md": "Shared\n"})
+    assert "sync.keep" in box.init("claude-code,codex", {"CLAUDE.md": "규칙\n"}).out
+    assert box.holding("규칙") == ["CLAUDE.md"]
+    box.edit(".lorimer/config.toml", '"CLAUDE.md",', "")
+    box.lorimer("init", "--yes")
+    assert "규칙" in box.read("AGENTS.md")
+
+
+def test_a_file_kept_after_its_import_stays_when_its_agent_becomes_a_target(box):
+    box.init("codex", {".cursorrules": "Mine\n"})
+    box.write({".lorimer/config.toml": 'targets = ["cursor"]\nsync.keep = [".cursorrules"]\n'})
+    box.lorimer("sync", "--apply")
+    assert box.read(".cursorrules") == "Mine\n"

@@ -19,7 +19,7 @@ from lorimer.source.model import Harness
 from lorimer.sync.build import Build
 from lorimer.sync.items import ItemCompiler
 from lorimer.sync.links import link_target
-from lorimer.sync.output import Compiled, Entry, Output
+from lorimer.sync.output import Compiled, Entry, Output, kept_names
 from lorimer.sync.roots import compile_roots
 from lorimer.sync.secrets import lift_secrets
 from lorimer.sync.skills import skill_name
@@ -97,7 +97,7 @@ def _hooks(build: Build) -> None:
 
 def _leave_kept(compiled: Compiled, keep: list[str]) -> None:
     """Drop what `sync.keep` names: a file, a folder, or one server as `file#name`."""
-    compiled.kept = [pattern.strip().replace("\\", "/").removeprefix("./").rstrip("/") for pattern in keep]
+    compiled.kept = kept_names(keep)
     for kept in compiled.kept:
         paths = [path for path in compiled.outputs if f"{path}/".startswith(f"{kept}/")]
         entries = [

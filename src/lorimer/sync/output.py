@@ -76,6 +76,15 @@ class Delivery:
     """What the host shows the model about it from the start."""
 
 
+def kept_names(keep: list[str]) -> list[str]:
+    """The entries of `sync.keep`, spelled as a plan's paths are."""
+    return [pattern.strip().replace("\\", "/").removeprefix("./").rstrip("/") for pattern in keep]
+
+
+def is_kept(path: str, kept: list[str]) -> bool:
+    return any(f"{path}/".startswith(f"{name}/") for name in kept)
+
+
 @dataclass
 class Compiled:
     hosts: list[Host]

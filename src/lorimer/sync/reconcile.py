@@ -15,7 +15,7 @@ from lorimer.core.text import load
 from lorimer.hosts.formats import mcp
 from lorimer.hosts.table import HOSTS
 from lorimer.sync.lock import Lock
-from lorimer.sync.output import MARKER_BYTES, Compiled, Entry, Output
+from lorimer.sync.output import MARKER_BYTES, Compiled, Entry, Output, is_kept
 from lorimer.sync.settings import Settings, open_settings, value_digest
 
 _REMEDIES = {
@@ -79,7 +79,7 @@ class Reconciler:
         targets = {host.name for host in self.compiled.hosts}
         doubled: dict[str, list[str]] = {}
         for path, record in self.old.imported.items():
-            if "server" in record:
+            if "server" in record or self._is_kept(path):
                 self.new.imported[path] = record
                 continue
             if path in self.compiled.outputs or path in self.compiled.links or self.plan.locate(path) != path:
@@ -106,7 +106,7 @@ class Reconciler:
             self.plan.remove(path)
 
     def _is_kept(self, name: str) -> bool:
-        return any(f"{name}/".startswith(f"{kept}/") for kept in self.compiled.kept)
+        return is_kept(name, self.compiled.kept)
 
     def _obstacle(self, path: str) -> Conflict | None:
         if self.plan.locate(path) != path:

@@ -10,6 +10,7 @@ from lorimer.sync.importer.draft import Drafts
 from lorimer.sync.importer.scan import Scan
 from lorimer.sync.importer.servers import ServerImporter
 from lorimer.sync.lock import Lock
+from lorimer.sync.output import is_kept, kept_names
 
 
 @dataclass
@@ -27,6 +28,10 @@ class Imported:
 def import_files(plan: Plan, scan: Scan, harness: Harness, lock: Lock) -> Imported:
     """Plan the new source files, and note in the lock which files they make replaceable."""
     result = Imported()
+    kept = kept_names(harness.config["sync.keep"])
+    reason = "is listed under `sync.keep` (take it off that list to import it)"
+    left = {file.path: reason for file in scan.files if is_kept(file.path, kept)}
+    scan = Scan([file for file in scan.files if file.path not in left], scan.left | left)
     drafts = Drafts(result.findings)
     documents = DocumentImporter(plan, scan, lock, result.findings, drafts)
     documents.run(harness)
