@@ -257,3 +257,22 @@ def test_explain_names_each_rules_channel_and_each_hosts_load(box):
     at_start = {file["path"]: file["bytes"] for file in view["files"] if file["when"] == "start"}
     assert at_start == {"CLAUDE.md": len(box.read("CLAUDE.md").encode()), ".claude/rules/theirs.md": 9}
     assert view["always_on"]["bytes"] == sum(at_start.values()) + view["listing"]["bytes"]
+
+
+@pytest.mark.parametrize("source_changed", [False, True])
+def test_adopting_a_server_never_undoes_a_change_in_its_source(box, source_changed):
+    box.init("claude-code", {".mcp.json": {"mcpServers": {"a": {"type": "stdio", "command": "old", "args": ["v1"]}}}})
+    box.edit(".mcp.json", '"old"', '"new"')
+    if source_changed:
+        box.edit(".lorimer/mcp.json", "v1", "v2")
+    box.lorimer("sync", "--adopt", status=int(source_changed))
+    server = json.loads(box.read(".lorimer/mcp.json"))["mcpServers"]["a"]
+    assert server == ({"command": "old", "args": ["v2"]} if source_changed else {"command": "new", "args": ["v1"]})
+
+
+def test_adopting_a_line_keeps_its_import(box):
+    box.init(FIVE, {"CLAUDE.md": "See @docs/style.md first.\n", "docs/style.md": "Use tabs.\n"})
+    box.edit("AGENTS.md", "first", "before you start")
+    box.lorimer("sync", "--adopt")
+    assert box.read(".lorimer/rules/project.md") == "See @docs/style.md before you start.\n"
+    assert "Use tabs." in box.read("AGENTS.md")

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from lorimer.core import frontmatter, jsonc
+from lorimer.core import frontmatter, jsonc, markdown
 from lorimer.core.digest import content_digest, digest
 from lorimer.core.errors import ConflictError, LorimerError
 from lorimer.core.plan import Plan
@@ -30,6 +30,16 @@ def _hunks(before: str, after: str) -> list[Hunk]:
     old, new = before.split("\n"), after.split("\n")
     opcodes = difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
     return [(i, j, tuple(new[k:n])) for tag, i, j, k, n in opcodes if tag != "equal"]
+
+
+def _with_imports(new: tuple[str, ...], old: list[str]) -> list[str]:
+    """The compiler writes `@path` as a code span. In an edited line it is still the import that it was."""
+    targets: list[str] = []
+    markdown.replace_imports("\n".join(old), targets.append)
+    lines = list(new)
+    for target in targets:
+        lines = [line.replace(f"`{target}`", "@" + target.replace(" ", "\\ ")) for line in lines]
+    return lines
 
 
 @dataclass
@@ -163,7 +173,7 @@ class Adopter:
         for start, end, new in sorted(dict.fromkeys(edit.hunks), key=lambda hunk: hunk[:2])[::-1]:
             if end > limit:
                 raise self._refuse(source, "two generated files change the same lines in different ways")
-            lines[start:end], limit = new, start
+            lines[start:end], limit = _with_imports(new, lines[start:end]), start
         body = "\n".join(lines).strip("\n")
         if edit.meta or own:
             text = frontmatter.Document(body, document.fields).render(edit.meta)
@@ -188,12 +198,12 @@ class Adopter:
         saved = load(blob.data if blob else b"", MCP)
         document = jsonc.Document(saved.raw, MCP)
         source = document.get(["mcpServers", name])
-        recorded = self.lock.entries[entry.id]["hash"]
+        record = self.lock.entries[entry.id]
+        if record.get("wanted", record["hash"]) != value_digest(entry.value):
+            raise self._refuse(entry.file, f"the source of server `{name}` has changed too")
         for key in (key for key in before | after if before.get(key) != after.get(key)):
             if key != "hosts" and (source.get(key) or None) != before.get(key) and key != "type":
-                raise self._refuse(entry.file, f"`{key}` of server `{name}` is translated, or its source has changed")
-            if recorded != value_digest(entry.value) and key in before and key not in after:
-                raise self._refuse(entry.file, f"the source of server `{name}` has changed too")
+                raise self._refuse(entry.file, f"`{key}` of server `{name}` is translated for this agent")
             value = after.get(key) if key != "hosts" else source.get(key, {}) | after.get(key, {form.name: {}})
             self._agree(entry.file, f"`{key}` of server `{name}`", value)
             if value is None:

@@ -22,7 +22,7 @@ class Lock:
     files: dict[str, dict[str, Any]] = field(default_factory=dict)
     """Generated files: `hash`, and `blocks` with a hash for each source."""
     entries: dict[str, dict[str, Any]] = field(default_factory=dict)
-    """Settings entries: `file`, `key`, `kind` and `hash`."""
+    """Settings entries: `file`, `key`, `kind` and `hash`; `wanted` where the team's spelling of a server stayed."""
     imported: dict[str, dict[str, Any]] = field(default_factory=dict)
     """Files and servers whose content is in the source: `hash`, and the `hosts` whose targeting replaces them."""
     others: dict[str, Any] = field(default_factory=dict)

@@ -188,6 +188,8 @@ class Reconciler:
             settings.put(entry)
         record = {"file": entry.file, "key": list(entry.key), "kind": entry.kind}
         self.new.entries[entry.id] = record | {"hash": value_digest(entry.value if current is None else current)}
+        if current is not None and entry.source and current != entry.value:
+            self.new.entries[entry.id]["wanted"] = value_digest(entry.value)
         self.new.imported.pop(entry.id, None)
         if entry.kind == "item":
             self.new.entries[entry.id]["value"] = entry.value
