@@ -201,3 +201,12 @@ def test_a_file_kept_after_its_import_stays_when_its_agent_becomes_a_target(box)
     box.write({".lorimer/config.toml": 'targets = ["cursor"]\nsync.keep = [".cursorrules"]\n'})
     box.lorimer("sync", "--apply")
     assert box.read(".cursorrules") == "Mine\n"
+
+
+def test_a_project_inside_another_is_left_to_itself(box):
+    box.write({"app/.lorimer/config.toml": 'targets = ["claude-code"]\n', "app/.lorimer/rules/a.md": "Inner\n"})
+    box.lorimer("sync", "app", "--apply")
+    inner = box.tree(box.repo / "app")
+    assert "Lorimer project in app" in box.init(FIVE, {"CLAUDE.md": "Outer\n"}).out
+    assert box.tree(box.repo / "app") == inner
+    box.lorimer("sync", "--check")

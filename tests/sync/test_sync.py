@@ -276,3 +276,36 @@ def test_adopting_a_line_keeps_its_import(box):
     box.lorimer("sync", "--adopt")
     assert box.read(".lorimer/rules/project.md") == "See @docs/style.md before you start.\n"
     assert "Use tabs." in box.read("AGENTS.md")
+
+
+def test_merge_conflicts_reach_neither_the_agents_nor_the_source(box):
+    box.init(FIVE, {"CLAUDE.md": "Base\n"})
+    box.commit()
+    for branch in ("theirs", "ours"):
+        box.git("checkout", "-qb", branch, "main")
+        box.write({".lorimer/rules/project.md": f"From {branch}\n"})
+        box.lorimer("sync", "--apply")
+        box.commit()
+    assert subprocess.run(["git", "merge", "theirs"], capture_output=True).returncode == 1
+    box.git("checkout", "--ours", ".lorimer/lock.json")
+    assert "project.md:1: has merge conflicts" in box.lorimer("sync", "--apply", "--force", status=2).err
+    box.write({".lorimer/rules/project.md": "From ours\n"})
+    assert "CLAUDE.md: has merge conflicts" in box.lorimer("sync", "--adopt", status=1).out
+    box.lorimer("sync", "--apply", "--force")
+    assert box.holding("<<<<<<<") == []
+
+
+def test_conflict_markers_in_a_code_fence_are_an_example(box):
+    box.init(FIVE, {"CLAUDE.md": "```\n<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n```\n"})
+    assert "<<<<<<< ours" in box.read("AGENTS.md")
+
+
+def test_check_finds_a_generated_file_that_the_lock_has_lost(box):
+    box.init("claude-code", {"api/CLAUDE.md": "Folder rule\n"})
+    os.rename(box.repo / "api", box.repo / "server")
+    box.lorimer("sync", "--apply")
+    assert "server/CLAUDE.md" in box.lorimer("sync", "--check", status=1).out
+    box.edit(".lorimer/rules/folder-api.md", "folder: api", "folder: server")
+    box.lorimer("sync", "--apply")
+    box.lorimer("sync", "--check")
+    assert not box.exists("api")

@@ -11,6 +11,7 @@ from lorimer.core.project import Project
 from lorimer.hook import launcher
 from lorimer.sync.backup import Backup, set_aside
 from lorimer.sync.run import Sync, apply_sync, plan_adoption, plan_sync
+from lorimer.sync.strays import find_strays
 from lorimer.sync.uninstall import Removal, plan_restore, plan_uninstall
 
 Mode = Literal["preview", "check", "apply", "adopt"]
@@ -30,6 +31,7 @@ def run_sync(project: Project, mode: Mode, *, force: bool = False) -> Sync:
     if mode in ("preview", "check"):
         with FolderLock(project.root):
             sync = plan_sync(Plan(project.root), force=force)
+            sync.findings += find_strays(sync.plan, sync.compiled, sync.lock)
             if transaction.was_interrupted(project.root):
                 remedy = "`lorimer sync --apply` undoes it and starts again."
                 sync.findings.insert(0, Finding("interrupted", "error", "an earlier run was cut short", remedy=remedy))

@@ -25,6 +25,14 @@ def prose_lines(text: str) -> Iterator[tuple[str, bool]]:
             yield line, True
 
 
+def merge_conflict_line(text: str) -> int:
+    """The line on which git's conflict markers start, or 0. Markers inside a code fence are an example."""
+    if "\n>>>>>>> " not in text or "\n=======\n" not in text:
+        return 0
+    lines = enumerate(prose_lines(text), 1)
+    return next((number for number, (line, prose) in lines if prose and line.startswith("<<<<<<< ")), 0)
+
+
 def replace_imports(text: str, replace: Callable[[str], str | None]) -> str:
     """Offer each `@path` outside code to `replace`, which returns new text or None. Lines keep their numbers."""
     if "@" not in text:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from lorimer.core import frontmatter, jsonc
+from lorimer.core import frontmatter, jsonc, markdown
 from lorimer.core.errors import LorimerError
 from lorimer.core.finding import Finding
 from lorimer.core.plan import Blob, Plan
@@ -48,7 +48,10 @@ def read_through(plan: Plan, path: str) -> Blob | None:
 def read_text(blob: Blob, path: str) -> str:
     if len(blob.data) > MAX_TEXT_BYTES:
         raise LorimerError(f"is larger than the limit of {MAX_TEXT_BYTES >> 20} MiB for a text file", file=path)
-    return decode(blob.data, path)
+    text = decode(blob.data, path)
+    if line := markdown.merge_conflict_line(text):
+        raise LorimerError("has merge conflicts", file=path, line=line, remedy="Resolve them.")
+    return text
 
 
 def _files(plan: Plan, kind: str) -> dict[str, Blob]:

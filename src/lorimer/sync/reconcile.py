@@ -20,6 +20,7 @@ from lorimer.sync.settings import Settings, open_settings, value_digest
 
 _REMEDIES = {
     "edited": "`lorimer sync --adopt` moves the edit into the source; `--apply --force` sets it aside.",
+    "unmerged": "Resolve the conflicts in the source, then run `lorimer sync --apply --force`.",
     "foreign": "`lorimer init` imports it; `sync.keep` in the configuration leaves it alone.",
     "orphan": "Move what you need into the source and delete it, or set it aside with `--apply --force`.",
     "blocked": "Remove it, or list it under `sync.keep` in the configuration.",
@@ -28,7 +29,7 @@ _REMEDIES = {
 
 @dataclass(frozen=True)
 class Conflict:
-    kind: Literal["edited", "foreign", "orphan", "blocked"]
+    kind: Literal["edited", "unmerged", "foreign", "orphan", "blocked"]
     path: str
     message: str
     entry: Entry | None = None
@@ -39,6 +40,10 @@ class Conflict:
 
 def blob_digest(blob: Blob) -> str:
     return digest(blob.link) if blob.link else content_digest(blob.data)
+
+
+def _has_conflict_markers(data: bytes) -> bool:
+    return b"<<<<<<< " in data and b"\n>>>>>>> " in data
 
 
 @dataclass
@@ -138,6 +143,8 @@ class Reconciler:
         if found not in known:
             ours = path in self.old.files or MARKER_BYTES in blob.data
             conflict = Conflict(*(("edited", path, "was edited") if ours else ("foreign", path, "is not Lorimer's")))
+            if ours and _has_conflict_markers(blob.data) and not _has_conflict_markers(output.data):
+                conflict = Conflict("unmerged", path, "has merge conflicts")
             if not self._may_replace(conflict, path):
                 return
         executable = output.executable if output.format[0] == "copy" and os.name != "nt" else None

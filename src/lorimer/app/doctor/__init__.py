@@ -19,6 +19,7 @@ from lorimer.sync.backup import Backup
 from lorimer.sync.compile import hook_entries
 from lorimer.sync.run import Sync, plan_sync
 from lorimer.sync.settings import JsonSettings
+from lorimer.sync.strays import find_strays
 
 FIX = "`lorimer doctor --fix` does that."
 
@@ -60,6 +61,7 @@ def ignored_outputs(project: Project, sync: Sync) -> list[Finding]:
 
 def _drift(project: Project, sync: Sync) -> list[Finding]:
     found = [finding for finding in sync.findings if finding.check != "unsupported"] + ignored_outputs(project, sync)
+    found += find_strays(sync.plan, sync.compiled, sync.lock)
     if stale := [change.path for change in sync.plan.changes]:
         message = f"out of date: {some(stale)}"
         found.append(Finding("stale", "error", message, remedy="Run `lorimer sync --apply`."))

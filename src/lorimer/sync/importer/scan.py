@@ -8,6 +8,7 @@ from lorimer.core.plan import Plan
 from lorimer.core.project import SOURCE
 from lorimer.hosts.discover import NESTING_FILES, AgentFile, classify
 from lorimer.hosts.table import CHANNELS
+from lorimer.source.config import CONFIG
 from lorimer.source.load import LITTER, walk
 
 _NOT_OURS = {"node_modules", "vendor", "third_party", "third-party", "site-packages", ".venv", "venv", ".git", SOURCE}
@@ -35,11 +36,23 @@ def _all_paths(plan: Plan) -> set[str]:
     return set(listed)
 
 
-def _why_not(file: AgentFile) -> str:
+def listed_files(plan: Plan, known: set[str]) -> list[AgentFile]:
+    """The agent files that git would commit, other than the known ones."""
+    paths = sorted(path for path in _all_paths(plan) - known if not path.startswith(SOURCE + "/"))
+    return [file for path in paths if (file := classify(path))]
+
+
+def why_not(plan: Plan, file: AgentFile) -> str:
+    """Why an agent's file is not this project's to import or write; empty when it is."""
     folders = set(file.base.lower().split("/"))
     kind = file.channel.kind
     if folders & _NOT_OURS:
         return "belongs to a dependency"
+    above = file.base
+    while above:
+        if os.path.isfile(plan.absolute(f"{above}/{CONFIG}")):
+            return f"belongs to the Lorimer project in {above}"
+        above = above.rpartition("/")[0]
     if folders & _SAMPLES or set(file.base.lower().split("/")[:-1]) & _SHIPPED:
         return "is test data or a template"
     if kind != "root" and folders & (_EXAMPLES | _SHIPPED):
@@ -61,7 +74,7 @@ def scan(plan: Plan, *, include_ignored: bool) -> Scan:
     listed = _all_paths(plan)
     found = {path: file for path in listed if (file := classify(path)) and not path.startswith(SOURCE + "/")}
     # git lists neither ignored files nor those behind a linked folder.
-    bases = {"", *(file.base for file in found.values() if not _why_not(file))}
+    bases = {"", *(file.base for file in found.values() if not why_not(plan, file))}
     unlisted: set[str] = set()
     for place in (f"{base}/{channel.path}".lstrip("/") for base in bases for channel in CHANNELS):
         if os.path.isdir(plan.absolute(place)) and plan.resolve(place) is not None:
@@ -84,7 +97,7 @@ def scan(plan: Plan, *, include_ignored: bool) -> Scan:
             result.left[path] = "is a link to nothing"
         elif plan.locate(path) in ignored and not include_ignored:
             result.left[path] = "is ignored by git (`--include-ignored` imports it)"
-        elif why := _why_not(file):
+        elif why := why_not(plan, file):
             result.left[path] = why
         else:
             result.files.append(file)
