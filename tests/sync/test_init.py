@@ -210,3 +210,12 @@ def test_a_project_inside_another_is_left_to_itself(box):
     assert "Lorimer project in app" in box.init(FIVE, {"CLAUDE.md": "Outer\n"}).out
     assert box.tree(box.repo / "app") == inner
     box.lorimer("sync", "--check")
+
+
+def test_restore_refuses_to_drop_an_edit_that_a_second_init_imported(box):
+    box.init("claude-code", {"CLAUDE.md": "Rule\n"})
+    box.lorimer("uninstall")
+    box.init("claude-code", {"CLAUDE.md": "Written later\n"})
+    box.lorimer("uninstall", "--restore", status=1)
+    box.lorimer("uninstall", "--restore", "--yes")
+    assert box.holding("Written later", box.state / "set-aside")

@@ -168,4 +168,4 @@ def _silent_hooks(sync: Sync) -> list[Finding]:
 def apply_init(setup: Setup) -> None:
     if not setup.sync.conflicts:
         activate(setup.project)
-    apply_sync(setup.project, setup.sync, first=setup.first)
+    apply_sync(setup.project, setup.sync, first=setup.first, imported=setup.imported.created)

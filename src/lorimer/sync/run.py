@@ -1,5 +1,6 @@
 """One sync: what it would do, and doing it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from lorimer.core import transaction
@@ -84,8 +85,11 @@ def _taken_over(sync: Sync) -> list[Change]:
     return [Change(path, blob, blob) for path, blob in blobs.items() if blob and blob == sync.plan.read(path)]
 
 
-def apply_sync(project: Project, sync: Sync, *, first: bool = False) -> None:
-    """Write a planned sync. With `first`, start the record that `uninstall --restore` works from."""
+def apply_sync(project: Project, sync: Sync, *, first: bool = False, imported: Mapping[str, list[str]] = {}) -> None:
+    """Write a planned sync. With `first`, start the record that `uninstall --restore` works from.
+
+    `imported` names each new source file's origins.
+    """
     if sync.conflicts:
         raise ConflictError(f"{plural(len(sync.conflicts), 'conflict')}, so nothing was written")
     if not (changes := sync.plan.changes):
@@ -94,7 +98,9 @@ def apply_sync(project: Project, sync: Sync, *, first: bool = False) -> None:
     if first:
         backup.files = {}
     if first or backup.exists:
-        backup.record(changes + _taken_over(sync), authored=set(sync.adopted))
+        # Restoring takes a recorded file back to its first state, so what was written in it since lives only here.
+        later = {file for file, origins in imported.items() if backup.files.keys() & origins}
+        backup.record(changes + _taken_over(sync), authored={*sync.adopted, *later})
     if sync.overridden:
         sync.set_aside = set_aside(project, sync.plan, sync.overridden)
     transaction.apply(sync.plan)
