@@ -219,3 +219,41 @@ def test_restore_refuses_to_drop_an_edit_that_a_second_init_imported(box):
     box.lorimer("uninstall", "--restore", status=1)
     box.lorimer("uninstall", "--restore", "--yes")
     assert box.holding("Written later", box.state / "set-aside")
+
+
+@pytest.mark.parametrize("path", ["vendor/kit/AGENTS.md", ".cursor/rules/style.md", ".claude/agents/README.md"])
+def test_an_import_of_a_file_that_is_left_alone_still_arrives(box, path):
+    box.init(FIVE, {"CLAUDE.md": f"Follow @{path}\n", path: "Imported text\n"})
+    assert "Imported text" in box.read("AGENTS.md")
+    box.lorimer("sync", "--check")
+
+
+@pytest.mark.parametrize("name", ["SKILL.md", "notes.md"])
+def test_an_import_of_a_generated_skill_file_stays_an_import(box, name):
+    line = f"Follow @.claude/skills/a/{name}"
+    files = {"CLAUDE.md": line, ".claude/skills/a/SKILL.md": "Steps\n", ".claude/skills/a/notes.md": "Notes\n"}
+    assert "only agents that follow imports" in box.init(FIVE, files).out
+    box.write({f".lorimer/skills/a/{name}": "Changed\n"})
+    box.lorimer("sync", "--apply")
+    box.lorimer("sync", "--check")
+    assert line in box.read("CLAUDE.md")
+
+
+@pytest.mark.parametrize(
+    ("path", "head", "reported"),
+    [
+        ("api/AGENTS.md", "", True),
+        (".cursor/rules/a.mdc", "---\nglobs: src/**\n---\n", True),
+        (".cursor/rules/a.mdc", "---\nalwaysApply: true\n---\n", False),
+    ],
+)
+def test_an_imported_rule_that_now_loads_less_often_is_reported(box, path, head, reported):
+    out = box.init(FIVE, {"CLAUDE.md": f"Follow @{path}\n", path: head + "Text\n"}).out
+    assert ("load: always" in out) == reported
+
+
+def test_replacing_a_link_to_a_document_is_reported(box):
+    box.write({"docs/guide.md": "Guide\n"})
+    os.symlink("docs/guide.md", box.repo / "CLAUDE.md")
+    assert "is a link to docs/guide.md" in box.init().out
+    assert box.read("docs/guide.md") == "Guide\n"

@@ -9,23 +9,15 @@ from lorimer.core.git import ignored
 from lorimer.core.plan import Plan
 from lorimer.core.redact import find_secrets
 from lorimer.core.text import decode, trim
-from lorimer.hosts.table import CHANNELS
+from lorimer.hosts.discover import classify, why_not
 from lorimer.sync.output import Block
 
 MAX_HOPS = 5
 MAX_BYTES = 256 * 1024
-_ROOT_NAMES = {posixpath.basename(channel.path) for channel in CHANNELS if channel.kind == "root"}
-_FOLDERS = tuple(f"/{channel.path}/" for channel in CHANNELS if channel.kind in ("rules", "commands", "agents"))
 
 
 def is_markdown(path: str) -> bool:
     return path.lower().endswith((".md", ".mdc", ".markdown"))
-
-
-def is_agent_file(path: str) -> bool:
-    """Whether agents load a file by themselves, or Lorimer may write it."""
-    name = posixpath.basename(path)
-    return name in _ROOT_NAMES or name == "SKILL.md" or any(folder in f"/{path}" for folder in _FOLDERS)
 
 
 def find_import(plan: Plan, folder: str, target: str) -> str | None:
@@ -51,8 +43,13 @@ class Includes:
             path = find_import(self.plan, folder, target)
             if path is None or hops == MAX_HOPS:
                 return None
-            if is_agent_file(path) or path.startswith(".lorimer/rules/"):
+            file = classify(path)
+            kind = file.channel.kind if file and not why_not(self.plan, file) else ""
+            if kind in ("root", "rules") or path.startswith(".lorimer/rules/"):
                 return f"`{target}`"
+            if kind:
+                self.skipped[path] = "is a file that sync writes"
+                return None
             if (text := self._text(path)) is None:
                 return None
             wanted.append((path, text))

@@ -3,6 +3,7 @@
 import os
 import posixpath
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from lorimer.core import frontmatter, globs, markdown
@@ -124,10 +125,13 @@ class DocumentImporter:
         slug = file.slug or ""
         if kind in ("root", "rules"):
             folder = self._scope(file, reading)
-            reading.body = self._imports(reading.body, posixpath.dirname(target or file.path), file.base, folder)
+            reading.body = self._imports(reading.body, target or file.path, file.base, folder)
             if kind == "root":
                 slug = "folder-" + file.base.replace("/", "-").lstrip(".") if file.base else "project"
             parse_rule(slug, file.path, reading.source_text(), [])
+        if target:
+            message = f"is a link to {target}, whose text is now in the source; edits there no longer reach agents"
+            self.findings.append(Finding("import", "advice", message, file.path))
         native = text if kind in ("commands", "agents") and file.channel.format == "claude" else ""
         draft = Draft("rules" if kind == "root" else kind, slug, reading, [file.path], _label(file), text=native)
         self.findings += [Finding("import", "advice", note, file.path) for note in reading.notes]
@@ -161,14 +165,15 @@ class DocumentImporter:
             meta["paths"] = [f"{globs.escape(file.base)}/**/*"]
         return ""
 
-    def _imports(self, body: str, origin: str, base: str, folder: str) -> str:
+    def _imports(self, body: str, importer: str, base: str, folder: str) -> str:
         """Restate each `@path` from the rule's folder. An import of a file that is itself imported has done its job."""
 
         def replace(target: str) -> str | None:
-            path = find_import(self.plan, origin, target) or find_import(self.plan, base, target)
+            path = find_import(self.plan, posixpath.dirname(importer), target) or find_import(self.plan, base, target)
             if path is None:
                 return None
             if (file := self._real.get(path)) and file.channel.kind in ("root", "rules"):
+                self._report_narrowing(importer, base, file)
                 return f"{_GONE}`{target}`"
             moved = find_import(self.plan, folder, target) != path
             return "@" + posixpath.relpath(path, folder or ".").replace(" ", "\\ ") if moved else None
@@ -178,6 +183,18 @@ class DocumentImporter:
             line.strip().startswith(_GONE) and line.count("`") == 2 and line.rstrip().endswith("`") for line in lines
         ]
         return trim("\n".join(line.replace(_GONE, "") for line, drop in zip(lines, alone, strict=True) if not drop))
+
+    def _report_narrowing(self, importer: str, base: str, file: AgentFile) -> None:
+        """An import brought a file in with its importer. As a rule of its own it may load less often."""
+        narrower = not f"{base}/".startswith(f"{file.base}/") and bool(file.base)
+        if file.channel.kind == "rules" and not narrower:
+            with suppress(LorimerError):
+                meta = BY_KIND["rules"][file.channel.format].read(read_text(self._content(file), file.path)).meta
+                narrower = meta.get("load", "paths" if meta.get("paths") else "always") != "always"
+        if narrower:
+            message = f"imported {file.path}, which is now a rule of its own and loads only when that rule says"
+            remedy = "If every session needs it, set `load: always` in its source."
+            self.findings.append(Finding("import", "advice", message, importer, remedy=remedy))
 
     def _skill(self, members: list[AgentFile]) -> None:
         by_name = {file.inner.partition("/")[2]: file for file in members}

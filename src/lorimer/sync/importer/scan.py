@@ -6,15 +6,10 @@ from dataclasses import dataclass, field
 from lorimer.core import git
 from lorimer.core.plan import Plan
 from lorimer.core.project import SOURCE
-from lorimer.hosts.discover import NESTING_FILES, AgentFile, classify
+from lorimer.hosts.discover import NOT_OURS, AgentFile, classify, why_not
 from lorimer.hosts.table import CHANNELS
-from lorimer.source.config import CONFIG
 from lorimer.source.load import LITTER, walk
 
-_NOT_OURS = {"node_modules", "vendor", "third_party", "third-party", "site-packages", ".venv", "venv", ".git", SOURCE}
-_SAMPLES = {"fixtures", "__fixtures__", "fixture", "testdata", "test-data", "test_data", "__snapshots__"}
-_SHIPPED = {"templates", "template"}
-_EXAMPLES = {"examples", "example", "samples", "sample", "tests", "test"}
 _PERSONAL = ("CLAUDE.local.md", "AGENTS.override.md", ".claude/settings.local.json")
 
 
@@ -31,7 +26,7 @@ def _all_paths(plan: Plan) -> set[str]:
         listed = []
         for folder, folders, names in os.walk(plan.root):
             nested = [name for name in folders if os.path.lexists(os.path.join(folder, name, ".git"))]
-            folders[:] = [name for name in folders if name not in _NOT_OURS and name not in nested]
+            folders[:] = [name for name in folders if name not in NOT_OURS and name not in nested]
             listed += [os.path.relpath(os.path.join(folder, name), plan.root).replace(os.sep, "/") for name in names]
     return set(listed)
 
@@ -40,34 +35,6 @@ def listed_files(plan: Plan, known: set[str]) -> list[AgentFile]:
     """The agent files that git would commit, other than the known ones."""
     paths = sorted(path for path in _all_paths(plan) - known if not path.startswith(SOURCE + "/"))
     return [file for path in paths if (file := classify(path))]
-
-
-def why_not(plan: Plan, file: AgentFile) -> str:
-    """Why an agent's file is not this project's to import or write; empty when it is."""
-    folders = set(file.base.lower().split("/"))
-    kind = file.channel.kind
-    if folders & _NOT_OURS:
-        return "belongs to a dependency"
-    above = file.base
-    while above:
-        if os.path.isfile(plan.absolute(f"{above}/{CONFIG}")):
-            return f"belongs to the Lorimer project in {above}"
-        above = above.rpartition("/")[0]
-    if folders & _SAMPLES or set(file.base.lower().split("/")[:-1]) & _SHIPPED:
-        return "is test data or a template"
-    if kind != "root" and folders & (_EXAMPLES | _SHIPPED):
-        return "is part of an example or a template"
-    if kind == "mcp" and file.base:
-        return "holds servers that start from its own folder"
-    if kind == "mcp" and file.inner:
-        return "has a format that is written but not read"
-    if kind == "root" and file.base and file.channel.path not in (*NESTING_FILES, ".cursorrules"):
-        return "is only read at the root of a project"
-    if kind in ("rules", "commands", "agents") and file.slug is None:
-        return f"is not named *{file.channel.suffix}, so the agent does not load it"
-    if file.channel.path == ".clinerules" and file.inner.startswith(("hooks/", "workflows/")):
-        return "is not a rule"
-    return ""
 
 
 def scan(plan: Plan, *, include_ignored: bool) -> Scan:
