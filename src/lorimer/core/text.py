@@ -55,6 +55,11 @@ def decode(data: bytes, file: str = "") -> str:
     return load(data, file).text
 
 
+def printable(name: str) -> str:
+    """A file's name with `?` for each byte that is not UTF-8."""
+    return name.encode(errors="replace").decode()
+
+
 def trim(text: str) -> str:
     """Without blank lines before, or white space after. The first line keeps its indentation."""
     text = text.rstrip()

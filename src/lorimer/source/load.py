@@ -9,7 +9,7 @@ from lorimer.core.errors import LorimerError
 from lorimer.core.finding import Finding
 from lorimer.core.plan import Blob, Plan
 from lorimer.core.project import SOURCE
-from lorimer.core.text import decode
+from lorimer.core.text import decode, printable
 from lorimer.source.config import CONFIG, parse_config
 from lorimer.source.model import Harness, Item, Rule, Skill
 from lorimer.source.rules import parse_rule
@@ -59,6 +59,8 @@ def _files(plan: Plan, kind: str) -> dict[str, Blob]:
     if os.path.islink(plan.absolute(folder)) and plan.resolve(folder) is None:
         raise LorimerError("leads outside the repository", file=folder, remedy="Copy the folder in.")
     paths = sorted({*walk(plan, folder), *plan.pending_under(folder)})
+    if unreadable := next((path for path in paths if printable(path) != path), None):
+        raise LorimerError("has a name that is not UTF-8", file=printable(unreadable), remedy="Rename it.")
     return {path: blob for path in paths if (blob := read_through(plan, path))}
 
 
@@ -115,6 +117,14 @@ def server_problem(server: object) -> str:
     for key, kind, name in (("args", list, "a list"), ("env", dict, "an object"), ("headers", dict, "an object")):
         if not isinstance(server.get(key, kind()), kind):
             return f"has `{key}` that should be {name}"
+    values = [*server.get("args", []), *server.get("env", {}).values(), *server.get("headers", {}).values()]
+    if not all(isinstance(value, (str, int, float)) for value in values):
+        return "has an argument, variable or header that should be a string"
+    if odd := next((k for k in ("type", "command", "url", "cwd") if not isinstance(server.get(k) or "", str)), None):
+        return f"has `{odd}` that should be a string"
+    hosts = server.get("hosts") or {}
+    if not isinstance(hosts, dict) or not all(isinstance(extras, dict) for extras in hosts.values()):
+        return "has `hosts` that should hold an object for each agent"
     return ""
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from typing import Any
 
 import yaml
@@ -112,6 +113,8 @@ class TomlSettings(Settings):
     def _edit(self, key: tuple[str, ...], value: Any) -> None:
         import tomlkit
 
+        if len(key) == 2 and not isinstance(self.value.get(key[0], {}), dict):
+            raise LorimerError(f"`{key[0]}` should be a table", file=self.file, remedy=f"Write [{key[0]}.NAME].")
         wanted = _changed(self.value, key, value)
         document: Any = tomlkit.parse(self.text)
         if len(key) == 2 and value is not None and key[1] not in self.value.get(key[0], {}):
@@ -176,6 +179,14 @@ class YamlSettings(Settings):
         return next((node.value for node in self._items(entry) if node.value == entry.value), None)
 
     def put(self, entry: Entry) -> None:
+        self._insert(entry)
+        with suppress(LorimerError):
+            if self.get(entry):
+                return
+        remedy = f"Add {entry.value} to it by hand."
+        raise LorimerError(f"`{entry.key[0]}` cannot be edited safely", file=self.file, remedy=remedy)
+
+    def _insert(self, entry: Entry) -> None:
         pair, text, newline = self._node(entry), self.text, self.saved.newline
         if pair is None:
             self.text = text + newline * (text[-1:] not in ("", "\n")) + f"{entry.key[0]}: [{entry.value}]{newline}"
@@ -184,6 +195,7 @@ class YamlSettings(Settings):
         start, end = node.start_mark.index, node.end_mark.index
         if isinstance(node, yaml.ScalarNode):
             new = f"[{entry.value}, {text[start:end]}]" if node.value else f" [{entry.value}]"
+            new = f"[{entry.value}]" if node.value and node.tag.endswith(":null") else new
             self.text = text[:start] + new + text[end:]
         elif text[start] == "[":
             self.text = text[: start + 1] + entry.value + ", " * bool(node.value) + text[start + 1 :]

@@ -68,11 +68,19 @@ def read_toml(text: str, body_key: str) -> Reading:
     return Reading(table, str(table.pop(body_key, "")).strip("\n").rstrip(), comments)
 
 
+def without_nulls(value: Any) -> Any:
+    """TOML has no null."""
+    if isinstance(value, dict):
+        return {key: without_nulls(item) for key, item in value.items() if item is not None}
+    return [without_nulls(item) for item in value if item is not None] if isinstance(value, list) else value
+
+
 def write_toml(meta: Meta, body_key: str, body: str) -> str:
     import tomlkit
 
     literal = "'''" not in body and body.replace("\n", "").replace("\t", "").isprintable()
     text = f"'''\n{body}\n'''" if literal else tomlkit.string(body).as_string()
+    meta = without_nulls(meta)
     tables = {key: value for key, value in meta.items() if isinstance(value, dict)}
-    plain = {key: value for key, value in meta.items() if key not in tables and value is not None}
+    plain = {key: value for key, value in meta.items() if key not in tables}
     return f"{tomlkit.dumps(plain)}{body_key} = {text}\n" + ("\n" + tomlkit.dumps(tables) if tables else "")

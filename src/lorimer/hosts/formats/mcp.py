@@ -1,10 +1,12 @@
 """MCP servers in each agent's settings. The source has the shape of Claude Code's .mcp.json."""
 
+import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from lorimer.hosts.formats.base import without_nulls
 from lorimer.hosts.formats.variables import VARIABLE, map_strings, through_shell, to_source, variables_in
 
 Server = dict[str, Any]
@@ -14,6 +16,15 @@ _SHELL_NOTE = "cannot fill in these variables, so the server starts through `sh`
 
 def _present(entry: Server) -> Server:
     return {key: value for key, value in entry.items() if value not in (None, [], {}, "")}
+
+
+def _as_strings(value: Any) -> Any:
+    """Arguments, variables and headers are strings in agents' settings, though people write `"PORT": 3000`."""
+    if isinstance(value, dict):
+        return {key: _as_strings(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_as_strings(item) for item in value]
+    return value if isinstance(value, str) else json.dumps(value)
 
 
 def _common_from_source(server: Server) -> Server:
@@ -123,11 +134,13 @@ class McpFormat:
         if self.name == "claude":
             return _present(({"type": "http"} if "url" in source else {}) | source | {"hosts": None})
         notes += [f"has no `{key}`" for key in own]
+        server = _as_strings(server)
         if server and self.name == "codex":
             server = _to_codex(server, notes)
         elif server := server and self._variables(server, notes):
             server = self.encode(server)
-        return _present(server) | self._spell(hosts.get(self.name, {})) if server else None
+        extras = self._spell(hosts.get(self.name, {}))
+        return _present(server) | (without_nulls(extras) if self.name == "codex" else extras) if server else None
 
     def _variables(self, server: Server, notes: list[str]) -> Server | None:
         found = variables_in(server)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from lorimer.core import frontmatter, globs, markdown
+from lorimer.core.digest import digest
 from lorimer.core.errors import LorimerError
 from lorimer.core.finding import Finding
 from lorimer.core.plan import Blob, Plan
@@ -127,7 +128,7 @@ class DocumentImporter:
             folder = self._scope(file, reading)
             reading.body = self._imports(reading.body, target or file.path, file.base, folder)
             if kind == "root":
-                slug = "folder-" + file.base.replace("/", "-").lstrip(".") if file.base else "project"
+                slug = _folder_slug(file.base) if file.base else "project"
             parse_rule(slug, file.path, reading.source_text(), [])
         if target:
             message = f"is a link to {target}, whose text is now in the source; edits there no longer reach agents"
@@ -239,6 +240,12 @@ class DocumentImporter:
         self.plan.write(draft.file, text.encode())
         for name, blob in draft.assets.items():
             self.plan.write(f"{posixpath.dirname(draft.file)}/{name}", blob.data, executable=blob.executable)
+
+
+def _folder_slug(folder: str) -> str:
+    """Short enough for a file's name, however deep the folder is."""
+    name = folder.replace("/", "-").lstrip(".")
+    return "folder-" + (name if len(name.encode()) <= 160 else f"{name[-40:]}-{digest(folder, 3)}")
 
 
 def _has_secret_server(meta: Meta) -> bool:

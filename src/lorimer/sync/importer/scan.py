@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from lorimer.core import git
 from lorimer.core.plan import Plan
 from lorimer.core.project import SOURCE
+from lorimer.core.text import printable
 from lorimer.hosts.discover import NOT_OURS, AgentFile, classify, why_not
 from lorimer.hosts.table import CHANNELS
 from lorimer.source.load import LITTER, walk
@@ -56,7 +57,9 @@ def scan(plan: Plan, *, include_ignored: bool) -> Scan:
         file, real = found.get(path) or classify(path), plan.resolve(path)
         if not os.path.lexists(plan.absolute(path)) or LITTER & set(path.split("/")):
             continue
-        if real is None:
+        if printable(path) != path:
+            result.left[printable(path)] = "has a name that is not UTF-8"
+        elif real is None:
             result.left[path] = "is a link that leads outside the repository"
         elif file is None or os.path.isdir(plan.absolute(real)) or file.channel.kind == "hooks":
             continue

@@ -60,6 +60,8 @@ class ServerImporter:
         text = read_text(blob, path) if blob else ""
         value = parse_toml(text, path) if path.endswith(".toml") else jsonc.Document(text, path).value
         entries = value.get(form.key) if isinstance(value, dict) else None
+        if entries is None and isinstance(value, dict) and not all(map(server_problem, value.values())):
+            self.left[path] = f"has servers that are not under `{form.key}`"
         return entries if isinstance(entries, dict) else {}
 
     def _server(self, path: str, form: mcp.McpFormat, name: str, entry: Any) -> None:
