@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shutil
 
 import pytest
 
@@ -257,3 +258,15 @@ def test_replacing_a_link_to_a_document_is_reported(box):
     os.symlink("docs/guide.md", box.repo / "CLAUDE.md")
     assert "is a link to docs/guide.md" in box.init().out
     assert box.read("docs/guide.md") == "Guide\n"
+
+
+@pytest.mark.parametrize("leave", ["uninstall", "delete"])
+def test_a_returning_init_keeps_additions_and_writes_one_index(box, leave):
+    box.init(FIVE, {"CLAUDE.md": "# Shop\n\nRule\n", ".claude/rules/a.md": "---\npaths: [a/]\n---\nScoped\n"})
+    if leave == "uninstall":
+        box.lorimer("uninstall")
+    else:
+        shutil.rmtree(box.repo / ".lorimer")
+    box.init(FIVE, {"AGENTS.md": box.read("AGENTS.md") + "- Note: added later\n"})
+    text = box.read("CLAUDE.md")
+    assert [text.count(part) for part in ("- Note: added later", "## Rules to read", "- a: ")] == [1, 1, 1]

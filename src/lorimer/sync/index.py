@@ -1,5 +1,6 @@
 """The index that tells hosts without path rules which rule to read, and when."""
 
+import re
 from dataclasses import dataclass
 
 from lorimer.source.model import Item, Rule
@@ -10,6 +11,9 @@ _INTRO = (
     "## Rules to read when they apply\n\n"
     "Unless it is already in your context, read a rule before you change a file that matches it, or start the task "
     "that it describes. Use the skill of that name, or read `.lorimer/rules/NAME.md`.\n"
+)
+_WRITTEN = re.compile(
+    re.escape(_INTRO) + r"(?:\n- (?:More rules apply than fit here\.|[a-z0-9/_-]+: |.+?(?: \(`\.lorimer/|: `)).*)+"
 )
 
 
@@ -26,6 +30,11 @@ class Listed:
         paths = item.paths if isinstance(item, Rule) and item.load == "paths" else ()
         parts = [", ".join(f"`{path}`" for path in paths), item.description]
         return f"- {self.skill or item.slug}{where}: " + (" - ".join(filter(None, parts)) or "a skill")
+
+
+def without_index(text: str) -> str:
+    """A once generated text without its index, which sync writes anew. What people added around it stays."""
+    return _WRITTEN.sub("", text)
 
 
 def index_blocks(listed: list[Listed], room: int | None) -> tuple[Block, Block | None]:

@@ -22,9 +22,10 @@ from lorimer.source.rules import parse_rule
 from lorimer.sync.importer.draft import Draft, Drafts
 from lorimer.sync.importer.scan import Scan
 from lorimer.sync.includes import find_import
+from lorimer.sync.index import without_index
 from lorimer.sync.links import link_target, text_link
 from lorimer.sync.lock import Lock
-from lorimer.sync.output import INDEX, split_blocks
+from lorimer.sync.output import split_blocks
 from lorimer.sync.reconcile import blob_digest
 from lorimer.sync.secrets import lift_secrets, secrets_in
 
@@ -143,12 +144,12 @@ class DocumentImporter:
     def _unmark(self, reading: Reading) -> bool:
         """Take Lorimer's markers out of a file that the lock has lost. False when its source is still there."""
         lead, blocks = split_blocks(reading.body)
-        own = [block for block in blocks if block.source != INDEX]
-        sources = [block.source for block in own if block.source.startswith(".lorimer/")]
+        sources = [block.source for block in blocks if block.source.startswith(".lorimer/")]
         if any(self.plan.locate(source) and self.plan.on_disk(source) for source in sources):
             return False
         if blocks:
-            reading.body = "\n\n".join(filter(None, [lead, *(block.text for block in own)]))
+            reading.body = "\n\n".join(filter(None, [lead, *(block.text for block in blocks)]))
+        reading.body = trim(without_index(reading.body))
         return True
 
     def _scope(self, file: AgentFile, reading: Reading) -> str:
