@@ -270,3 +270,8 @@ def test_a_returning_init_keeps_additions_and_writes_one_index(box, leave):
     box.init(FIVE, {"AGENTS.md": box.read("AGENTS.md") + "- Note: added later\n"})
     text = box.read("CLAUDE.md")
     assert [text.count(part) for part in ("- Note: added later", "## Rules to read", "- a: ")] == [1, 1, 1]
+
+
+def test_a_source_file_that_git_ignores_is_reported(box):
+    files = {".gitignore": "mcp.json\n", ".mcp.json": {"mcpServers": {"a": {"command": "a"}}}}
+    assert "git ignores 1 source file (.lorimer/mcp.json)" in box.init("claude-code", files).out

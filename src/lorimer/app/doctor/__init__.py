@@ -11,10 +11,11 @@ from lorimer.core.errors import LorimerError
 from lorimer.core.finding import Finding
 from lorimer.core.flags import FLAGS, Flags
 from lorimer.core.plan import Plan
-from lorimer.core.project import Project
+from lorimer.core.project import SOURCE, Project
 from lorimer.core.text import plural, some
 from lorimer.hook import launcher
 from lorimer.hosts.hooks import find_ours, opencode_shim
+from lorimer.source.load import walk
 from lorimer.sync.backup import Backup
 from lorimer.sync.compile import hook_entries
 from lorimer.sync.run import Sync, plan_sync
@@ -50,13 +51,22 @@ def diagnose(project: Project, *, fix: bool = False, user_scope: bool = False) -
 
 
 def ignored_outputs(project: Project, sync: Sync) -> list[Finding]:
-    paths = sorted({*sync.compiled.outputs, *(entry.file for entry in sync.compiled.entries)})
-    if not (hidden := sorted(git.ignored(project.root, paths))):
-        return []
-    message = f"git ignores {plural(len(hidden), 'generated file')} ({some(hidden, 2)}), so a clone will lack them"
-    return [
-        Finding("ignored", "advice", message, remedy="Stop ignoring them, or run `lorimer sync --apply` in each clone.")
-    ]
+    """What git will not commit. A pattern such as `mcp.json` catches the source as well."""
+    source = {*walk(sync.plan, SOURCE), *sync.plan.pending_under(SOURCE)}
+    generated = {*sync.compiled.outputs, *(entry.file for entry in sync.compiled.entries)}
+    ignored = git.ignored(project.root, sorted(source | generated))
+    found = []
+    if hidden := sorted(ignored & source):
+        message = f"git ignores {plural(len(hidden), 'source file')} ({some(hidden, 2)})"
+        message += ", so a sync in a clone will remove what comes from there"
+        found.append(
+            Finding("ignored", "advice", message, remedy=f"Stop ignoring them, as with `!/{hidden[0]}` in .gitignore.")
+        )
+    if hidden := sorted(ignored & generated):
+        message = f"git ignores {plural(len(hidden), 'generated file')} ({some(hidden, 2)}), so a clone will lack them"
+        remedy = "Stop ignoring them, or run `lorimer sync --apply` in each clone."
+        found.append(Finding("ignored", "advice", message, remedy=remedy))
+    return found
 
 
 def _drift(project: Project, sync: Sync) -> list[Finding]:
