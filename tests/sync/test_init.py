@@ -275,3 +275,14 @@ def test_a_returning_init_keeps_additions_and_writes_one_index(box, leave):
 def test_a_source_file_that_git_ignores_is_reported(box):
     files = {".gitignore": "mcp.json\n", ".mcp.json": {"mcpServers": {"a": {"command": "a"}}}}
     assert "git ignores 1 source file (.lorimer/mcp.json)" in box.init("claude-code", files).out
+
+
+@pytest.mark.parametrize("head", ["", "---\npaths: [a/]\n---\n\n"])
+@pytest.mark.parametrize("line", ["WARNING: never push", "주의: 배포 금지", "last but not least: ask"])
+def test_a_sentence_between_two_rules_is_not_frontmatter(box, head, line):
+    box.init("claude-code", {".claude/rules/a.md": f"{head}---\n{line}\n---\nRest\n"})
+    assert f"-->\n---\n{line}\n---\nRest" in box.read(".claude/rules/a.md" if head else "CLAUDE.md")
+
+
+def test_frontmatter_of_an_instruction_file_is_reported(box):
+    assert "(`owner`)" in box.init(FIVE, {"AGENTS.md": "---\nowner: shop\n---\nRule\n"}).out

@@ -21,6 +21,7 @@ _PLAIN = re.compile(r"[^\W\d][\w .,/()+*-]*(?<! )")
 _WORDS = {"true": True, "false": False, "null": None}
 _YAML_WORDS = {*_WORDS, "yes", "no", "on", "off", "y", "n"}
 _TEXT_KEYS = ("description", "name", "argument-hint", "when_to_use")
+_KNOWN_KEYS = (*_TEXT_KEYS, "paths", "globs", "applyto", "alwaysapply", "load", "folder", "forbid", "critical")
 _ALIAS = re.compile(r"(?:^|[:\-,\[{] *)[&*]\w", re.MULTILINE)
 _MAX_NESTING = 50
 
@@ -90,7 +91,8 @@ def parse(text: str) -> Document:
     fields: list[Field] = []
     while (opening := _FENCE.match(text, position)) and (closing := _FENCE.search(text, opening.end())):
         found = _fields(text[opening.end() : closing.start()], text.count("\n", 0, opening.end()) + 1)
-        if found is None or (position > start and not any(item.key and " " not in item.key for item in found)):
+        keys = [item.key for item in found or [] if item.key]
+        if found is None or ((keys or position > start) and not any(map(_is_setting, keys))):
             break
         earlier = {item.key for item in fields if item.value not in (None, "")}
         fields += [item for item in found if item.value not in (None, "") or item.key not in earlier or not item.key]
@@ -101,6 +103,11 @@ def parse(text: str) -> Document:
     rest = text[position:].rstrip()
     body = trim(rest)
     return Document(body, fields, text.count("\n", 0, position + len(rest) - len(body)) + 1, text[:start].strip())
+
+
+def _is_setting(key: str) -> bool:
+    """Whether a key shows that its block is frontmatter, as the start of a sentence (`WARNING: ...`) does not."""
+    return bool(re.fullmatch(r"[a-z_$]\S*", key)) or key.lower() in _KNOWN_KEYS
 
 
 def _fields(block: str, first_line: int) -> list[Field] | None:

@@ -11,7 +11,7 @@ from lorimer.core.digest import digest
 from lorimer.core.errors import LorimerError
 from lorimer.core.finding import Finding
 from lorimer.core.plan import Blob, Plan
-from lorimer.core.text import trim
+from lorimer.core.text import some, trim
 from lorimer.hosts.discover import AgentFile
 from lorimer.hosts.formats import BY_KIND
 from lorimer.hosts.formats.base import Meta, Reading, read_markdown
@@ -156,6 +156,8 @@ class DocumentImporter:
         """Restate a nested file's reach from the root. Returns the rule's `folder`."""
         meta = reading.meta
         if file.channel.kind == "root":
+            if unsent := some([f"`{key}`" for key in meta if key != "description"]):
+                reading.notes.append(f"has frontmatter ({unsent}) that stays in the source and is sent to no agent")
             reading.meta = {"description": meta.pop("description", None), "folder": file.base or None}
             reading.meta = {
                 key: value for key, value in (reading.meta | {"hosts": meta and {"root": meta}}).items() if value
