@@ -139,6 +139,7 @@ class DocumentImporter:
         self.findings += [Finding("import", "advice", note, file.path) for note in reading.notes]
         if reading.body or (kind != "root" and (set(reading.meta) - {"load"} or reading.comments)):
             self.drafts.add(draft)
+            self._report_move(file)
         self._claim(file)
 
     def _unmark(self, reading: Reading) -> bool:
@@ -188,6 +189,12 @@ class DocumentImporter:
         ]
         return trim("\n".join(line.replace(_GONE, "") for line, drop in zip(lines, alone, strict=True) if not drop))
 
+    def _report_move(self, file: AgentFile) -> None:
+        if file.base and file.channel.kind in ("skills", "commands", "agents"):
+            message = "moves to the top of the repository, and then serves all of it"
+            found = Finding("import", "advice", message, f"{file.base}/{file.channel.path}")
+            self.findings += [found] * (found not in self.findings)
+
     def _report_narrowing(self, importer: str, base: str, file: AgentFile) -> None:
         """An import brought a file in with its importer. As a rule of its own it may load less often."""
         narrower = not f"{base}/".startswith(f"{file.base}/") and bool(file.base)
@@ -233,6 +240,7 @@ class DocumentImporter:
         origin = by_name[main]
         kept = text if reading.body == original else ""
         self.drafts.add(Draft("skills", slug, reading, [origin.path], _label(origin), assets, kept))
+        self._report_move(origin)
         for file in members:
             self._claim(file)
 

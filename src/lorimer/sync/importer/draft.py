@@ -8,6 +8,7 @@ from lorimer.core.plan import Blob
 from lorimer.core.project import SOURCE
 from lorimer.core.text import plural
 from lorimer.hosts.formats.base import Meta, Reading
+from lorimer.sync.skills import skill_name
 
 
 def essence(text: str) -> str:
@@ -90,6 +91,9 @@ class Drafts:
     def _skill_of_rule(self, rule: Draft, skill: Draft) -> None:
         """A rule that another tool dressed as a skill. Its frontmatter is kept as comments."""
         self.merged += 1
+        if skill_name(rule.slug) not in skill.slug:
+            message = f"has the text of {rule.origins[0]}, so it is now that rule and no skill of its own"
+            self.findings.append(Finding("merged", "advice", message, skill.origins[0]))
         if not rule.settled:
             self._take(rule, skill, {})
 

@@ -1,6 +1,7 @@
 """Finds every agent file in a repository, and decides which of them to leave alone."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from lorimer.core import git
@@ -12,6 +13,11 @@ from lorimer.hosts.table import CHANNELS
 from lorimer.source.load import LITTER, walk
 
 _PERSONAL = ("CLAUDE.local.md", "AGENTS.override.md", ".claude/settings.local.json")
+_NOT_READ = (
+    *(f"{folder}/workflows/" for folder in (".windsurf", ".devin", ".kilocode", ".agent", ".agents")),
+    *(".github/chatmodes/", ".claude/output-styles/", ".roo/commands/", ".roo/rules-", ".roomodes"),
+)
+_SPELLINGS = {name.lower(): name for name in ("SKILL.md", *(c.path.rpartition("/")[2] for c in CHANNELS))}
 
 
 @dataclass
@@ -29,7 +35,18 @@ def _all_paths(plan: Plan) -> set[str]:
             nested = [name for name in folders if os.path.lexists(os.path.join(folder, name, ".git"))]
             folders[:] = [name for name in folders if name not in NOT_OURS and name not in nested]
             listed += [os.path.relpath(os.path.join(folder, name), plan.root).replace(os.sep, "/") for name in names]
-    return set(listed)
+    paths = set(listed)
+    return {_respelled(plan, path, paths) for path in paths}
+
+
+def _respelled(plan: Plan, path: str, listed: set[str]) -> str:
+    """On macOS and Windows, claude.md is the CLAUDE.md that sync writes, and must not be taken for a second file."""
+    name = path.rpartition("/")[2]
+    usual = path.removesuffix(name) + _SPELLINGS.get(name.lower(), name)
+    with suppress(OSError):
+        if usual not in listed and os.path.samestat(os.lstat(plan.absolute(path)), os.lstat(plan.absolute(usual))):
+            return usual
+    return path
 
 
 def listed_files(plan: Plan, known: set[str]) -> list[AgentFile]:
@@ -53,6 +70,11 @@ def scan(plan: Plan, *, include_ignored: bool) -> Scan:
     unlisted = {path for path in unlisted if path.lower() not in spelled}
     ignored = git.ignored(plan.root, sorted({plan.locate(path) or path for path in unlisted} - listed))
     result = Scan(left={path: "is personal" for path in _PERSONAL if os.path.lexists(plan.absolute(path))})
+    for path in sorted(listed - found.keys()):
+        if path.rpartition("/")[2] in _PERSONAL and not NOT_OURS & set(path.split("/")):
+            result.left[printable(path)] = "is personal"
+        elif path.startswith(_NOT_READ):
+            result.left[printable(path)] = "has a format that is not imported"
     for path in sorted({*found, *unlisted}):
         file, real = found.get(path) or classify(path), plan.resolve(path)
         if not os.path.lexists(plan.absolute(path)) or LITTER & set(path.split("/")):
@@ -67,6 +89,8 @@ def scan(plan: Plan, *, include_ignored: bool) -> Scan:
             result.left[path] = "is a link to nothing"
         elif plan.locate(path) in ignored and not include_ignored:
             result.left[path] = "is ignored by git (`--include-ignored` imports it)"
+        elif path.endswith(("/.env", "/.env.local")):
+            result.left[path] = "is personal"
         elif why := why_not(plan, file):
             result.left[path] = why
         else:
