@@ -9,6 +9,7 @@ from lorimer.source.model import Item, Rule, Skill
 from lorimer.sync.output import Block, Output, render
 
 MAX_DESCRIPTION = 1024
+MANUAL_POLICY = b"policy:\n  allow_implicit_invocation: false\n"
 _CODEX_POLICY = "agents/openai.yaml"
 
 
@@ -55,4 +56,4 @@ def codex_policy(folder: str, skill: Skill) -> list[Output]:
     """Codex takes `disable-model-invocation` from a file beside the skill."""
     if not skill.manual or _CODEX_POLICY in skill.assets:
         return []
-    return [Output(f"{folder}/{_CODEX_POLICY}", b"policy:\n  allow_implicit_invocation: false\n", [skill.file])]
+    return [Output(f"{folder}/{_CODEX_POLICY}", MANUAL_POLICY, [skill.file])]

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -25,12 +26,14 @@ from lorimer.sync.includes import find_import
 from lorimer.sync.index import without_index
 from lorimer.sync.links import link_target, text_link
 from lorimer.sync.lock import Lock
-from lorimer.sync.output import split_blocks
+from lorimer.sync.output import MARKER_BYTES, Block, split_blocks
 from lorimer.sync.reconcile import blob_digest
 from lorimer.sync.secrets import lift_secrets, secrets_in
+from lorimer.sync.skills import MANUAL_POLICY
 
 _ORDER = {"root": 0, "rules": 1, "skills": 2, "commands": 3, "agents": 4}
 _GONE = "\0"
+_DRESSED = re.compile(re.escape(MARKER_BYTES) + rb"\.lorimer/(?:rules|commands)/")
 _SERVER_KEYS = ("mcpServers", "mcp_servers", "mcp-servers")
 _SECRET = "gives an MCP server a literal secret, which is never copied; put a ${VARIABLE} in its place"
 
@@ -45,6 +48,7 @@ class DocumentImporter:
     read: list[str] = field(default_factory=list)
     _real: dict[str | None, AgentFile] = field(default_factory=dict)
     _known: set[str] = field(default_factory=set)
+    _blocks: set[Block] = field(default_factory=set)
 
     def run(self, harness: Harness) -> None:
         self._settle(harness)
@@ -57,6 +61,7 @@ class DocumentImporter:
         for file in files:
             if file.channel.kind == "skills":
                 skills.setdefault(file.path[: -len(file.inner)] + file.inner.partition("/")[0], []).append(file)
+        files.sort(key=self._is_dressed)
         for file in files:
             try:
                 if file.channel.kind != "skills":
@@ -68,6 +73,22 @@ class DocumentImporter:
                     self.scan.left[failed.path] = f"could not be read: {error.file or 'it'} {error.message}"
         for draft in self.drafts.by_file.values():
             self._write(draft)
+
+    def _is_dressed(self, file: AgentFile) -> bool:
+        """Whether a file is part of a skill that sync once made of a rule or a command. Originals go first."""
+        if file.channel.kind != "skills":
+            return False
+        with suppress(LorimerError):
+            main = self.plan.read(f"{file.path[: -len(file.inner)]}{file.inner.partition('/')[0]}/SKILL.md")
+            return bool(main and _DRESSED.search(main.data))
+        return False
+
+    def _is_repeat(self, body: str) -> bool:
+        """Whether a once generated text has only blocks that other files have already brought in."""
+        lead, blocks = split_blocks(body)
+        seen = bool(blocks) and not lead and self._blocks.issuperset(blocks)
+        self._blocks.update(blocks)
+        return seen
 
     def _size(self, file: AgentFile) -> int:
         return -os.path.getsize(self.plan.absolute(file.path)) if file.channel.kind == "root" else 0
@@ -119,7 +140,11 @@ class DocumentImporter:
         blob = (self.plan.read(target) if target else None) or self._content(file)
         text, kind = read_text(blob, file.path), file.channel.kind
         reading = read_markdown(text) if kind == "root" else BY_KIND[kind][file.channel.format].read(text)
+        marked = reading.body
         if not self._unmark(reading):
+            return
+        if self._is_repeat(marked) and kind == "rules" and "/rules/folder-" in marked.partition("\n")[0]:
+            self._claim(file)  # a folder's instruction file, for an agent that takes it as a path rule
             return
         if _has_secret_server(reading.meta):
             self.scan.left[file.path] = _SECRET
@@ -239,10 +264,15 @@ class DocumentImporter:
             return
         origin = by_name[main]
         kept = text if reading.body == original else ""
-        self.drafts.add(Draft("skills", slug, reading, [origin.path], _label(origin), assets, kept))
-        self._report_move(origin)
+        repeat = self._is_repeat(original) and self._is_dressed(origin)
+        if not (repeat and all(map(self._is_known_asset, assets.values()))):
+            self.drafts.add(Draft("skills", slug, reading, [origin.path], _label(origin), assets, kept))
+            self._report_move(origin)
         for file in members:
             self._claim(file)
+
+    def _is_known_asset(self, blob: Blob) -> bool:
+        return blob.data == MANUAL_POLICY or any(blob in d.assets.values() for d in self.drafts.by_file.values())
 
     def _write(self, draft: Draft) -> None:
         if draft.settled:
