@@ -81,3 +81,12 @@ def test_a_secret_in_the_servers_of_a_skill_or_subagent_is_not_copied(box, files
     left = box.init("claude-code,codex", files, "--format", "json").json["left_alone"]
     assert set(left) == set(files)
     assert box.holding(SECRET) == [next(iter(files))]
+
+
+def test_an_added_secret_is_not_adopted_and_the_remedy_keeps_it(box):
+    box.init("claude-code", {".mcp.json": {"mcpServers": {"s": {"command": "s"}}}})
+    box.write({".mcp.json": {"mcpServers": {"s": {"command": "s", "env": {"API_KEY": SECRET}}}}})
+    assert '".mcp.json#s"' in box.lorimer("sync", "--adopt", status=1).err
+    box.write({".lorimer/config.toml": 'targets = ["claude-code"]\nsync.keep = [".mcp.json#s"]\n'})
+    box.lorimer("sync", "--apply")
+    assert box.holding(SECRET) == [".mcp.json"]

@@ -85,7 +85,7 @@ def _report(result: Sync, mode: Mode, output: str) -> int:
     show.findings(errors if mode == "check" or (applied and not changes) else result.findings)
     count = plural(len(changes), "file")
     if errors:
-        show.line(f"{plural(len(errors), 'conflict')}. Nothing was written.", "red")
+        show.line(f"{plural(len(errors), 'conflict')}." + " Nothing was written." * (mode != "check"), "red")
     elif not changes:
         show.line("Everything is up to date.", "green")
     elif applied:

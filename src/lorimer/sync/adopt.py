@@ -191,8 +191,12 @@ class Adopter:
             )
         form = mcp.FORMATS[entry.format]
         current = open_settings(self.plan, entry.file).get(entry)
-        if not isinstance(current, dict) or lift_secrets(name, current)[1]:
-            raise self._refuse(entry.file, f"server `{name}` now holds a literal secret, or is no server")
+        if not isinstance(current, dict):
+            raise self._refuse(entry.file, f"`{name}` is no longer a server")
+        if lift_secrets(name, current)[1]:
+            remedy = f'Put a ${{VARIABLE}} in its place, or list "{entry.file}#{name}" under `sync.keep`.'
+            message = f"cannot be adopted: server `{name}` now holds a literal secret"
+            raise ConflictError(message, file=entry.file, remedy=remedy)
         before, after = form.read(entry.value), form.read(current)
         blob = read_through(self.plan, MCP)
         saved = load(blob.data if blob else b"", MCP)
