@@ -325,3 +325,8 @@ def test_deleting_the_source_and_starting_again_makes_no_copies(box):
     for kind in ("Folder", "Rule", "Skill", "Script", "Command"):
         assert len(box.holding(f"{kind} text", box.repo / ".lorimer")) == 1, kind
     box.lorimer("sync", "--check")
+
+
+def test_instructions_imported_from_a_tools_folder_stay_always_on(box):
+    box.init(FIVE, {"CLAUDE.md": "# Shop\n@./.tasks/CLAUDE.md\n", ".tasks/CLAUDE.md": "Task text\n"})
+    assert box.holding("Task text") == [".lorimer/rules/folder-tasks.md", "AGENTS.md", "CLAUDE.md"]

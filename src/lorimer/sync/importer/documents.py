@@ -48,6 +48,7 @@ class DocumentImporter:
     read: list[str] = field(default_factory=list)
     _real: dict[str | None, AgentFile] = field(default_factory=dict)
     _known: set[str] = field(default_factory=set)
+    _always: set[str] = field(default_factory=set)
     _blocks: set[Block] = field(default_factory=set)
 
     def run(self, harness: Harness) -> None:
@@ -72,6 +73,8 @@ class DocumentImporter:
                 for failed in (members or [file]) if file.channel.kind == "skills" else [file]:
                     self.scan.left[failed.path] = f"could not be read: {error.file or 'it'} {error.message}"
         for draft in self.drafts.by_file.values():
+            if self._always.intersection(draft.origins):
+                draft.reading.meta["load"] = "always"
             self._write(draft)
 
     def _is_dressed(self, file: AgentFile) -> bool:
@@ -203,7 +206,7 @@ class DocumentImporter:
             if path is None:
                 return None
             if (file := self._real.get(path)) and file.channel.kind in ("root", "rules"):
-                self._report_narrowing(importer, base, file)
+                self._note_import(importer, base, file)
                 return f"{_GONE}`{target}`"
             moved = find_import(self.plan, folder, target) != path
             return "@" + posixpath.relpath(path, folder or ".").replace(" ", "\\ ") if moved else None
@@ -220,8 +223,11 @@ class DocumentImporter:
             found = Finding("import", "advice", message, f"{file.base}/{file.channel.path}")
             self.findings += [found] * (found not in self.findings)
 
-    def _report_narrowing(self, importer: str, base: str, file: AgentFile) -> None:
+    def _note_import(self, importer: str, base: str, file: AgentFile) -> None:
         """An import brought a file in with its importer. As a rule of its own it may load less often."""
+        if file.channel.kind == "root" and file.base.startswith(".") and not base:
+            self._always.add(file.path)  # a tool's own folder, where no agent would come upon it
+            return
         narrower = not f"{base}/".startswith(f"{file.base}/") and bool(file.base)
         if file.channel.kind == "rules" and not narrower:
             with suppress(LorimerError):
