@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shutil
 
 import pytest
 
@@ -185,3 +186,147 @@ def test_restore_refuses_to_drop_later_edits_unasked(box, name):
     box.lorimer("uninstall", "--restore", "--yes")
     assert box.git("status", "--porcelain") == ""
     assert any(path.endswith(name) for path in box.holding("later", box.state / "set-aside"))
+
+
+def test_a_kept_file_is_neither_imported_nor_removed(box):
+    box.init("claude-code,codex", {"CLAUDE.md": "규칙\n".encode("cp949"), "AGENTS.md": "Shared\n"})
+    assert "sync.keep" in box.init("claude-code,codex", {"CLAUDE.md": "규칙\n"}).out
+    assert box.holding("규칙") == ["CLAUDE.md"]
+    box.edit(".lorimer/config.toml", '"CLAUDE.md",', "")
+    box.lorimer("init", "--yes")
+    assert "규칙" in box.read("AGENTS.md")
+
+
+def test_a_file_kept_after_its_import_stays_when_its_agent_becomes_a_target(box):
+    box.init("codex", {".cursorrules": "Mine\n"})
+    box.write({".lorimer/config.toml": 'targets = ["cursor"]\nsync.keep = [".cursorrules"]\n'})
+    box.lorimer("sync", "--apply")
+    assert box.read(".cursorrules") == "Mine\n"
+
+
+def test_a_project_inside_another_is_left_to_itself(box):
+    box.write({"app/.lorimer/config.toml": 'targets = ["claude-code"]\n', "app/.lorimer/rules/a.md": "Inner\n"})
+    box.lorimer("sync", "app", "--apply")
+    inner = box.tree(box.repo / "app")
+    assert "Lorimer project in app" in box.init(FIVE, {"CLAUDE.md": "Outer\n"}).out
+    assert box.tree(box.repo / "app") == inner
+    box.lorimer("sync", "--check")
+
+
+def test_restore_refuses_to_drop_an_edit_that_a_second_init_imported(box):
+    box.init("claude-code", {"CLAUDE.md": "Rule\n"})
+    box.lorimer("uninstall")
+    box.init("claude-code", {"CLAUDE.md": "Written later\n"})
+    box.lorimer("uninstall", "--restore", status=1)
+    box.lorimer("uninstall", "--restore", "--yes")
+    assert box.holding("Written later", box.state / "set-aside")
+
+
+@pytest.mark.parametrize("path", ["vendor/kit/AGENTS.md", ".cursor/rules/style.md", ".claude/agents/README.md"])
+def test_an_import_of_a_file_that_is_left_alone_still_arrives(box, path):
+    box.init(FIVE, {"CLAUDE.md": f"Follow @{path}\n", path: "Imported text\n"})
+    assert "Imported text" in box.read("AGENTS.md")
+    box.lorimer("sync", "--check")
+
+
+@pytest.mark.parametrize("name", ["SKILL.md", "notes.md"])
+def test_an_import_of_a_generated_skill_file_stays_an_import(box, name):
+    line = f"Follow @.claude/skills/a/{name}"
+    files = {"CLAUDE.md": line, ".claude/skills/a/SKILL.md": "Steps\n", ".claude/skills/a/notes.md": "Notes\n"}
+    assert "only agents that follow imports" in box.init(FIVE, files).out
+    box.write({f".lorimer/skills/a/{name}": "Changed\n"})
+    box.lorimer("sync", "--apply")
+    box.lorimer("sync", "--check")
+    assert line in box.read("CLAUDE.md")
+
+
+@pytest.mark.parametrize(
+    ("path", "head", "reported"),
+    [
+        ("api/AGENTS.md", "", True),
+        (".cursor/rules/a.mdc", "---\nglobs: src/**\n---\n", True),
+        (".cursor/rules/a.mdc", "---\nalwaysApply: true\n---\n", False),
+    ],
+)
+def test_an_imported_rule_that_now_loads_less_often_is_reported(box, path, head, reported):
+    out = box.init(FIVE, {"CLAUDE.md": f"Follow @{path}\n", path: head + "Text\n"}).out
+    assert ("load: always" in out) == reported
+
+
+def test_replacing_a_link_to_a_document_is_reported(box):
+    box.write({"docs/guide.md": "Guide\n"})
+    os.symlink("docs/guide.md", box.repo / "CLAUDE.md")
+    assert "is a link to docs/guide.md" in box.init().out
+    assert box.read("docs/guide.md") == "Guide\n"
+
+
+@pytest.mark.parametrize("leave", ["uninstall", "delete"])
+def test_a_returning_init_keeps_additions_and_writes_one_index(box, leave):
+    box.init(FIVE, {"CLAUDE.md": "# Shop\n\nRule\n", ".claude/rules/a.md": "---\npaths: [a/]\n---\nScoped\n"})
+    if leave == "uninstall":
+        box.lorimer("uninstall")
+    else:
+        shutil.rmtree(box.repo / ".lorimer")
+    box.init(FIVE, {"AGENTS.md": box.read("AGENTS.md") + "- Note: added later\n"})
+    text = box.read("CLAUDE.md")
+    assert [text.count(part) for part in ("- Note: added later", "## Rules to read", "- a: ")] == [1, 1, 1]
+
+
+def test_a_source_file_that_git_ignores_is_reported(box):
+    files = {".gitignore": "mcp.json\n", ".mcp.json": {"mcpServers": {"a": {"command": "a"}}}}
+    assert "git ignores 1 source file (.lorimer/mcp.json)" in box.init("claude-code", files).out
+
+
+@pytest.mark.parametrize("head", ["", "---\npaths: [a/]\n---\n\n"])
+@pytest.mark.parametrize("line", ["WARNING: never push", "주의: 배포 금지", "last but not least: ask"])
+def test_a_sentence_between_two_rules_is_not_frontmatter(box, head, line):
+    box.init("claude-code", {".claude/rules/a.md": f"{head}---\n{line}\n---\nRest\n"})
+    assert f"-->\n---\n{line}\n---\nRest" in box.read(".claude/rules/a.md" if head else "CLAUDE.md")
+
+
+def test_frontmatter_of_an_instruction_file_is_reported(box):
+    assert "(`owner`)" in box.init(FIVE, {"AGENTS.md": "---\nowner: shop\n---\nRule\n"}).out
+
+
+def test_files_that_are_not_imported_are_listed_at_any_depth(box):
+    left = ["api/AGENTS.override.md", ".github/chatmodes/a.chatmode.md", ".claude/skills/a/.env"]
+    files = dict.fromkeys(left, "Unread\n") | {".claude/skills/a/SKILL.md": "Steps\n"}
+    assert set(box.init(FIVE, files, "--format", "json").json["left_alone"]) == set(left)
+    assert box.holding("Unread") == sorted(left)
+
+
+def test_a_skill_that_moves_or_becomes_a_rule_is_reported(box):
+    files = {"api/.claude/skills/a/SKILL.md": "A\n", ".claude/skills/b/SKILL.md": "B\n", ".claude/rules/c.md": "B\n"}
+    out = box.init(FIVE, files).out
+    assert "api/.claude/skills: moves to the top" in out and "b/SKILL.md: has the text of .claude/rules/c.md" in out
+
+
+def test_two_spellings_of_one_file_are_one_file(box):
+    box.write({"claude.md": "Rule\n", ".git/info/exclude": "CLAUDE.md\n"})
+    box.git("add", "-f", "claude.md")
+    if not box.exists("CLAUDE.md"):  # as a file system that ignores case shows it
+        os.link(box.repo / "claude.md", box.repo / "CLAUDE.md")
+    box.init("claude-code")
+    assert box.read("CLAUDE.md") == "<!-- Generated by Lorimer from .lorimer/rules/project.md -->\nRule\n"
+    box.lorimer("sync", "--check")
+
+
+def test_deleting_the_source_and_starting_again_makes_no_copies(box):
+    files = {
+        "api/CLAUDE.md": "Folder text\n",
+        ".claude/rules/ship.md": "---\npaths: [a/]\n---\nRule text\n",
+        ".claude/skills/ship/SKILL.md": "Skill text\n",
+        ".claude/skills/ship/run.sh": "Script text\n",
+        ".claude/commands/fix.md": "Command text\n",
+    }
+    box.init(f"{FIVE},copilot-github", files)
+    shutil.rmtree(box.repo / ".lorimer")
+    box.init(f"{FIVE},copilot-github")
+    for kind in ("Folder", "Rule", "Skill", "Script", "Command"):
+        assert len(box.holding(f"{kind} text", box.repo / ".lorimer")) == 1, kind
+    box.lorimer("sync", "--check")
+
+
+def test_instructions_imported_from_a_tools_folder_stay_always_on(box):
+    box.init(FIVE, {"CLAUDE.md": "# Shop\n@./.tasks/CLAUDE.md\n", ".tasks/CLAUDE.md": "Task text\n"})
+    assert box.holding("Task text") == [".lorimer/rules/folder-tasks.md", "AGENTS.md", "CLAUDE.md"]

@@ -257,3 +257,55 @@ def test_explain_names_each_rules_channel_and_each_hosts_load(box):
     at_start = {file["path"]: file["bytes"] for file in view["files"] if file["when"] == "start"}
     assert at_start == {"CLAUDE.md": len(box.read("CLAUDE.md").encode()), ".claude/rules/theirs.md": 9}
     assert view["always_on"]["bytes"] == sum(at_start.values()) + view["listing"]["bytes"]
+
+
+@pytest.mark.parametrize("source_changed", [False, True])
+def test_adopting_a_server_never_undoes_a_change_in_its_source(box, source_changed):
+    box.init("claude-code", {".mcp.json": {"mcpServers": {"a": {"type": "stdio", "command": "old", "args": ["v1"]}}}})
+    box.edit(".mcp.json", '"old"', '"new"')
+    if source_changed:
+        box.edit(".lorimer/mcp.json", "v1", "v2")
+    box.lorimer("sync", "--adopt", status=int(source_changed))
+    server = json.loads(box.read(".lorimer/mcp.json"))["mcpServers"]["a"]
+    assert server == ({"command": "old", "args": ["v2"]} if source_changed else {"command": "new", "args": ["v1"]})
+
+
+def test_adopting_a_line_keeps_its_import(box):
+    box.init(FIVE, {"CLAUDE.md": "See @docs/style.md first.\n", "docs/style.md": "Use tabs.\n"})
+    box.edit("AGENTS.md", "first", "before you start")
+    box.lorimer("sync", "--adopt")
+    assert box.read(".lorimer/rules/project.md") == "See @docs/style.md before you start.\n"
+    assert "Use tabs." in box.read("AGENTS.md")
+
+
+def test_merge_conflicts_reach_neither_the_agents_nor_the_source(box):
+    box.init(FIVE, {"CLAUDE.md": "Base\n"})
+    box.commit()
+    for branch in ("theirs", "ours"):
+        box.git("checkout", "-qb", branch, "main")
+        box.write({".lorimer/rules/project.md": f"From {branch}\n"})
+        box.lorimer("sync", "--apply")
+        box.commit()
+    assert subprocess.run(["git", "merge", "theirs"], capture_output=True).returncode == 1
+    box.git("checkout", "--ours", ".lorimer/lock.json")
+    assert "project.md:1: has merge conflicts" in box.lorimer("sync", "--apply", "--force", status=2).err
+    box.write({".lorimer/rules/project.md": "From ours\n"})
+    assert "CLAUDE.md: has merge conflicts" in box.lorimer("sync", "--adopt", status=1).out
+    box.lorimer("sync", "--apply", "--force")
+    assert box.holding("<<<<<<<") == []
+
+
+def test_conflict_markers_in_a_code_fence_are_an_example(box):
+    box.init(FIVE, {"CLAUDE.md": "```\n<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n```\n"})
+    assert "<<<<<<< ours" in box.read("AGENTS.md")
+
+
+def test_check_finds_a_generated_file_that_the_lock_has_lost(box):
+    box.init("claude-code", {"api/CLAUDE.md": "Folder rule\n"})
+    os.rename(box.repo / "api", box.repo / "server")
+    box.lorimer("sync", "--apply")
+    assert "server/CLAUDE.md" in box.lorimer("sync", "--check", status=1).out
+    box.edit(".lorimer/rules/folder-api.md", "folder: api", "folder: server")
+    box.lorimer("sync", "--apply")
+    box.lorimer("sync", "--check")
+    assert not box.exists("api")

@@ -15,11 +15,12 @@ from lorimer.core.text import load
 from lorimer.hosts.formats import mcp
 from lorimer.hosts.table import HOSTS
 from lorimer.sync.lock import Lock
-from lorimer.sync.output import MARKER_BYTES, Compiled, Entry, Output
+from lorimer.sync.output import MARKER_BYTES, Compiled, Entry, Output, is_kept
 from lorimer.sync.settings import Settings, open_settings, value_digest
 
 _REMEDIES = {
     "edited": "`lorimer sync --adopt` moves the edit into the source; `--apply --force` sets it aside.",
+    "unmerged": "Resolve the conflicts in the source, then run `lorimer sync --apply --force`.",
     "foreign": "`lorimer init` imports it; `sync.keep` in the configuration leaves it alone.",
     "orphan": "Move what you need into the source and delete it, or set it aside with `--apply --force`.",
     "blocked": "Remove it, or list it under `sync.keep` in the configuration.",
@@ -28,7 +29,7 @@ _REMEDIES = {
 
 @dataclass(frozen=True)
 class Conflict:
-    kind: Literal["edited", "foreign", "orphan", "blocked"]
+    kind: Literal["edited", "unmerged", "foreign", "orphan", "blocked"]
     path: str
     message: str
     entry: Entry | None = None
@@ -39,6 +40,10 @@ class Conflict:
 
 def blob_digest(blob: Blob) -> str:
     return digest(blob.link) if blob.link else content_digest(blob.data)
+
+
+def _has_conflict_markers(data: bytes) -> bool:
+    return b"<<<<<<< " in data and b"\n>>>>>>> " in data
 
 
 @dataclass
@@ -79,7 +84,7 @@ class Reconciler:
         targets = {host.name for host in self.compiled.hosts}
         doubled: dict[str, list[str]] = {}
         for path, record in self.old.imported.items():
-            if "server" in record:
+            if "server" in record or self._is_kept(path):
                 self.new.imported[path] = record
                 continue
             if path in self.compiled.outputs or path in self.compiled.links or self.plan.locate(path) != path:
@@ -106,7 +111,7 @@ class Reconciler:
             self.plan.remove(path)
 
     def _is_kept(self, name: str) -> bool:
-        return any(f"{name}/".startswith(f"{kept}/") for kept in self.compiled.kept)
+        return is_kept(name, self.compiled.kept)
 
     def _obstacle(self, path: str) -> Conflict | None:
         if self.plan.locate(path) != path:
@@ -138,6 +143,8 @@ class Reconciler:
         if found not in known:
             ours = path in self.old.files or MARKER_BYTES in blob.data
             conflict = Conflict(*(("edited", path, "was edited") if ours else ("foreign", path, "is not Lorimer's")))
+            if ours and _has_conflict_markers(blob.data) and not _has_conflict_markers(output.data):
+                conflict = Conflict("unmerged", path, "has merge conflicts")
             if not self._may_replace(conflict, path):
                 return
         executable = output.executable if output.format[0] == "copy" and os.name != "nt" else None
@@ -188,6 +195,8 @@ class Reconciler:
             settings.put(entry)
         record = {"file": entry.file, "key": list(entry.key), "kind": entry.kind}
         self.new.entries[entry.id] = record | {"hash": value_digest(entry.value if current is None else current)}
+        if current is not None and entry.source and current != entry.value:
+            self.new.entries[entry.id]["wanted"] = value_digest(entry.value)
         self.new.imported.pop(entry.id, None)
         if entry.kind == "item":
             self.new.entries[entry.id]["value"] = entry.value

@@ -1,6 +1,7 @@
 """One sync: what it would do, and doing it."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 from lorimer.core import transaction
 from lorimer.core.errors import ConflictError
@@ -16,6 +17,7 @@ from lorimer.sync.compile import compile_harness
 from lorimer.sync.lock import Lock, read_lock, write_lock
 from lorimer.sync.output import Compiled
 from lorimer.sync.reconcile import Conflict, Reconciler
+from lorimer.sync.secrets import without_secrets
 
 
 @dataclass
@@ -38,6 +40,16 @@ class Sync:
             return list(dict.fromkeys(output.sources))
         entries = (entry for entry in self.compiled.entries if entry.file == change.path)
         return list(dict.fromkeys(entry.source or "hooks" for entry in entries if entry.source or entry.kind == "hook"))
+
+    def diff(self, change: Change) -> str:
+        """A change's diff, without the secrets that a settings file holds beside the changed lines."""
+        if change.path in self.compiled.outputs:
+            return change.diff()
+        before, after = (
+            blob and replace(blob, data=without_secrets(change.path, blob.data))
+            for blob in (change.before, change.after)
+        )
+        return Change(change.path, before, after).diff()
 
     def state(self, change: Change) -> str:
         """Why `--check` fails on a change."""
@@ -73,8 +85,11 @@ def _taken_over(sync: Sync) -> list[Change]:
     return [Change(path, blob, blob) for path, blob in blobs.items() if blob and blob == sync.plan.read(path)]
 
 
-def apply_sync(project: Project, sync: Sync, *, first: bool = False) -> None:
-    """Write a planned sync. With `first`, start the record that `uninstall --restore` works from."""
+def apply_sync(project: Project, sync: Sync, *, first: bool = False, imported: Mapping[str, list[str]] = {}) -> None:
+    """Write a planned sync. With `first`, start the record that `uninstall --restore` works from.
+
+    `imported` names each new source file's origins.
+    """
     if sync.conflicts:
         raise ConflictError(f"{plural(len(sync.conflicts), 'conflict')}, so nothing was written")
     if not (changes := sync.plan.changes):
@@ -83,7 +98,9 @@ def apply_sync(project: Project, sync: Sync, *, first: bool = False) -> None:
     if first:
         backup.files = {}
     if first or backup.exists:
-        backup.record(changes + _taken_over(sync), authored=set(sync.adopted))
+        # Restoring takes a recorded file back to its first state, so what was written in it since lives only here.
+        later = {file for file, origins in imported.items() if backup.files.keys() & origins}
+        backup.record(changes + _taken_over(sync), authored={*sync.adopted, *later})
     if sync.overridden:
         sync.set_aside = set_aside(project, sync.plan, sync.overridden)
     transaction.apply(sync.plan)

@@ -2,17 +2,20 @@
 
 import os
 import posixpath
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from lorimer.core import frontmatter, globs, markdown
+from lorimer.core.digest import digest
 from lorimer.core.errors import LorimerError
 from lorimer.core.finding import Finding
 from lorimer.core.plan import Blob, Plan
-from lorimer.core.text import trim
+from lorimer.core.text import some, trim
 from lorimer.hosts.discover import AgentFile
 from lorimer.hosts.formats import BY_KIND
-from lorimer.hosts.formats.base import Reading, read_markdown
+from lorimer.hosts.formats.base import Meta, Reading, read_markdown
 from lorimer.hosts.table import CHANNELS, owners
 from lorimer.source.load import read_text, read_through
 from lorimer.source.model import Harness, Item
@@ -20,13 +23,19 @@ from lorimer.source.rules import parse_rule
 from lorimer.sync.importer.draft import Draft, Drafts
 from lorimer.sync.importer.scan import Scan
 from lorimer.sync.includes import find_import
+from lorimer.sync.index import without_index
 from lorimer.sync.links import link_target, text_link
 from lorimer.sync.lock import Lock
-from lorimer.sync.output import INDEX, split_blocks
+from lorimer.sync.output import MARKER_BYTES, Block, split_blocks
 from lorimer.sync.reconcile import blob_digest
+from lorimer.sync.secrets import lift_secrets, secrets_in
+from lorimer.sync.skills import MANUAL_POLICY
 
 _ORDER = {"root": 0, "rules": 1, "skills": 2, "commands": 3, "agents": 4}
 _GONE = "\0"
+_DRESSED = re.compile(re.escape(MARKER_BYTES) + rb"\.lorimer/(?:rules|commands)/")
+_SERVER_KEYS = ("mcpServers", "mcp_servers", "mcp-servers")
+_SECRET = "gives an MCP server a literal secret, which is never copied; put a ${VARIABLE} in its place"
 
 
 @dataclass
@@ -39,6 +48,8 @@ class DocumentImporter:
     read: list[str] = field(default_factory=list)
     _real: dict[str | None, AgentFile] = field(default_factory=dict)
     _known: set[str] = field(default_factory=set)
+    _always: set[str] = field(default_factory=set)
+    _blocks: set[Block] = field(default_factory=set)
 
     def run(self, harness: Harness) -> None:
         self._settle(harness)
@@ -51,6 +62,7 @@ class DocumentImporter:
         for file in files:
             if file.channel.kind == "skills":
                 skills.setdefault(file.path[: -len(file.inner)] + file.inner.partition("/")[0], []).append(file)
+        files.sort(key=self._is_dressed)
         for file in files:
             try:
                 if file.channel.kind != "skills":
@@ -61,7 +73,25 @@ class DocumentImporter:
                 for failed in (members or [file]) if file.channel.kind == "skills" else [file]:
                     self.scan.left[failed.path] = f"could not be read: {error.file or 'it'} {error.message}"
         for draft in self.drafts.by_file.values():
+            if self._always.intersection(draft.origins):
+                draft.reading.meta["load"] = "always"
             self._write(draft)
+
+    def _is_dressed(self, file: AgentFile) -> bool:
+        """Whether a file is part of a skill that sync once made of a rule or a command. Originals go first."""
+        if file.channel.kind != "skills":
+            return False
+        with suppress(LorimerError):
+            main = self.plan.read(f"{file.path[: -len(file.inner)]}{file.inner.partition('/')[0]}/SKILL.md")
+            return bool(main and _DRESSED.search(main.data))
+        return False
+
+    def _is_repeat(self, body: str) -> bool:
+        """Whether a once generated text has only blocks that other files have already brought in."""
+        lead, blocks = split_blocks(body)
+        seen = bool(blocks) and not lead and self._blocks.issuperset(blocks)
+        self._blocks.update(blocks)
+        return seen
 
     def _size(self, file: AgentFile) -> int:
         return -os.path.getsize(self.plan.absolute(file.path)) if file.channel.kind == "root" else 0
@@ -113,37 +143,50 @@ class DocumentImporter:
         blob = (self.plan.read(target) if target else None) or self._content(file)
         text, kind = read_text(blob, file.path), file.channel.kind
         reading = read_markdown(text) if kind == "root" else BY_KIND[kind][file.channel.format].read(text)
+        marked = reading.body
         if not self._unmark(reading):
+            return
+        if self._is_repeat(marked) and kind == "rules" and "/rules/folder-" in marked.partition("\n")[0]:
+            self._claim(file)  # a folder's instruction file, for an agent that takes it as a path rule
+            return
+        if _has_secret_server(reading.meta):
+            self.scan.left[file.path] = _SECRET
             return
         slug = file.slug or ""
         if kind in ("root", "rules"):
             folder = self._scope(file, reading)
-            reading.body = self._imports(reading.body, posixpath.dirname(target or file.path), file.base, folder)
+            reading.body = self._imports(reading.body, target or file.path, file.base, folder)
             if kind == "root":
-                slug = "folder-" + file.base.replace("/", "-").lstrip(".") if file.base else "project"
+                slug = _folder_slug(file.base) if file.base else "project"
             parse_rule(slug, file.path, reading.source_text(), [])
+        if target:
+            message = f"is a link to {target}, whose text is now in the source; edits there no longer reach agents"
+            self.findings.append(Finding("import", "advice", message, file.path))
         native = text if kind in ("commands", "agents") and file.channel.format == "claude" else ""
         draft = Draft("rules" if kind == "root" else kind, slug, reading, [file.path], _label(file), text=native)
         self.findings += [Finding("import", "advice", note, file.path) for note in reading.notes]
         if reading.body or (kind != "root" and (set(reading.meta) - {"load"} or reading.comments)):
             self.drafts.add(draft)
+            self._report_move(file)
         self._claim(file)
 
     def _unmark(self, reading: Reading) -> bool:
         """Take Lorimer's markers out of a file that the lock has lost. False when its source is still there."""
         lead, blocks = split_blocks(reading.body)
-        own = [block for block in blocks if block.source != INDEX]
-        sources = [block.source for block in own if block.source.startswith(".lorimer/")]
+        sources = [block.source for block in blocks if block.source.startswith(".lorimer/")]
         if any(self.plan.locate(source) and self.plan.on_disk(source) for source in sources):
             return False
         if blocks:
-            reading.body = "\n\n".join(filter(None, [lead, *(block.text for block in own)]))
+            reading.body = "\n\n".join(filter(None, [lead, *(block.text for block in blocks)]))
+        reading.body = trim(without_index(reading.body))
         return True
 
     def _scope(self, file: AgentFile, reading: Reading) -> str:
         """Restate a nested file's reach from the root. Returns the rule's `folder`."""
         meta = reading.meta
         if file.channel.kind == "root":
+            if unsent := some([f"`{key}`" for key in meta if key != "description"]):
+                reading.notes.append(f"has frontmatter ({unsent}) that stays in the source and is sent to no agent")
             reading.meta = {"description": meta.pop("description", None), "folder": file.base or None}
             reading.meta = {
                 key: value for key, value in (reading.meta | {"hosts": meta and {"root": meta}}).items() if value
@@ -155,14 +198,15 @@ class DocumentImporter:
             meta["paths"] = [f"{globs.escape(file.base)}/**/*"]
         return ""
 
-    def _imports(self, body: str, origin: str, base: str, folder: str) -> str:
+    def _imports(self, body: str, importer: str, base: str, folder: str) -> str:
         """Restate each `@path` from the rule's folder. An import of a file that is itself imported has done its job."""
 
         def replace(target: str) -> str | None:
-            path = find_import(self.plan, origin, target) or find_import(self.plan, base, target)
+            path = find_import(self.plan, posixpath.dirname(importer), target) or find_import(self.plan, base, target)
             if path is None:
                 return None
             if (file := self._real.get(path)) and file.channel.kind in ("root", "rules"):
+                self._note_import(importer, base, file)
                 return f"{_GONE}`{target}`"
             moved = find_import(self.plan, folder, target) != path
             return "@" + posixpath.relpath(path, folder or ".").replace(" ", "\\ ") if moved else None
@@ -172,6 +216,27 @@ class DocumentImporter:
             line.strip().startswith(_GONE) and line.count("`") == 2 and line.rstrip().endswith("`") for line in lines
         ]
         return trim("\n".join(line.replace(_GONE, "") for line, drop in zip(lines, alone, strict=True) if not drop))
+
+    def _report_move(self, file: AgentFile) -> None:
+        if file.base and file.channel.kind in ("skills", "commands", "agents"):
+            message = "moves to the top of the repository, and then serves all of it"
+            found = Finding("import", "advice", message, f"{file.base}/{file.channel.path}")
+            self.findings += [found] * (found not in self.findings)
+
+    def _note_import(self, importer: str, base: str, file: AgentFile) -> None:
+        """An import brought a file in with its importer. As a rule of its own it may load less often."""
+        if file.channel.kind == "root" and file.base.startswith(".") and not base:
+            self._always.add(file.path)  # a tool's own folder, where no agent would come upon it
+            return
+        narrower = not f"{base}/".startswith(f"{file.base}/") and bool(file.base)
+        if file.channel.kind == "rules" and not narrower:
+            with suppress(LorimerError):
+                meta = BY_KIND["rules"][file.channel.format].read(read_text(self._content(file), file.path)).meta
+                narrower = meta.get("load", "paths" if meta.get("paths") else "always") != "always"
+        if narrower:
+            message = f"imported {file.path}, which is now a rule of its own and loads only when that rule says"
+            remedy = "If every session needs it, set `load: always` in its source."
+            self.findings.append(Finding("import", "advice", message, importer, remedy=remedy))
 
     def _skill(self, members: list[AgentFile]) -> None:
         by_name = {file.inner.partition("/")[2]: file for file in members}
@@ -184,6 +249,11 @@ class DocumentImporter:
         assets = {name: self._content(file) for name, file in by_name.items() if name != main}
         text = read_text(self._content(by_name[main]), by_name[main].path)
         reading = read_markdown(text)
+        if _has_secret_server(reading.meta) or any(
+            name.endswith("mcp.json") and secrets_in(name, blob.data) for name, blob in assets.items()
+        ):
+            self.scan.left |= {file.path: f"is part of a skill that {_SECRET}" for file in new}
+            return
         original = reading.body
         twin = self.drafts.by_file.get(Draft("skills", slug, reading, []).file.casefold())
         if by_name[main] not in new or not self._unmark(reading):
@@ -200,9 +270,15 @@ class DocumentImporter:
             return
         origin = by_name[main]
         kept = text if reading.body == original else ""
-        self.drafts.add(Draft("skills", slug, reading, [origin.path], _label(origin), assets, kept))
+        repeat = self._is_repeat(original) and self._is_dressed(origin)
+        if not (repeat and all(map(self._is_known_asset, assets.values()))):
+            self.drafts.add(Draft("skills", slug, reading, [origin.path], _label(origin), assets, kept))
+            self._report_move(origin)
         for file in members:
             self._claim(file)
+
+    def _is_known_asset(self, blob: Blob) -> bool:
+        return blob.data == MANUAL_POLICY or any(blob in d.assets.values() for d in self.drafts.by_file.values())
 
     def _write(self, draft: Draft) -> None:
         if draft.settled:
@@ -211,6 +287,19 @@ class DocumentImporter:
         self.plan.write(draft.file, text.encode())
         for name, blob in draft.assets.items():
             self.plan.write(f"{posixpath.dirname(draft.file)}/{name}", blob.data, executable=blob.executable)
+
+
+def _folder_slug(folder: str) -> str:
+    """Short enough for a file's name, however deep the folder is."""
+    name = folder.replace("/", "-").lstrip(".")
+    return "folder-" + (name if len(name.encode()) <= 160 else f"{name[-40:]}-{digest(folder, 3)}")
+
+
+def _has_secret_server(meta: Meta) -> bool:
+    """Subagents and skills can define servers of their own."""
+    hosts = meta.get("hosts")
+    tables = [meta, *(hosts.values() if isinstance(hosts, dict) else [])]
+    return any(lift_secrets("", {key: t.get(key) for key in _SERVER_KEYS})[1] for t in tables if isinstance(t, dict))
 
 
 def _label(file: AgentFile) -> str:

@@ -1,20 +1,23 @@
 """Finds every agent file in a repository, and decides which of them to leave alone."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from lorimer.core import git
 from lorimer.core.plan import Plan
 from lorimer.core.project import SOURCE
-from lorimer.hosts.discover import NESTING_FILES, AgentFile, classify
+from lorimer.core.text import printable
+from lorimer.hosts.discover import NOT_OURS, AgentFile, classify, why_not
 from lorimer.hosts.table import CHANNELS
 from lorimer.source.load import LITTER, walk
 
-_NOT_OURS = {"node_modules", "vendor", "third_party", "third-party", "site-packages", ".venv", "venv", ".git", SOURCE}
-_SAMPLES = {"fixtures", "__fixtures__", "fixture", "testdata", "test-data", "test_data", "__snapshots__"}
-_SHIPPED = {"templates", "template"}
-_EXAMPLES = {"examples", "example", "samples", "sample", "tests", "test"}
 _PERSONAL = ("CLAUDE.local.md", "AGENTS.override.md", ".claude/settings.local.json")
+_NOT_READ = (
+    *(f"{folder}/workflows/" for folder in (".windsurf", ".devin", ".kilocode", ".agent", ".agents")),
+    *(".github/chatmodes/", ".claude/output-styles/", ".roo/commands/", ".roo/rules-", ".roomodes"),
+)
+_SPELLINGS = {name.lower(): name for name in ("SKILL.md", *(c.path.rpartition("/")[2] for c in CHANNELS))}
 
 
 @dataclass
@@ -30,38 +33,33 @@ def _all_paths(plan: Plan) -> set[str]:
         listed = []
         for folder, folders, names in os.walk(plan.root):
             nested = [name for name in folders if os.path.lexists(os.path.join(folder, name, ".git"))]
-            folders[:] = [name for name in folders if name not in _NOT_OURS and name not in nested]
+            folders[:] = [name for name in folders if name not in NOT_OURS and name not in nested]
             listed += [os.path.relpath(os.path.join(folder, name), plan.root).replace(os.sep, "/") for name in names]
-    return set(listed)
+    paths = set(listed)
+    return {_respelled(plan, path, paths) for path in paths}
 
 
-def _why_not(file: AgentFile) -> str:
-    folders = set(file.base.lower().split("/"))
-    kind = file.channel.kind
-    if folders & _NOT_OURS:
-        return "belongs to a dependency"
-    if folders & _SAMPLES or set(file.base.lower().split("/")[:-1]) & _SHIPPED:
-        return "is test data or a template"
-    if kind != "root" and folders & (_EXAMPLES | _SHIPPED):
-        return "is part of an example or a template"
-    if kind == "mcp" and file.base:
-        return "holds servers that start from its own folder"
-    if kind == "mcp" and file.inner:
-        return "has a format that is written but not read"
-    if kind == "root" and file.base and file.channel.path not in (*NESTING_FILES, ".cursorrules"):
-        return "is only read at the root of a project"
-    if kind in ("rules", "commands", "agents") and file.slug is None:
-        return f"is not named *{file.channel.suffix}, so the agent does not load it"
-    if file.channel.path == ".clinerules" and file.inner.startswith(("hooks/", "workflows/")):
-        return "is not a rule"
-    return ""
+def _respelled(plan: Plan, path: str, listed: set[str]) -> str:
+    """On macOS and Windows, claude.md is the CLAUDE.md that sync writes, and must not be taken for a second file."""
+    name = path.rpartition("/")[2]
+    usual = path.removesuffix(name) + _SPELLINGS.get(name.lower(), name)
+    with suppress(OSError):
+        if usual not in listed and os.path.samestat(os.lstat(plan.absolute(path)), os.lstat(plan.absolute(usual))):
+            return usual
+    return path
+
+
+def listed_files(plan: Plan, known: set[str]) -> list[AgentFile]:
+    """The agent files that git would commit, other than the known ones."""
+    paths = sorted(path for path in _all_paths(plan) - known if not path.startswith(SOURCE + "/"))
+    return [file for path in paths if (file := classify(path))]
 
 
 def scan(plan: Plan, *, include_ignored: bool) -> Scan:
     listed = _all_paths(plan)
     found = {path: file for path in listed if (file := classify(path)) and not path.startswith(SOURCE + "/")}
     # git lists neither ignored files nor those behind a linked folder.
-    bases = {"", *(file.base for file in found.values() if not _why_not(file))}
+    bases = {"", *(file.base for file in found.values() if not why_not(plan, file))}
     unlisted: set[str] = set()
     for place in (f"{base}/{channel.path}".lstrip("/") for base in bases for channel in CHANNELS):
         if os.path.isdir(plan.absolute(place)) and plan.resolve(place) is not None:
@@ -72,11 +70,18 @@ def scan(plan: Plan, *, include_ignored: bool) -> Scan:
     unlisted = {path for path in unlisted if path.lower() not in spelled}
     ignored = git.ignored(plan.root, sorted({plan.locate(path) or path for path in unlisted} - listed))
     result = Scan(left={path: "is personal" for path in _PERSONAL if os.path.lexists(plan.absolute(path))})
+    for path in sorted(listed - found.keys()):
+        if path.rpartition("/")[2] in _PERSONAL and not NOT_OURS & set(path.split("/")):
+            result.left[printable(path)] = "is personal"
+        elif path.startswith(_NOT_READ):
+            result.left[printable(path)] = "has a format that is not imported"
     for path in sorted({*found, *unlisted}):
         file, real = found.get(path) or classify(path), plan.resolve(path)
         if not os.path.lexists(plan.absolute(path)) or LITTER & set(path.split("/")):
             continue
-        if real is None:
+        if printable(path) != path:
+            result.left[printable(path)] = "has a name that is not UTF-8"
+        elif real is None:
             result.left[path] = "is a link that leads outside the repository"
         elif file is None or os.path.isdir(plan.absolute(real)) or file.channel.kind == "hooks":
             continue
@@ -84,7 +89,9 @@ def scan(plan: Plan, *, include_ignored: bool) -> Scan:
             result.left[path] = "is a link to nothing"
         elif plan.locate(path) in ignored and not include_ignored:
             result.left[path] = "is ignored by git (`--include-ignored` imports it)"
-        elif why := _why_not(file):
+        elif path.endswith(("/.env", "/.env.local")):
+            result.left[path] = "is personal"
+        elif why := why_not(plan, file):
             result.left[path] = why
         else:
             result.files.append(file)
