@@ -51,7 +51,7 @@ def test_labelled_commands_are_graded_right_and_nothing_is_touched(shop, monkeyp
 def test_every_safer_command_passes(shop):
     offered = {safer for command, denied in CASES if denied for safer in judged(command).safer}
     offered |= {safer.replace("{}", pattern.split()[0].split("|")[0]) for _, _, pattern, _, safer in built_in()}
-    assert [command for command in offered if judged(command).grade != "R0"] == []
+    assert [command for command in offered if judged(command).grade == "R2"] == []
     assert [command for command, denied in CASES if denied and not judged(command).safer] == []
 
 

@@ -330,3 +330,10 @@ def test_deleting_the_source_and_starting_again_makes_no_copies(box):
 def test_instructions_imported_from_a_tools_folder_stay_always_on(box):
     box.init(FIVE, {"CLAUDE.md": "# Shop\n@./.tasks/CLAUDE.md\n", ".tasks/CLAUDE.md": "Task text\n"})
     assert box.holding("Task text") == [".lorimer/rules/folder-tasks.md", "AGENTS.md", "CLAUDE.md"]
+
+
+def test_one_persons_ignored_file_does_not_cost_the_team_its_output(box):
+    box.write({".git/info/exclude": "CLAUDE.md\n"})
+    box.init("claude-code,codex", {"CLAUDE.md": "Mine\n", "AGENTS.md": "Shared\n"})
+    assert box.read("CLAUDE.md") == "Mine\n" and "keep" not in box.read(".lorimer/config.toml")
+    box.lorimer("sync", "--check")

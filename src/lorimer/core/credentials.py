@@ -113,11 +113,16 @@ def is_placeholder(value: str) -> bool:
 
 def looks_random(value: str, least: int = 16) -> bool:
     """Whether a value reads as generated rather than as words, a path or a name."""
-    if len(value) < least or not value.isascii() or " " in value or value.startswith(("/", "./", "~", "http")):
+    if (
+        len(value) < least
+        or not value.isascii()
+        or " " in value
+        or value.startswith(("/", "./", "~", "http://", "https://"))
+    ):
         return False
     classes = [0 if c.islower() else 1 if c.isupper() else 2 if c.isdigit() else 3 for c in value]
     switches = sum(a != b and 3 not in (a, b) and (a, b) != (1, 0) for a, b in zip(classes, classes[1:], strict=False))
-    return 2 in classes and switches >= len(value) / 5 and len(set(value)) >= min(10, len(value) - 2)
+    return 2 in classes and switches >= len(value) / 5 and len(set(value)) >= min(10, len(value) * 0.6)
 
 
 def _is_certain(kind: str, value: str) -> bool:

@@ -14,5 +14,6 @@ def check(call: Call) -> None:
         if allowed is None or not run.args or asks_for_help(run.args):
             continue
         if not any(matches(f"{run.program} {pattern}", run) for pattern in allowed):
-            what = f"`{run.display}` is not allowed: this project limits `{run.program}` to {listed(allowed, 12) or 'nothing'}"
+            uses = listed(allowed, 12) or "nothing"
+            what = f"`{run.display}` is not allowed: this project limits `{run.program}` to {uses}"
             call.risks.append(Risk(R2, "tool_allowlist", what, f"{run.program} --help"))

@@ -38,6 +38,10 @@ class _Commit:
         self.lines: dict[str, dict[int, str]] = {}
         self.new: set[str] = set()
 
+    def _folders(self, git: GitCall, pathspecs: list[str]) -> list[str]:
+        bases = ((self.root, spec[2:]) if spec.startswith(":/") else (git.folder, spec) for spec in pathspecs)
+        return [os.path.realpath(os.path.join(base, spec)) for base, spec in bases]
+
     def add_diff(self, folder: str, *args: str) -> None:
         output = git_bytes(folder, "-c", "core.quotepath=false", "-c", "diff.relative=false", *_DIFF, *args) or b""
         lines: dict[int, str] = {}
@@ -75,9 +79,7 @@ class _Commit:
                 git_list(git.folder, "ls-files", "-z", "--others", "--full-name", *scope, "--", *pathspecs) or []
             ):
                 self.add_file(name)
-        folders = [
-            self.root if spec == ":/" else os.path.realpath(os.path.join(git.folder, spec)) for spec in pathspecs
-        ]
+        folders = self._folders(git, pathspecs)
         for path, text in call.effects.contents.items():
             name = os.path.relpath(path, self.root).replace(os.sep, "/") if is_known(path) else ""
             if (
@@ -88,7 +90,7 @@ class _Commit:
                 self.add_file(name, "\n".join([*self.lines.get(name, {}).values(), text_of(text)]))
 
     def forget(self, git: GitCall, pathspecs: list[str]) -> None:
-        folders = [os.path.realpath(os.path.join(git.folder, spec)) for spec in pathspecs] or [self.root]
+        folders = self._folders(git, pathspecs or [":/"])
         for name in [
             name
             for name in {*self.lines, *self.new}

@@ -78,6 +78,8 @@ def check(call: Call) -> None:
     guarded = _guarded(call) if touched else []
     for path, whole in touched:
         real = os.path.realpath(path)
+        if whole and is_inside(call.project.root, real) and any(risk.grade == R2 for risk in call.risks):
+            continue  # the loss of the whole project has been said already
         hit = next(
             (g for g in guarded if is_inside(real, g) or (whole and is_inside(g, real) and os.path.lexists(g))), None
         )

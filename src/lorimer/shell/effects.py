@@ -17,6 +17,8 @@ UNSET = "\ue001"
 """A variable that nothing has set, and that may well be empty."""
 DOWNLOAD = "\ue002"
 """Text from the network."""
+UNLISTED = "/…/"
+"""In a path, any depth of a tree that is too large to list."""
 
 LOCAL = ""
 REMOTE = "remote"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from lorimer.core.wildcard import match_name
-from lorimer.shell.effects import DELETE, LOCAL, UNKNOWN, Run, is_known
+from lorimer.shell.effects import DELETE, LOCAL, UNKNOWN, UNLISTED, Run, is_known
 from lorimer.shell.options import Options
 from lorimer.shell.wrappers import MAX_REPEATS, READ_ONLY
 
@@ -175,13 +175,15 @@ class _Search:
                     self.test(tree)
             if not complete:  # it cannot be listed, so its files are described by their pattern
                 pattern = settings.get("-name") or settings.get("-iname") or "*"
+                too_large = run.place.kind == LOCAL and os.path.isdir(run.path(root))
+                described = root.rstrip("/") + UNLISTED + pattern if too_large else os.path.join(root, pattern)
                 for action in ("-delete", "-print", "-print0", *range(len(self.expression.commands))):
                     if (
                         action in self.expression.names
                         or not isinstance(action, str)
                         or (implicit and action == "-print")
                     ):
-                        self.reached.setdefault(action, []).append(os.path.join(root, pattern))
+                        self.reached.setdefault(action, []).append(described)
         return self
 
 

@@ -9,9 +9,11 @@ from lorimer.core.project import is_inside
 from lorimer.shell import syntax
 from lorimer.shell.effects import (
     APPEND,
+    COPY,
     DOWNLOAD,
     HERE,
     LOCAL,
+    PERMISSIONS,
     READ,
     REPLACE,
     THROWAWAY,
@@ -153,7 +155,7 @@ class Shell:
             inside = [(inner, outer) for inner, outer in run.place.mounts if is_inside(path, inner)]
             paths = [outer + path[len(inner) :].removesuffix("/*") for inner, outer in inside]
         for path in paths:
-            if kind != READ:
+            if kind not in (READ, PERMISSIONS, COPY):
                 self.world.files.pop(path, None)
             # `link/` names what the link leads to.
             real = os.path.realpath(path) if word.endswith(("/", "/.")) and os.path.islink(path) else path

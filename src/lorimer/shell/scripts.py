@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from lorimer.shell.interpreter import Shell
 
 _STRING = r"""(?P<string>'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|`(?:[^`\\]|\\.)*+`|(?:%x|\bqx)[({][^)}]*+[)}])"""
-_REGEX = r"(?P<skip>%s|\b(?:s|tr|y)/(?:[^/\\]|\\.)*+/(?:[^/\\]|\\.)*+/|(?<=[(,=~])\s*/(?:[^/\\\n]|\\.)++/|[ \t]+)"
+_REGEX = r"(?P<skip>%s|\b(?:s|tr|y)/(?:[^/\\]|\\.)*+/(?:[^/\\]|\\.)*+/|(?:(?<=[(,=~])|(?<=\bif)|(?<=\bunless))\s*/(?:[^/\\\n]|\\.)++/|[ \t]+)"
 _REST = r"(?P<name>[$@]?\w+[?!]?)|(?P<sign>=>|==|::|.)"
 _COMMENTS = {"node": r"//[^\n]*|/\*.*?\*/", "php": r"//[^\n]*"}
 _DELETES = "unlink unlinkSync delete rm rm_f rmSync rmdirSync remove removeSync safe_unlink".split()
@@ -191,6 +191,8 @@ class _Reader:
             or name in _MOVES
         ):
             return
+        if name == "exec" and self.language == "node" and not any("child_process" in text for _, text in self.tokens):
+            return  # a regular expression's, or a database's
         shell, run = self.shell, self.run
         args, _ = self.arguments(index + 1)
         first = args[0] if args else []
@@ -209,6 +211,9 @@ class _Reader:
         elif name in ("open", "openSync"):
             self.open([arg[0] for arg in args if arg])
         elif name not in _MOVES:
+            # Arguments are evaluated first, so a read among them makes this write an edit.
+            inner = (i for i in range(index + 1, min(index + 60, len(self.tokens))) if self.at(i) in _READS)
+            self.read.update(run.path(path) for i in inner for arg in self.arguments(i + 1)[0][:1] for path in arg)
             for path in first:
                 self.access(path, "r" if name in _READS else "a" if name in _APPENDS else "w")
 
@@ -225,10 +230,7 @@ class _Reader:
             self.read.add(absolute)
             self.shell.touch(READ, self.run, path)
             return
-        # Arguments are evaluated first, so a read inside the write call also makes this an edit.
-        edits = absolute in self.read or any(
-            self.at(i - 2) in _READS and t[1:-1] == path for i, (_, t) in enumerate(self.tokens)
-        )
+        edits = absolute in self.read
         self.shell.touch(APPEND if mode[0] == "a" else EDIT if edits else REPLACE, self.run, path)
 
 

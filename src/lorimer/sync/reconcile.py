@@ -10,6 +10,7 @@ from typing import Any, Literal
 from lorimer.core.digest import content_digest, digest
 from lorimer.core.errors import LorimerError
 from lorimer.core.finding import Finding
+from lorimer.core.git import ignored
 from lorimer.core.plan import Blob, Plan
 from lorimer.core.text import load
 from lorimer.hosts.formats import mcp
@@ -142,6 +143,12 @@ class Reconciler:
         known = (wanted, self.old.files.get(path, {}).get("hash"), self.old.imported.get(path, {}).get("hash"))
         if found not in known:
             ours = path in self.old.files or MARKER_BYTES in blob.data
+            if not ours and ignored(self.plan.root, [path]):
+                # One person's private file is no reason for the whole team to go without this output.
+                message = "is your own, as git ignores it, so it is left alone and its agent misses part of the source"
+                self.findings.append(Finding("kept", "advice", message, path))
+                del self.new.files[path]
+                return
             conflict = Conflict(*(("edited", path, "was edited") if ours else ("foreign", path, "is not Lorimer's")))
             if ours and _has_conflict_markers(blob.data) and not _has_conflict_markers(output.data):
                 conflict = Conflict("unmerged", path, "has merge conflicts")

@@ -53,7 +53,7 @@ R2 ; stops the whole machine ; uptime
     shutdown|reboot|halt|poweroff|stop-computer|restart-computer
     systemctl poweroff|reboot|halt
     init|telinit 0|6
-R1 ; stops a service ; {} status
+R1 ; stops a service ;
     systemctl stop|disable|mask|kill
     service * stop
     launchctl unload|bootout|remove

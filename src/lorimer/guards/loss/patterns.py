@@ -27,11 +27,10 @@ def _has_option(args: list[str], wanted: str) -> bool:
             found = attached if equals else word[2:] if is_cluster and word != name else after
             if match_name(value.lower(), found.lower()):
                 return True
-        elif not value and attached not in ("false", "$false"):
-            if (is_cluster and len(word) <= 5 and word[1:].isalnum() and name[1] in word) or (
-                given == name or (len(name) > 2 and given.lower() == name.lower())
-            ):
-                return True
+        in_cluster = is_cluster and len(word) <= 5 and word[1:].isalnum() and name[1] in word
+        named = given == name or (len(name) > 2 and given.lower() == name.lower())
+        if not value and (in_cluster or named) and attached not in ("false", "$false"):
+            return True
     return False
 
 

@@ -18,6 +18,7 @@ from lorimer.shell.effects import (
     READ,
     REPLACE,
     UNKNOWN,
+    UNLISTED,
     UNSET,
     FileEffect,
     Run,
@@ -75,6 +76,10 @@ class Tracker:
             self._with_empty_variable(effect)
         elif effect.remote or names.is_windows_path(path):
             self._unseen(effect)
+        elif UNLISTED in path:
+            if kind == DELETE and not names.is_scratch(path) and not names.is_temporary(path, self.states.root):
+                what = f"`{effect.run.display}` deletes from a tree that is too large to check"
+                self.found.append(beyond_undo(R2, "files", what, "ls -la"))
         elif not is_known(path):
             if (
                 kind == DELETE
@@ -210,6 +215,9 @@ class Tracker:
             relative if relative and relative != "." else "~" + path[len(home()) :] if is_inside(path, home()) else path
         )
 
+    def _from_here(self, path: str) -> str:
+        return os.path.relpath(path, self.call.event.cwd) if is_inside(path, self.states.root) else path
+
     def risks(self) -> list[Risk]:
         for (_, verb), (run, losses, targets) in self._by_run.items():
             if losses:
@@ -221,7 +229,7 @@ class Tracker:
         losses = list({loss.path: loss for loss in losses}.values())
         what = f"`{run.display}` {verb} " + listed([f"{self.name(loss.path)} ({loss.why})" for loss in losses])
         kinds = {loss.why for loss in losses}
-        paths = " ".join(quote(os.path.relpath(loss.path, self.call.event.cwd)) for loss in losses[:5])
+        paths = " ".join(quote(self._from_here(loss.path)) for loss in losses[:5])
         if kinds <= {MODIFIED, UNTRACKED} and all(is_inside(loss.path, self.states.root) for loss in losses):
             safer = (
                 "git stash push" + " --include-untracked" * (UNTRACKED in kinds) + f" -- {paths}" * (len(losses) <= 5)

@@ -131,6 +131,8 @@ class McpFormat:
         if self.name not in hosts and any(is_disabled(extras) for extras in hosts.values()):
             notes.append("does not get a server that is switched off where it came from")
             return None
+        foreign = {key for name, extras in hosts.items() if name != self.name for key in extras}
+        notes += [f"has no `{key}`" for key in sorted(foreign - set(hosts.get(self.name, {})))]
         if self.name == "claude":
             return _present(({"type": "http"} if "url" in source else {}) | source | {"hosts": None})
         notes += [f"has no `{key}`" for key in own]

@@ -60,6 +60,10 @@ class ServerImporter:
         text = read_text(blob, path) if blob else ""
         value = parse_toml(text, path) if path.endswith(".toml") else jsonc.Document(text, path).value
         entries = value.get(form.key) if isinstance(value, dict) else None
+        if form.name == "opencode" and isinstance(value, dict) and value.get("instructions"):
+            self.left[f"{path}#instructions"] = (
+                "names files that opencode goes on loading; `@path` in a rule shares one"
+            )
         if entries is None and isinstance(value, dict) and not all(map(server_problem, value.values())):
             self.left[path] = f"has servers that are not under `{form.key}`"
         return entries if isinstance(entries, dict) else {}
