@@ -6,6 +6,7 @@ import click
 
 from lorimer.app import user_hooks as user_scope
 from lorimer.app.init import Setup, apply_init, open_project, plan_init
+from lorimer.audit.run import audit
 from lorimer.cli import show
 from lorimer.cli.sync import changes_json
 from lorimer.core import transaction
@@ -68,8 +69,11 @@ def init(
             apply_init(setup)
     accepted = go and setup.offers and (user_hooks or (asking and _offer(setup)))
     written = [user_scope.set_user_hooks(host, on=True) for host in setup.offers] if accepted else []
+    with show.working("Auditing"):
+        audited = audit(project.root, portable=True) if go else None
     if output == "json":
         show.as_json(
+            score=audited and audited.score,
             applied=go,
             targets=list(setup.targets),
             imported=setup.imported.created,
@@ -81,6 +85,9 @@ def init(
         )
     else:
         _show_outcome(setup, applied=go, written=written)
+        if audited:
+            more = f" `lorimer audit` shows {plural(audited.count('error'), 'error')}." * bool(audited.count("error"))
+            show.line(f"Audit score: {audited.score}/100.{more}", bold=True)
     return int(bool(setup.sync.conflicts))
 
 

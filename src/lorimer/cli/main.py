@@ -20,6 +20,7 @@ COMMANDS = {
     },
     "Compile": {"sync": "Preview, apply or check every agent's files."},
     "Understand": {"explain": "Show a path's rules, what an agent loads, or how a command is graded."},
+    "Audit": {"audit": "Check that the agents' instructions are still true."},
     "Control": {
         "flags": "List and switch guards and features.",
         "approve": "Approve a call that a guard has denied.",

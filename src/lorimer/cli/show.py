@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound=Callable[..., Any])
 SCHEMA = 1
-_COLOURS = {"error": "red", "advice": "yellow", "unknown": "magenta"}
+COLOURS = {"error": "red", "advice": "yellow", "unknown": "magenta"}
 _CONTROLS = {code: f"\\x{code:02x}" for code in [*range(32), *range(127, 160)] if chr(code) not in "\n\t\r"}
 _format = ["text"]
 
@@ -89,7 +89,7 @@ def findings(found: Iterable["Finding"]) -> None:
     for finding, *others in alike.values():
         subject = finding.place or ", ".join(dict.fromkeys(same.host for same in (finding, *others)))
         text = f"{subject}: {finding.message}" if subject else finding.message
-        line(text, _COLOURS.get(finding.severity, "cyan"), label=f"  {finding.severity:7}")
+        line(text, COLOURS.get(finding.severity, "cyan"), label=f"  {finding.severity:7}")
         if finding.remedy:
             line(f"         {finding.remedy}")
 

@@ -1,9 +1,21 @@
 """The one shape in which sync, doctor and audit report something."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
 Severity = Literal["error", "advice", "unknown", "skipped", "info"]
+
+
+@dataclass(frozen=True)
+class Fix:
+    description: str
+    safe: bool
+    edit: Callable[[str], str]
+    """From the file's exact text to the fixed one."""
+    place: tuple[int, int]
+    """Its line and column, by which the fixes of one file are ordered."""
+    diff: str = ""
 
 
 @dataclass(frozen=True)
@@ -15,10 +27,19 @@ class Finding:
     line: int = 0
     remedy: str = ""
     host: str = ""
+    quote: str = ""
+    journal: tuple[int, ...] = ()
+    """The rows of the audit's journal that it rests on."""
+    cause: str = ""
+    """Findings with the same cause count once."""
+    related: tuple[str, int] | None = None
+    fix: Fix | None = None
 
     @property
     def place(self) -> str:
         return f"{self.file}:{self.line}" if self.line else self.file
 
     def to_json(self) -> dict[str, Any]:
-        return dict(vars(self))
+        fix = self.fix and {"description": self.fix.description, "safe": self.fix.safe, "diff": self.fix.diff}
+        related = self.related and {"file": self.related[0], "line": self.related[1]}
+        return vars(self) | {"fix": fix, "related": related}

@@ -7,10 +7,10 @@ import sys
 import time
 
 from lorimer.core import fastjson, log
+from lorimer.core.deadline import DEADLINE_SECONDS, Deadline, set_deadline
 from lorimer.core.event import BEFORE_TOOL, SESSION_START, Event, Verdict
 from lorimer.core.redact import redact
 from lorimer.guards.call import Call
-from lorimer.hook.deadline import DEADLINE_SECONDS, Deadline, set_deadline
 from lorimer.hook.decide import decide, find_project, notify, prepare
 from lorimer.hosts.dialects import MODULES, caller, dialect
 from lorimer.session.store import forget_old_sessions

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
+from lorimer.core.deadline import Deadline, set_deadline
 from lorimer.core.redact import redact
 from lorimer.guards.call import Call
 from lorimer.guards.risk import R2, Risk, listed
-from lorimer.hook.deadline import Deadline, set_deadline
 from lorimer.hook.memory import call_key, leave_for_after
 from lorimer.session.approvals import MAX_REQUESTS, Approvals
 

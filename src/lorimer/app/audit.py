@@ -1,0 +1,82 @@
+"""Audits a folder or a zip, and applies the fixes."""
+
+import json
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from lorimer.audit import suppress
+from lorimer.audit.fixes import plan_fixes
+from lorimer.audit.run import Audit
+from lorimer.core import files, transaction
+from lorimer.core.errors import LorimerError
+from lorimer.core.finding import Finding
+from lorimer.core.plan import Plan
+from lorimer.core.project import Project
+from lorimer.core.text import decode
+
+_MAX_ROUNDS = 5
+
+
+@contextmanager
+def opened(path: str | None) -> Iterator[str]:
+    """The folder to audit: the one that is named, a zip's content, or by default the project around here."""
+    if path is None:
+        yield Project(".").root
+    elif os.path.isdir(path):
+        yield os.path.realpath(path)
+    elif os.path.isfile(path):
+        from lorimer.audit.archive import unpacked
+
+        with unpacked(path) as folder:
+            yield folder
+    else:
+        raise LorimerError("is neither a folder nor a zip", file=path)
+
+
+def fix(root: str, run: Callable[[], Audit], *, unsafe: bool) -> list[Finding]:
+    """Apply fixes until none is left, and return the findings that they answered."""
+    fixed: list[Finding] = []
+    for _ in range(_MAX_ROUNDS):
+        with transaction.exclusive(root) as plan:
+            todo = [finding for finding in run().findings if finding.fix and (finding.fix.safe or unsafe)]
+            plan_fixes(plan, todo)
+            if not plan.changes:
+                break
+            _apply(Project(root, exact=True), plan)
+            fixed += todo
+    return fixed
+
+
+def _apply(project: Project, plan: Plan) -> None:
+    from lorimer.sync.run import apply_sync, plan_sync
+
+    try:
+        before = plan_sync(Plan(project.root)) if project.has_source else None
+    except LorimerError:
+        before = None
+    # With other changes waiting, syncing is the person's decision.
+    if before is None or before.conflicts or before.plan.changes:
+        transaction.apply(plan)
+        return
+    edited = [change.path for change in plan.changes]
+    sync = plan_sync(plan)
+    sync.adopted = edited
+    apply_sync(project, sync)
+
+
+def read_baseline(path: str) -> set[str]:
+    if (data := files.read_bytes(path)) is None:
+        raise LorimerError("cannot be read", file=path, remedy="Write one with --write-baseline.")
+    return suppress.parse_baseline(decode(data, path), path)
+
+
+def write_baseline(path: str, result: Audit) -> None:
+    if os.path.exists(path):
+        read_baseline(path)  # only a baseline is ever replaced
+    files.write_atomic(os.path.abspath(path), suppress.baseline_text(result.findings).encode("utf-8", "replace"), 0o644)
+
+
+def write_journal(path: str, result: Audit) -> None:
+    with open(path, "w", encoding="utf-8") as file:
+        file.writelines(json.dumps({"schema": 1} | row) + "\n" for row in result.journal)

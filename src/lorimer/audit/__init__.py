@@ -1,0 +1,1 @@
+"""Are the instructions still true? Works on any folder, with or without .lorimer/."""

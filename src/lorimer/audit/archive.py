@@ -1,0 +1,61 @@
+"""Unpacks a zip for auditing, within limits."""
+
+import os
+import stat
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from lorimer.core.errors import LorimerError
+
+MAX_ENTRIES = 100_000
+MAX_BYTES = 1024 * 1024 * 1024
+MAX_RATIO = 200
+MAX_PATH = 1024
+
+
+def _name(entry: zipfile.ZipInfo) -> str:
+    """Many tools write UTF-8 names without saying so."""
+    try:
+        name = entry.filename if entry.flag_bits & 0x800 else entry.filename.encode("cp437").decode()
+    except UnicodeError:
+        name = entry.filename
+    return name.replace("\\", "/")
+
+
+def _check(path: str, entries: list[zipfile.ZipInfo]) -> None:
+    total = sum(entry.file_size for entry in entries)
+    if len(entries) > MAX_ENTRIES:
+        raise LorimerError(f"has more than the limit of {MAX_ENTRIES:,} entries", file=path)
+    if total > min(MAX_BYTES, max(16 << 20, MAX_RATIO * os.path.getsize(path))):
+        raise LorimerError(f"unpacks to more than 1 GiB, or to over {MAX_RATIO} times its size", file=path)
+    for name in map(_name, entries):
+        if name.startswith("/") or ".." in name.split("/") or name[1:2] == ":" or len(name) > MAX_PATH:
+            raise LorimerError(f"has an entry that leads outside it, or is too long: {name[:100]}", file=path)
+
+
+@contextmanager
+def unpacked(path: str) -> Iterator[str]:
+    """The project's folder. A link becomes a text file that names its target, and `.git` is left out."""
+    with tempfile.TemporaryDirectory(prefix="lorimer-audit-") as top:
+        try:
+            with zipfile.ZipFile(path) as archive:
+                _check(path, archive.infolist())
+                for entry in archive.infolist():
+                    parts = [part for part in _name(entry).split("/") if part]
+                    if entry.is_dir() or not parts or {".git", "__macosx"} & {part.lower() for part in parts}:
+                        continue
+                    target = os.path.join(top, *parts)
+                    os.makedirs(os.path.dirname(target), exist_ok=True)
+                    with archive.open(entry) as source, open(target, "wb") as copy:
+                        while chunk := source.read(1 << 20):
+                            copy.write(chunk)
+                    mode = entry.external_attr >> 16
+                    os.chmod(target, 0o600 if stat.S_ISREG(mode) and not mode & 0o100 else 0o700)
+        except (zipfile.BadZipFile, zlib.error, RuntimeError, NotImplementedError, OSError, EOFError) as error:
+            raise LorimerError(f"cannot be unpacked ({error})", file=path, remedy="Give a folder or a zip.") from None
+        names = os.listdir(top)
+        wrapped = len(names) == 1 and not names[0].startswith(".") and os.path.isdir(os.path.join(top, names[0]))
+        yield os.path.join(top, names[0]) if wrapped else top

@@ -1,0 +1,107 @@
+"""Conversations with a model, through Anthropic's and OpenAI's own client libraries."""
+
+import json
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from lorimer.core.errors import LorimerError
+
+MAX_TURNS = 12
+RETRIES = 2
+
+
+class NoAnswer(Exception):
+    """The endpoint failed, or the model never finished."""
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    """`anthropic:NAME` or `openai:NAME`. Without a prefix, a name that starts with `claude` is Anthropic's."""
+    base_url: str | None = None
+    timeout: float = 60
+    most: int = 25
+
+    @property
+    def provider(self) -> str:
+        prefix = self.name.partition(":")[0]
+        return (
+            prefix if prefix in ("anthropic", "openai") else "anthropic" if self.name.startswith("claude") else "openai"
+        )
+
+    @property
+    def key(self) -> str:
+        return os.environ.get(f"{self.provider.upper()}_API_KEY", "")
+
+
+class Client:
+    def __init__(self, model: Model, system: str, tools: list[dict[str, Any]], call: Callable[[str, Any], str]) -> None:
+        self.model, self.system, self.tools, self.call = model, system, tools, call
+        self.name = model.name.removeprefix(f"{model.provider}:")
+        variable = model.provider.upper()
+        if not (model.key or model.base_url or os.environ.get(f"{variable}_BASE_URL")):
+            raise LorimerError(
+                f"--model needs {variable}_API_KEY", remedy="Set it, or give --base-url for a local server."
+            )
+        try:
+            library = __import__(model.provider)
+        except ImportError:
+            raise LorimerError(
+                "--model needs an extra", remedy="Install it: pipx install '.[model]' in Lorimer's folder."
+            ) from None
+        kind = library.Anthropic if model.provider == "anthropic" else library.OpenAI
+        self.sdk = kind(
+            api_key=model.key or "none", base_url=model.base_url, timeout=model.timeout, max_retries=RETRIES
+        )
+        self.errors = (library.APIError, ValueError, AttributeError, IndexError, TypeError)
+
+    def ask(self, question: str) -> str:
+        messages: list[Any] = [{"role": "user", "content": question}]
+        turn = self._anthropic if self.model.provider == "anthropic" else self._openai
+        try:
+            for _ in range(MAX_TURNS):
+                if (answer := turn(messages)) is not None:
+                    return answer
+        except self.errors as error:
+            # Only the kind of failure is kept: a server's message can quote the key.
+            raise NoAnswer(f"{type(error).__name__} {getattr(error, 'status_code', '')}".strip()) from None
+        raise NoAnswer(f"no verdict in {MAX_TURNS} turns")
+
+    def _anthropic(self, messages: list[Any]) -> str | None:
+        tools = [
+            {"name": t["name"], "description": t["description"], "input_schema": t["parameters"]} for t in self.tools
+        ]
+        reply = self.sdk.messages.create(
+            model=self.name, max_tokens=1024, system=self.system, tools=tools, messages=messages
+        )
+        uses = [block for block in reply.content if block.type == "tool_use"]
+        if not uses:
+            return "".join(block.text for block in reply.content if block.type == "text")
+        results = [
+            {"type": "tool_result", "tool_use_id": use.id, "content": self.call(use.name, use.input)} for use in uses
+        ]
+        messages += [{"role": "assistant", "content": reply.content}, {"role": "user", "content": results}]
+        return None
+
+    def _openai(self, messages: list[Any]) -> str | None:
+        tools = [{"type": "function", "function": tool} for tool in self.tools]
+        system = {"role": "system", "content": self.system}
+        reply = (
+            self.sdk.chat.completions.create(model=self.name, tools=tools, messages=[system, *messages])
+            .choices[0]
+            .message
+        )
+        if not reply.tool_calls:
+            return str(reply.content or "")
+        messages.append(reply.model_dump(exclude_none=True))
+        for use in reply.tool_calls:
+            try:
+                arguments = json.loads(use.function.arguments)
+            except ValueError:
+                arguments = None
+            messages.append(
+                {"role": "tool", "tool_call_id": use.id, "content": self.call(use.function.name, arguments)}
+            )
+        return None

@@ -1,0 +1,1 @@
+"""`command_runs`: is each command declared, in the folder where it would run?"""

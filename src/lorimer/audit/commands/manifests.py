@@ -1,0 +1,162 @@
+"""What a project's manifests declare. They are only read, never run."""
+
+import posixpath
+import re
+import tomllib
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+import yaml
+
+from lorimer.audit.context import Context
+from lorimer.audit.documents import is_ours
+from lorimer.audit.tree import ancestors, join
+from lorimer.core.wildcard import match_name
+
+FILES = {
+    "npm": ("package.json",),
+    "make": ("GNUmakefile", "Makefile", "makefile"),
+    "just": ("justfile", "Justfile", ".justfile"),
+    "task": ("Taskfile.yml", "Taskfile.yaml", "taskfile.yml", "taskfile.yaml", "Taskfile.dist.yml"),
+    "python": ("pyproject.toml",),
+    "cargo": ("Cargo.toml",),
+}
+
+
+@dataclass
+class Manifest:
+    path: str
+    names: set[str] = field(default_factory=set)
+    """Its scripts, targets, recipes, tasks, entry points or features; `*` is a wildcard."""
+    title: str = ""
+    dependencies: set[str] = field(default_factory=set)
+    open_ended: bool = False
+    """Whether it may declare more than can be seen by reading."""
+
+    @property
+    def folder(self) -> str:
+        return posixpath.dirname(self.path)
+
+    def declares(self, name: str) -> bool:
+        return name in self.names or any(match_name(pattern, name) for pattern in self.names if "*" in pattern)
+
+
+def _table(value: Any, *keys: str) -> dict[str, Any]:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, dict) else {}
+
+
+class Manifests:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.tree = context.tree
+        self.load = cache(self._load)
+
+    def nearest(self, kind: str, folder: str) -> Manifest | None:
+        """Make looks only in its own folder; the others search upwards."""
+        places = [folder] if kind == "make" else ancestors(folder)
+        paths = (join(place, name) for place in places for name in FILES[kind])
+        return next((self.load(kind, path) for path in paths if path in self.tree.files), None)
+
+    def every(self, kind: str) -> list[Manifest]:
+        return [self.load(kind, p) for name in FILES[kind] for p in self.tree.by_name.get(name, [])[:500] if is_ours(p)]
+
+    def _load(self, kind: str, path: str) -> Manifest:
+        manifest = Manifest(path)
+        getattr(self, f"_{kind}")(manifest, path, 0)
+        return manifest
+
+    def _text(self, manifest: Manifest, path: str, depth: int) -> str:
+        text = self.context.reader.read(path) if path in self.tree.files and depth < 6 else None
+        manifest.open_ended |= text is None
+        return text or ""
+
+    def _toml(self, manifest: Manifest, path: str) -> dict[str, Any]:
+        try:
+            return tomllib.loads(self._text(manifest, path, 0))
+        except (tomllib.TOMLDecodeError, RecursionError):
+            manifest.open_ended = True
+            return {}
+
+    def _npm(self, manifest: Manifest, path: str, depth: int) -> None:
+        data = self.context.json(path)
+        manifest.names, manifest.title, manifest.open_ended = (
+            set(_table(data, "scripts")),
+            str(data.get("name", "")),
+            not data,
+        )
+        for key in ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies", "bin"):
+            manifest.dependencies.update(_table(data, key))
+
+    def _make(self, manifest: Manifest, path: str, depth: int) -> None:
+        text = self._text(manifest, path, depth).replace("\\\n", " ")
+        for targets in re.findall(r"^([^\s#:=][^#:=\n]*(?:\\:[^#:=\n]*)*)::?(?!=)", text, re.MULTILINE):
+            for target in targets.replace("\\:", ":").split():
+                manifest.open_ended |= bool(re.fullmatch(r"\$[({][^)}]*[)}]", target)) and "S" in target
+                if pattern := re.sub(r"%|\$[({][^)}]*[)}]", "*", target).strip() if target[0] != "$" else "":
+                    manifest.names.add(pattern)
+        manifest.open_ended |= "$(eval" in text or ".DEFAULT:" in text
+        for names in re.findall(r"^[-s]?include\s+(.+)$", text, re.MULTILINE):
+            for name in names.split():
+                for included in self.tree.matching(join(manifest.folder, name)) or [name] * (".env" not in name):
+                    self._make(manifest, included, depth + 1)
+
+    def _just(self, manifest: Manifest, path: str, depth: int) -> None:
+        text = self._text(manifest, path, depth)
+        manifest.names.update(re.findall(r"^@?([A-Za-z_][\w-]*)[^\n]*?:(?!=)", text, re.MULTILINE))
+        manifest.names.update(re.findall(r"^alias\s+([\w-]+)", text, re.MULTILINE))
+        manifest.names.update(
+            name + end for name in re.findall(r"^mod\??\s+([\w-]+)", text, re.MULTILINE) for end in ("", "::*")
+        )
+        manifest.open_ended |= "set fallback" in text
+        for name in re.findall(r"""^import\??\s+['"](.+?)['"]""", text, re.MULTILINE):
+            self._just(manifest, join(posixpath.dirname(path), name), depth + 1)
+
+    def _task(self, manifest: Manifest, path: str, depth: int, prefix: str = "") -> None:
+        try:
+            data = yaml.load(self._text(manifest, path, depth), Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        except (yaml.YAMLError, RecursionError, ValueError):
+            manifest.open_ended = True
+            return
+        for name, task in _table(data, "tasks").items():
+            aliases = _table(task).get("aliases")
+            manifest.names.update(
+                f"{prefix}{alias}" for alias in [name, *(aliases if isinstance(aliases, list) else [])]
+            )
+        for space, include in _table(data, "includes").items():
+            target = join(posixpath.dirname(path), str(_table(include).get("taskfile", include)))
+            target = next(
+                (join(target, name) for name in FILES["task"] if join(target, name) in self.tree.files), target
+            )
+            for name in [space, *(_table(include).get("aliases") or [])]:
+                manifest.names.add(f"{prefix}{name}")
+                self._task(
+                    manifest, target, depth + 1, prefix if _table(include).get("flatten") else f"{prefix}{name}:"
+                )
+
+    def _python(self, manifest: Manifest, path: str, depth: int) -> None:
+        data = self._toml(manifest, path)
+        manifest.title = str(_table(data, "project").get("name") or _table(data, "tool", "poetry").get("name") or "")
+        for keys in (
+            ("project", "scripts"),
+            ("project", "gui-scripts"),
+            ("tool", "poetry", "scripts"),
+            ("tool", "pdm", "scripts"),
+        ):
+            manifest.names.update(_table(data, *keys))
+        text = self._text(manifest, path, 0).lower()
+        manifest.dependencies.update(
+            re.findall(r"""(?:^|["'])([a-z][\w.-]*)\s*(?:[\[<>=~!;"']|$)""", text, re.MULTILINE)
+        )
+        manifest.dependencies.discard(manifest.title.lower())
+
+    def _cargo(self, manifest: Manifest, path: str, depth: int) -> None:
+        data = self._toml(manifest, path)
+        manifest.title = str(_table(data, "package").get("name", ""))
+        manifest.names = {"default", *_table(data, "features")}
+        for table in [data, *_table(data, "target").values()]:
+            manifest.names.update(
+                name for name, spec in _table(table, "dependencies").items() if _table(spec).get("optional")
+            )

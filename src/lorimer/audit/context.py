@@ -1,0 +1,69 @@
+"""What every check works from."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from lorimer.audit.documents import Document, agent_files, find_documents
+from lorimer.audit.outline import Line, outline
+from lorimer.audit.reader import Reader
+from lorimer.audit.tree import Tree
+from lorimer.core import jsonc
+from lorimer.core.errors import LorimerError
+from lorimer.core.finding import Finding, Severity
+from lorimer.core.redact import redact
+
+
+@dataclass
+class Context:
+    reader: Reader
+    portable: bool = False
+    findings: list[Finding] = field(default_factory=list)
+    discussed: dict[str, set[str]] = field(default_factory=dict)
+    """For each document, the existing paths that it names."""
+
+    def __post_init__(self) -> None:
+        self.tree = Tree(self.reader)
+        self.agent_files = agent_files(self.tree)
+        self.lock = self.json(".lorimer/lock.json")
+        self.documents = find_documents(self.tree, self.agent_files, set(self.lock.get("files") or ()))
+
+    @cached_property
+    def outlines(self) -> dict[str, list[Line]]:
+        return {document.path: outline(document) for document in self.documents}
+
+    @property
+    def instructions(self) -> list[Document]:
+        return [document for document in self.documents if document.kind != "prose"]
+
+    def json(self, path: str) -> dict[str, Any]:
+        """An object, or an empty one when the file is missing or unreadable."""
+        import json
+
+        text = self.reader.read(path) or "" if path in self.tree.files else ""
+        try:
+            value = json.loads(text)
+        except (ValueError, RecursionError):
+            try:
+                value = jsonc.Document(text).value
+            except LorimerError:
+                return {}
+        return value if isinstance(value, dict) else {}
+
+    def report(
+        self, check: str, severity: Severity, file: str, line: int, message: str, *rows: int, **more: Any
+    ) -> None:
+        """Record a finding with its quoted line and the journal rows behind it."""
+        lines = (self.reader.read(file) or "").split("\n")
+        line = min(max(line, 1), len(lines))
+        cited = tuple(sorted({self.reader.row_of[file], *filter(None, rows)}))
+        finding = Finding(check, severity, redact(message), file, line, journal=cited, **more)
+        quote = redact("\n".join(lines[max(0, line - 30) : line])).rpartition("\n")[2].strip()[:300]
+        self.findings.append(replace(finding, quote=quote, cause=redact(finding.cause or f"{file} {message}")))
+
+    def report_in(
+        self, document: Document, check: str, severity: Severity, line: int, message: str, *rows: int, **more: Any
+    ) -> None:
+        if document.kind == "prose" and severity == "error":
+            severity, more = "advice", more | {"fix": None}
+        self.report(check, severity, document.path, line, message, *rows, **more)

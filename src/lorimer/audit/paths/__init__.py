@@ -1,0 +1,1 @@
+"""`path_exists`: do the paths that the instructions name still exist?"""

@@ -1,0 +1,189 @@
+"""Runs `path_exists` over every document."""
+
+import posixpath
+import re
+
+from lorimer.audit import fixes
+from lorimer.audit.context import Context
+from lorimer.audit.documents import Document
+from lorimer.audit.paths import drawn
+from lorimer.audit.paths.evidence import Verdict, judge
+from lorimer.audit.paths.mentions import in_command, in_prose
+from lorimer.audit.paths.resolve import Lookup, Resolver
+from lorimer.audit.snippets import snippets
+from lorimer.audit.tree import Tree, ancestors
+from lorimer.audit.wording import excuse, is_placeholder
+from lorimer.code.comments import is_code
+from lorimer.core import globs
+from lorimer.core.finding import Fix
+from lorimer.core.wildcard import has_wildcard
+
+CHECK = "path_exists"
+
+
+def check(context: Context) -> None:
+    suspects: list[tuple[Document, Lookup, Verdict]] = []
+    for document in context.documents:
+        resolver, lines = Resolver(context.tree, document), context.outlines[document.path]
+        in_trees = _check_trees(context, document, resolver)
+        mentions = [mention for line in lines if line.fence is None for mention in in_prose(line)]
+        commands = (snippet for snippet in snippets(lines) if snippet.line.block not in in_trees)
+        mentions += [
+            m
+            for snippet in commands
+            if not snippet.folders or resolver.after_cd(snippet.folders)
+            for m in in_command(snippet)
+        ]
+        lookups = [resolver.look_up(mention) for mention in mentions]
+        context.discussed[document.path] = {lookup.found[0] for lookup in lookups if len(lookup.found) == 1}
+        for lookup in (lookup for lookup in lookups if not lookup.found):
+            mention = lookup.mention
+            if excuse(mention.line, mention.start, mention.end) and mention.form not in ("link", "import"):
+                continue
+            if verdict := judge(context.tree, document, lookup, lookups):
+                suspects.append((document, lookup, verdict))
+        _check_globs(context, document)
+    _report(context, suspects)
+
+
+def _cause(tree: Tree, path: str) -> str:
+    """The topmost missing folder: everything under it went for one reason."""
+    return next((above for above in reversed(ancestors(path)) if above not in tree), path)
+
+
+def _report(context: Context, suspects: list[tuple[Document, Lookup, Verdict]]) -> None:
+    tree, reader = context.tree, context.reader
+    # A path that the code itself spells out is one that the program makes, or looks for somewhere else.
+    doubtful = {lookup.mention.path for _, lookup, verdict in suspects if verdict.strong and not verdict.recorded}
+    in_code = reader.containing(sorted(doubtful), filter(is_code, tree.files))
+    for document, lookup, verdict in suspects:
+        mention = lookup.mention
+        if not has_wildcard(verdict.path) and reader.stat(verdict.path) != "missing":
+            continue
+        rows = (tree.row, reader.last_row, tree.history_row * verdict.recorded)
+        spelled = mention.path in in_code and not verdict.recorded and mention.form not in ("link", "import")
+        strong = verdict.strong and not spelled
+        fix, remedy = _fix(tree, document, lookup, verdict) if strong and document.kind != "prose" else (None, "")
+        message = f"`{mention.token}` {verdict.why}"
+        details = {"cause": _cause(tree, verdict.path), "fix": fix, "remedy": remedy}
+        context.report_in(
+            document, CHECK, "error" if strong else "advice", mention.line.number, message, *rows, **details
+        )
+
+
+def _successor(tree: Tree, verdict: Verdict) -> tuple[str, bool]:
+    """What the path has probably become, and whether that is sure enough to write in."""
+    folder, name = posixpath.split(verdict.path)
+    if verdict.recorded and (renamed := tree.renamed_to(verdict.path)):
+        return renamed, True
+    same = tree.by_name.get(name, [])
+    if len(same) == 1 and same[0] in tree.files and verdict.path not in tree.deleted.files:
+        return same[0], True
+    near, sure = fixes.closest(name, tree.children.get(folder, []))
+    if near:
+        # `v1.py` and `v2.py` are alike and different.
+        return posixpath.join(folder, near), sure and re.findall(r"\d+", near) == re.findall(r"\d+", name)
+    return same[0] if len(same) == 1 else "", False
+
+
+def _fix(tree: Tree, document: Document, lookup: Lookup, verdict: Verdict) -> tuple[Fix | None, str]:
+    mention = lookup.mention
+    line, written = mention.line, mention.line.text[mention.start : mention.end]
+    if has_wildcard(lookup.globs[0]) or len(lookup.globs) > 1:
+        return None, ""
+    new, sure = _successor(tree, verdict)
+    if not new:
+        return (
+            (fixes.remove_token(line.number, document.lines[line.number - 1], mention.start, mention.end), "")
+            if line.fence is None
+            else (None, "")
+        )
+    base = (
+        verdict.path[: -len(mention.path)].rstrip("/")
+        if f"/{verdict.path}".endswith(f"/{mention.path}")
+        else document.folder
+    )
+    is_relative = (
+        mention.form in ("link", "import") or mention.token.startswith("..") or f"{new}/".startswith(f"{base}/")
+    )
+    spelled = (
+        posixpath.relpath(new, base or ".")
+        if is_relative and not mention.token.startswith("/")
+        else "/" * mention.token.startswith("/") + new
+    )
+    spelled = (
+        "./" * (mention.token.startswith("./") and spelled[0] != ".") + spelled + "/" * mention.token.endswith("/")
+    )
+    if not sure:
+        return None, f"Did you mean `{spelled}`?"
+    return fixes.replace_token(
+        line.number, mention.start, written, spelled.replace(" ", "%20") if mention.form == "link" else spelled
+    ), ""
+
+
+def _check_trees(context: Context, document: Document, resolver: Resolver) -> set[int]:
+    """Returns the fences that are trees."""
+    tree, blocks = context.tree, set()
+    for entries in drawn.trees(context.outlines[document.path]):
+        blocks.add(entries[0].line.block)
+        for entry, path in drawn.place(tree, resolver, entries):
+            parent = path[: -len(entry.parts[-1])].rstrip("/")
+            if (
+                drawn.exists(tree, path)
+                or parent not in tree.children
+                or tree.is_ignored(path)
+                or re.search(r"[*{<\[]|\.\.", path)
+            ):
+                continue
+            recorded = path in tree.deleted
+            is_path = "." in entry.name or entry.name.endswith("/")
+            excused = excuse(entry.line, entry.start, entry.start + len(entry.name)) or is_placeholder(entry.name)
+            if excused or not (is_path or recorded) or context.reader.stat(path) != "missing":
+                continue
+            message = f"`{entry.name}` is drawn in {parent or 'the root'}/ but " + (
+                "was deleted or moved" if recorded else "is not there"
+            )
+            rows = (tree.row, context.reader.last_row, tree.history_row * recorded)
+            strong = (
+                recorded or not tree.has_history or posixpath.basename(path) in tree.by_name or document.kind == "root"
+            )
+            context.report_in(
+                document, CHECK, "error" if strong else "advice", entry.line.number, message, *rows, cause=path
+            )
+    return blocks
+
+
+def _check_globs(context: Context, document: Document) -> None:
+    """A rule's own `paths:`."""
+    tree = context.tree
+    for pattern in (pattern for pattern in document.patterns if pattern[0] != "!"):
+        rooted = globs.rooted(pattern)
+        if any(tree.matching(glob) for glob in rooted) or any(
+            globs.matches_rooted(rooted, path) for path in tree.files
+        ):
+            continue
+        fixed = rooted[0].removeprefix("**/") if pattern.endswith("/**") else rooted[0]
+        fixed = posixpath.dirname(re.split(r"[*?\[]", fixed)[0]) if has_wildcard(fixed) else fixed
+        if fixed and tree.is_ignored(fixed):
+            continue
+        changed = "." in rooted[0].rpartition("/")[2] and bool(tree.matching(rooted[0].rpartition(".")[0] + ".*"))
+        gone = fixed not in tree and (fixed in tree.deleted or posixpath.dirname(fixed) in tree.children)
+        strong = bool(fixed) and (gone or (changed and len(document.patterns) == 1))
+        tail = re.escape(pattern.strip("/*").rpartition("/")[2] if not fixed else fixed.rpartition("/")[2])
+        head = document.lines[: document.parsed.body_line - 1]
+        start = min(
+            document.parsed.line_of(key)
+            for key in document.parsed.meta
+            if key in ("paths", "globs", "applyTo", "fileMatchPattern")
+        )
+        number = next((n for n, text in enumerate(head, 1) if n >= start and re.search(tail, text)), start)
+        message = f"the rule's pattern `{pattern}` matches no file"
+        context.report_in(
+            document,
+            CHECK,
+            "error" if strong else "advice",
+            number,
+            message,
+            tree.row,
+            cause=_cause(tree, fixed) or pattern,
+        )

@@ -1,0 +1,71 @@
+"""Directory trees that are drawn in a fence, with box characters or by indentation."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from lorimer.audit.outline import Line
+from lorimer.audit.paths.resolve import Resolver, as_globs
+from lorimer.audit.tree import Tree, join
+
+_ROW = re.compile(r"((?:[\s│|├└┣┗┃╰]|[`+\\](?=-)|[─━]|--++)*+)([\w.@{<\[*][^\s#]*+)(.*)")
+_FENCES = ("", "text", "txt", "plain", "plaintext", "tree", "bash", "sh", "shell", "console")
+
+
+@dataclass
+class Entry:
+    line: Line
+    start: int
+    name: str
+    parts: tuple[str, ...]
+    """Its name, after those of the entries above it."""
+    note: str
+
+
+def _entries(lines: list[Line]) -> list[Entry]:
+    entries, above = [], dict[int, str]()
+    for line in lines:
+        row = _ROW.fullmatch(line.text)
+        if row is None:
+            continue
+        depth, name, note = len(row[1]), row[2], row[3]
+        above = {level: title for level, title in above.items() if level < depth}
+        is_name = not note.strip() or re.match(r"\s{2,}|\s*(?:#|//|[-–—←→(:]|<-)", note) or name.endswith("/")
+        above[depth] = name.rstrip("/") if is_name and re.fullmatch(r"[\w.@{}<>\[\]*,/()+-]+", name) else "?"
+        if "?" not in above.values() and name.strip("./"):
+            entries.append(Entry(line, depth, name, tuple(above.values()), note))
+    drawn = sum(bool(re.search(r"[├└┣┗]|[|`+]--", line.text)) for line in lines) > 0
+    indented = any(len(entry.parts) > 1 for entry in entries) and sum(e.name.endswith("/") for e in entries) > 1
+    return entries if drawn or indented else []
+
+
+def trees(lines: list[Line]) -> Iterator[list[Entry]]:
+    blocks: dict[int, list[Line]] = {}
+    for line in lines:
+        if line.fence in _FENCES:
+            blocks.setdefault(line.block, []).append(line)
+    return filter(None, map(_entries, blocks.values()))
+
+
+def exists(tree: Tree, path: str) -> bool:
+    return any(tree.matching(glob) or tree.matching(glob + ".*") for glob in as_globs(path))
+
+
+def place(tree: Tree, resolver: Resolver, entries: list[Entry]) -> list[tuple[Entry, str]]:
+    """Each entry's path, under the reading that fits the repository best. The top line may be the repository's name."""
+    top = entries[0].parts[0]
+    has_one_top = all(entry.parts[0] == top for entry in entries)
+    bases = [*resolver.homes, *resolver.context(entries[0].line, 0)]
+    bases += [path[: -len(top)].rstrip("/") for path in tree.ending(top)[:20]]
+    readings = [
+        [(entry, join(base, "/".join(entry.parts[skip:]))) for entry in entries if entry.parts[skip:]]
+        for skip in (0, 1)[: 1 + has_one_top]
+        for base in dict.fromkeys(bases)
+    ]
+    best = max(readings, key=lambda reading: sum(exists(tree, path) for _, path in reading))
+    present = sum(exists(tree, path) for _, path in best)
+    if present * 2 >= len(best):
+        return best
+    # Little of it is there: either it shows some other project, or it shows this one as it used to be.
+    best = max(readings, key=lambda reading: sum(exists(tree, path) or path in tree.deleted for _, path in reading))
+    return best if sum(exists(tree, path) or path in tree.deleted for _, path in best) * 2 > len(best) else []

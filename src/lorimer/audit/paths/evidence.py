@@ -1,0 +1,161 @@
+"""Decides what a path that does not resolve means. Not resolving is not enough: an error needs positive evidence."""
+
+import posixpath
+from dataclasses import dataclass
+
+from lorimer.audit.documents import Document
+from lorimer.audit.paths.mentions import CODE
+from lorimer.audit.paths.resolve import Lookup, find_endings
+from lorimer.audit.tree import Tree, ancestors, join, within
+from lorimer.audit.wording import is_placeholder
+from lorimer.core.wildcard import has_wildcard
+
+_OUTPUTS = frozenset(
+    "node_modules dist build out target coverage .venv venv tmp temp .tmp logs .cache .next __pycache__ .git bin "
+    "generated .env output outputs vendor".split()
+)
+_COMMON_NAMES = frozenset(
+    "index main mod lib config settings package readme setup __init__ types utils test app plan todo notes tasks spec "
+    "requirements skill claude agents gemini changelog manifest schema data".split()
+)
+
+
+@dataclass
+class Verdict:
+    why: str
+    path: str
+    """The path from the root that is meant."""
+    strong: bool = True
+    recorded: bool = False
+    """Whether git's history shows it."""
+
+
+def is_output(tree: Tree, lookup: Lookup) -> bool:
+    parts = lookup.tails[0].split("/")
+    if any(part in _OUTPUTS and part not in tree.by_name for part in parts) or ".local." in parts[-1]:
+        return True
+    return any(not path.startswith("..") and tree.is_ignored(path) for path in lookup.candidates)
+
+
+def _from_history(tree: Tree, document: Document, lookup: Lookup) -> Verdict | None:
+    mention = lookup.mention
+    gone = [path for candidate in lookup.candidates for path in tree.was_deleted(candidate)]
+    is_bare = "/" not in mention.path
+    if lookup.elsewhere:  # another file of that name is no evidence against this one having gone from here
+        gone = [path for path in gone if within(path, lookup.scope)]
+        gone = gone or [p for p in find_endings(tree.deleted, lookup) if within(p, lookup.scope) and p not in tree]
+        return Verdict("was deleted from here", gone[0], recorded=True) if gone and lookup.scope else None
+    is_common = is_bare and mention.path.partition(".")[0].lower() in _COMMON_NAMES
+    if (
+        not gone
+        and not mention.token.startswith("/")
+        and (mention.extension or mention.token.endswith("/") or mention.path.count("/") > 1)
+    ):
+        gone = [p for p in find_endings(tree.deleted, lookup) if p not in tree and within(p, document.base)]
+        gone = (
+            []
+            if (is_common and not document.base) or (is_bare and not mention.extension and not document.base)
+            else gone
+        )
+    if not gone:
+        return None
+    # A root file's bare `config.json` or `data/` is as often another project's as this one's.
+    strong = not is_bare or bool(document.base) or mention.extension in CODE or (mention.heads_item and not is_common)
+    return Verdict("was deleted or moved", gone[0], strong or mention.form in ("link", "import"), recorded=True)
+
+
+def _new_extension(tree: Tree, lookup: Lookup) -> Verdict | None:
+    if not lookup.mention.extension:
+        return None
+    for candidate in lookup.candidates[: 1 if "/" not in lookup.mention.path and lookup.scope else None]:
+        others = [path for path in tree.matching(candidate.rpartition(".")[0] + ".*") if path in tree.files]
+        if others and ("/" in lookup.mention.path or lookup.scope) and candidate.rpartition(".")[0].strip("*/"):
+            return Verdict(f"now has another extension, as in {others[0]}", candidate)
+    return None
+
+
+def _from_surroundings(tree: Tree, lookup: Lookup, neighbours: list[Lookup]) -> Verdict | None:
+    mention = lookup.mention
+    name, parent = posixpath.basename(mention.path), posixpath.dirname(lookup.tails[0])
+    is_concrete = bool(mention.extension) or mention.token.endswith("/") or mention.form == "program"
+    if mention.form in ("link", "import"):
+        return Verdict("is missing", lookup.candidates[0], strong=not mention.token.startswith("/") and is_concrete)
+    if not parent:
+        listed = [
+            other for other in neighbours if other.mention.heads_item and other.mention.line.block == mention.line.block
+        ]
+        there = sum(bool(other.found) for other in listed)
+        if (
+            mention.heads_item
+            and is_concrete
+            and there * 2 >= len(listed)
+            and not (lookup.elsewhere and tree.has_history)
+        ):
+            return Verdict(
+                "is missing, while the files listed beside it exist",
+                lookup.candidates[0],
+                strong=not tree.has_history or mention.extension in CODE,
+            )
+        if (
+            not lookup.elsewhere
+            and mention.extension in CODE
+            and mention.form in ("span", "program")
+            and name.islower()
+        ):
+            same_kind = any(other.endswith(f".{mention.extension}") for other in tree.by_name)
+            return Verdict("is nowhere in the repository", mention.path, not tree.has_history) if same_kind else None
+        return None
+    if lookup.elsewhere or mention.token.startswith("/"):
+        return None
+    sibling = any(other.found and posixpath.dirname(other.tails[0]) == parent for other in neighbours)
+    for candidate in lookup.candidates:
+        folder = posixpath.dirname(candidate)
+        if folder and folder in tree.children:
+            strong = is_concrete or sibling or mention.path.count("/") > 1
+            return Verdict(
+                f"is missing from {folder}/",
+                candidate,
+                strong and (mention.form != "argument" or bool(mention.extension)),
+            )
+    if sibling:
+        return Verdict("is missing, while its neighbours exist", lookup.candidates[0])
+    first, _, rest = mention.path.partition("/")
+    twins = (
+        [path for path in tree.ending(rest) if path.count("/") == mention.path.count("/")]
+        if first not in tree.by_name
+        else []
+    )
+    if twins and is_concrete and mention.form == "span":
+        alike = first.lower().rstrip("s") == twins[0].partition("/")[0].lower().rstrip("s")
+        return Verdict(f"is missing, but {twins[0]} exists", lookup.candidates[0], strong=alike or not tree.has_history)
+    existing = next((path for path in ancestors(join(lookup.bases[-1], mention.path)) if path in tree), "")
+    if existing and is_concrete:
+        # It is a concrete file under a folder of this repository, however many folders between have gone.
+        return Verdict(
+            f"is missing from {existing}/",
+            join(lookup.bases[-1], mention.path),
+            name in tree.by_name or "/" in existing or bool(mention.extension),
+        )
+    return None
+
+
+def judge(tree: Tree, document: Document, lookup: Lookup, neighbours: list[Lookup]) -> Verdict | None:
+    mention = lookup.mention
+    if all(path.startswith("..") for path in lookup.candidates) or is_output(tree, lookup):
+        return None
+    if any(path in tree.files for candidate in lookup.candidates for path in ancestors(candidate)[1:]):
+        return None  # inside a submodule or a linked folder
+    verdict = _from_history(tree, document, lookup)
+    if verdict or is_placeholder(mention.path):
+        return verdict
+    if verdict := _new_extension(tree, lookup):
+        return verdict
+    if any(map(has_wildcard, lookup.globs)):
+        is_glob = "*" in mention.path and "/" in mention.path and not lookup.elsewhere
+        fixed = posixpath.dirname(lookup.globs[0].partition("*")[0])
+        return (
+            Verdict("matches nothing", lookup.candidates[0], strong=False)
+            if is_glob and fixed and fixed in tree
+            else None
+        )
+    return _from_surroundings(tree, lookup, neighbours)

@@ -1,0 +1,135 @@
+"""Finds what looks like a path in a document."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from lorimer.audit.outline import SPAN, Line
+from lorimer.audit.snippets import Snippet
+
+CODE = frozenset(
+    "py pyi js jsx mjs cjs ts tsx mts go rs rb java kt kts scala swift c h cc cpp hpp cs php ex exs vue svelte "
+    "dart lua "
+    "sh bash ps1 zig sql proto".split()
+)
+EXTENSIONS = CODE | frozenset(
+    "md mdx mdc rst txt json jsonc json5 jsonl yml yaml toml ini cfg conf xml html css scss erb gradle lock env nix tf "
+    "csv png svg jpg pdf ipynb graphql prisma tmpl j2 properties snap mod bat nu astro".split()
+)
+_LINK = re.compile(r"\]\(<?([^()\s<>]+)>?(?:\s+\"[^\"]*\")?\)|^\s*\[[^\]^]+\]:\s+(\S+)$")
+_IMPORT = re.compile(r"(?<![^\s(])@([\w.~][\w./-]*\.\w+)", re.ASCII)
+_BARE = re.compile(
+    r"(?<![\w./@:~$<>{}*\\-])(?:\.{0,2}/)?[\w.-]+(?:/[\w.-]+)+/?(?![\w/*{<])|(?<=\*\*)[\w.-]+\.\w+(?=:?\*\*)", re.ASCII
+)
+_SHAPE = re.compile(r"[\w.*{\[<$/][\w./*{},\[\]<>$@+()-]*")
+_SUFFIX = re.compile(r"(?:::.*|#.*|:L?\d[\d,:L-]*|(?<=\.\w\w):\w+(?:\(\))?|\?.*)$")
+_CREATING = {
+    "mkdir",
+    "touch",
+    "git",
+    "gh",
+    "curl",
+    "wget",
+    "docker",
+    "echo",
+    "tee",
+    "rm",
+    "cp",
+    "mv",
+    "ln",
+    "kubectl",
+    "printf",
+}
+
+
+@dataclass
+class Mention:
+    token: str
+    line: Line
+    start: int
+    form: str
+    """`span`, `link`, `import`, `prose`, `argument` or `program`."""
+    length: int = 0
+    folders: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        self.length = self.length or len(self.token)
+
+    @property
+    def end(self) -> int:
+        return self.start + self.length
+
+    @property
+    def path(self) -> str:
+        return self.token.removeprefix("./").rstrip("/")
+
+    @property
+    def extension(self) -> str:
+        name = self.path.rpartition("/")[2]
+        found = name.rpartition(".")[2].lower() if "." in name[1:] else ""
+        return found if found in EXTENSIONS else ""
+
+    @property
+    def heads_item(self) -> bool:
+        return self.line.item >= 0 and not self.line.text[self.line.item : self.start].strip("*`_[ ")
+
+
+def _tidy(text: str) -> str:
+    """The path in a piece of text, or nothing."""
+    text = _SUFFIX.sub("", text)
+    if (
+        "://" in text
+        or not _SHAPE.fullmatch(text)
+        or not re.search(r"[^\W\d_]", text)
+        or text.count("(") != text.count("/(")
+    ):
+        return ""
+    first, name = text.partition("/")[0], text.rpartition("/")[2]
+    is_host = "/" in text and re.search(r"\.(?:com|org|io|dev|net|ai|app|sh|in|co)$", first[1:])
+    has_extension = "." in name[1:] and name.rpartition(".")[2].lower() in EXTENSIONS
+    return text if not is_host and text[0] != "$" and ("/" in text or (has_extension and text[0] not in ".*")) else ""
+
+
+def in_prose(line: Line) -> Iterator[Mention]:
+    text = line.text
+    if "/" not in text and "." not in text.rstrip("."):
+        return
+    for link in _LINK.finditer(SPAN.sub(lambda found: " " * len(found[0]), text)):
+        group = link.lastindex or 1
+        target = _SUFFIX.sub("", link[group].removeprefix("mdc:"))
+        start = link.start(group) + 4 * link[group].startswith("mdc:")
+        if target and ":" not in target and not target.startswith(("//", "~", "$")) and re.search(r"[./]", target):
+            yield Mention(unquote(target), line, start, "link", len(target))
+    text = re.sub(r"\[[^\[\]]*\]\([^()]*\)|^\s*\[[^\]]+\]:\s+\S+$|\w+://\S+", lambda found: " " * len(found[0]), text)
+    for span in SPAN.finditer(text):
+        inner = span[2].removeprefix("@") if span[2].startswith("@.") else span[2]
+        if token := _tidy(inner):
+            yield Mention(token, line, span.end(2) - len(inner), "span")
+    text = SPAN.sub(lambda found: " " * len(found[0]), text)
+    for found in _IMPORT.finditer(text):
+        if _tidy(found[1]) and found[1].rpartition(".")[2] in EXTENSIONS:
+            yield Mention(found[1], line, found.start(1), "import")
+    for found in _BARE.finditer(text):
+        mention = Mention(_tidy(found[0].rstrip(".")), line, found.start(), "prose")
+        if mention.token and (mention.extension or mention.token.endswith("/")):
+            yield mention
+
+
+def in_command(snippet: Snippet) -> Iterator[Mention]:
+    program, *args = snippet.words
+    is_command = re.fullmatch(r"[a-z][\w.+-]*|\.", program) and (snippet.line.fence != "" or "/" not in program)
+    named = [program] if program.startswith("./") or (snippet.line.fence and "/" in program) else []
+    if (is_command or named) and program not in _CREATING:
+        outputs = {
+            after
+            for flag, after in zip(args, args[1:], strict=False)
+            if re.fullmatch(r"-o|--?\w*(?:out|dest|target|dir|report|log)[\w-]*", flag)
+        }
+        named += [word for word in args if word not in outputs and ("/" in word or word.rpartition(".")[2] in CODE)]
+    for word in named:
+        token = _tidy(word.removesuffix("/..."))
+        if token and (column := snippet.line.text.find(token, snippet.start)) >= 0:
+            yield Mention(
+                token, snippet.line, column, "program" if word is program else "argument", folders=snippet.folders
+            )

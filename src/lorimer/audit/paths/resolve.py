@@ -1,0 +1,116 @@
+"""Looks for a mentioned path from each place that it could be relative to."""
+
+import posixpath
+import re
+from dataclasses import dataclass, field
+
+from lorimer.audit.documents import Document
+from lorimer.audit.outline import Line
+from lorimer.audit.paths.mentions import Mention
+from lorimer.audit.tree import Paths, Tree, ancestors, join, within
+from lorimer.core import globs
+from lorimer.core.errors import LorimerError
+
+_FOLDER_WORD = re.compile(r"[\w.{}<>-]*[\w}>](?:/[\w.{}<>-]+)*/?", re.ASCII)
+
+
+def as_globs(path: str) -> list[str]:
+    """A placeholder stands for any name, and `...` for any depth."""
+    try:
+        spelled = globs.expand_braces(path) if "," in path else [path]
+    except LorimerError:
+        spelled = [path]
+    found = [
+        re.sub(r"\$?\{[^}]*\}|<[^>]*>|\$\w+", "*", re.sub(r"(?<![^/])(?:\.\.\.|…)(?![^/])", "**", one))
+        for one in spelled
+    ]
+    return list(dict.fromkeys(found + [re.sub(r"\[[^\]]*\]", "*", one) for one in found]))
+
+
+@dataclass
+class Lookup:
+    mention: Mention
+    globs: list[str]
+    bases: list[str]
+    """The folders that it may be written from, likeliest first."""
+    scope: str
+    """The folder that the text around it is about."""
+    found: list[str] = field(default_factory=list)
+    elsewhere: list[str] = field(default_factory=list)
+    """Paths outside the scope that end the same way."""
+
+    @property
+    def candidates(self) -> list[str]:
+        return list(dict.fromkeys(join(base, glob) for base in self.bases for glob in self.globs))
+
+    @property
+    def tails(self) -> list[str]:
+        return [re.sub(r"^(?:\.\./)+", "", glob) for glob in self.globs]
+
+
+class Resolver:
+    def __init__(self, tree: Tree, document: Document) -> None:
+        self.tree = tree
+        self.document = document
+        own = [document.folder] if document.kind in ("skills", "prose", "import") else []
+        self.homes = list(dict.fromkeys([document.base, *own, *ancestors(document.base)]))
+        self._named: dict[str, list[str]] = {}
+
+    def folders_named(self, text: str) -> list[str]:
+        """The existing folders that a heading or a sentence names with a slash, or in code."""
+        if text not in self._named:
+            found: list[str] = []
+            for word in _FOLDER_WORD.finditer(text) if "/" in text or "`" in text else ():
+                if "/" in word[0] or text[word.start() - 1 : word.start()] == "`":
+                    paths = [
+                        p for home in self.homes for g in as_globs(word[0]) for p in self.tree.matching(join(home, g))
+                    ]
+                    paths = paths or self.tree.ending(word[0].rstrip("/"))
+                    found += [path for path in paths[:8] if path in self.tree.children]
+            self._named[text] = found
+        return self._named[text]
+
+    def context(self, line: Line, before: int | None = None) -> list[str]:
+        texts = [line.text[:before], line.parent, line.lead, *reversed(line.headings)]
+        return list(dict.fromkeys(folder for text in texts for folder in self.folders_named(text)))
+
+    def after_cd(self, folders: tuple[str, ...]) -> list[str]:
+        """Where a run of `cd`s may lead. A document often lists commands that each start from the top."""
+        places = list(self.homes)
+        for step in folders:
+            places = [p for place in [*places, *self.homes] for p in self.tree.matching(join(place, as_globs(step)[0]))]
+            places = places or self.tree.ending(step.removeprefix("./").rstrip("/"))
+        return list(dict.fromkeys(places))
+
+    def look_up(self, mention: Mention) -> Lookup:
+        document, tree = self.document, self.tree
+        context = self.context(mention.line, mention.start)
+        if mention.token.startswith("/"):
+            bases = [document.base, ""]
+        elif mention.form in ("link", "import") and not document.path.startswith(".lorimer/rules/"):
+            bases = [document.folder, *self.homes]
+        else:
+            bases = [*self.after_cd(mention.folders)[: 8 * bool(mention.folders)], *context, *self.homes]
+            bases += [document.folder] * mention.token.startswith(".")
+        nearest = self.context(mention.line, 0)[:1] if mention.heads_item else []
+        lookup = Lookup(
+            mention, as_globs(mention.path.lstrip("/")), list(dict.fromkeys(bases)), "".join(nearest) or document.base
+        )
+        lookup.found = [path for candidate in lookup.candidates for path in tree.matching(candidate)]
+        if not lookup.found and mention.form not in ("link", "import"):
+            endings = find_endings(tree, lookup)
+            lookup.found = [path for path in endings if within(path, lookup.scope)]
+            lookup.elsewhere = [] if lookup.found else endings
+        elif not lookup.found and not mention.extension:
+            lookup.found = find_endings(tree, lookup)
+        return lookup
+
+
+def find_endings(paths: Paths, lookup: Lookup) -> list[str]:
+    """Also with an extension left off, or with a symbol added, as in `pkg/wire.Encode`."""
+    found = [path for tail in lookup.tails for path in paths.ending(tail)]
+    if not found and not lookup.mention.extension and not lookup.mention.token.endswith("/"):
+        for tail in lookup.tails:
+            module = posixpath.join(posixpath.dirname(tail), posixpath.basename(tail).partition(".")[0])
+            found += paths.ending(module) + paths.with_any_extension(module)
+    return found

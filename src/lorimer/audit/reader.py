@@ -1,0 +1,145 @@
+"""The audit's only way to the repository. It journals every access, and reads nothing outside the root."""
+
+import os
+import shutil
+import time
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from lorimer.core.errors import LorimerError
+from lorimer.core.files import read_bytes
+from lorimer.core.git import git_bytes
+from lorimer.core.plan import Plan
+from lorimer.core.redact import redact
+from lorimer.core.text import load
+
+T = TypeVar("T")
+MAX_FILE_BYTES = 2 * 1024 * 1024
+MAX_FILES = 500_000
+MAX_SEARCH_BYTES = 64 * 1024 * 1024
+_NOT_WALKED = {".git", "node_modules", ".venv", "__pycache__", ".tox", ".mypy_cache"}
+
+
+class Reader:
+    def __init__(self, root: str) -> None:
+        self._plan = Plan(root)
+        self.root = self._plan.root
+        self.journal: list[dict[str, Any]] = []
+        self.row_of: dict[str, int] = {}
+        """The journal row in which each file was read."""
+        self.unreadable: dict[str, str] = {}
+        dot_git = os.path.join(self.root, ".git")
+        self.has_git = os.path.exists(dot_git) and not os.path.islink(dot_git)
+        self._texts: dict[str, str | None] = {}
+
+    def _journalled(self, tool: str, arguments: dict[str, Any], access: Callable[[], tuple[T, int]]) -> T:
+        started = time.perf_counter()
+        result, size = access()
+        row = {"row": len(self.journal) + 1, "tool": tool, "arguments": arguments, "bytes": size}
+        self.journal.append(row | {"duration_ms": round((time.perf_counter() - started) * 1000, 3)})
+        return result
+
+    @property
+    def last_row(self) -> int:
+        return len(self.journal)
+
+    def note(self, tool: str, arguments: dict[str, Any], answer: str) -> str:
+        """Journal an answer that is given from what has been read already."""
+        return self._journalled(tool, arguments, lambda: (answer, len(answer)))
+
+    def git(self, *args: str) -> str | None:
+        """A fixed, read-only question. Checking signatures would start a program that the repository names."""
+
+        def ask() -> tuple[str | None, int]:
+            output = git_bytes(self.root, "-c", "log.showSignature=false", "--work-tree=.", *args, ok=(0, 1))
+            return (None if output is None else os.fsdecode(output)), len(output or b"")
+
+        return self._journalled("git", {"args": [redact(arg) for arg in args]}, ask) if self.has_git else None
+
+    def list_files(self) -> list[str]:
+        listed = self.git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        if listed is not None:
+            gone = set((self.git("ls-files", "-z", "--deleted") or "").split("\0"))
+            return [path.rstrip("/") for path in dict.fromkeys(listed.split("\0")) if path and path not in gone]
+        self.has_git = False
+        return self._journalled("list", {"path": "."}, lambda: (found := self._walk(""), sum(map(len, found))))
+
+    def list_folder(self, folder: str) -> list[str]:
+        """Files that git does not list, because it ignores them."""
+        inside = self._plan.resolve(folder) == folder
+        return self._journalled("list", {"path": folder}, lambda: (self._walk(folder) if inside else [], 0))
+
+    def _walk(self, top: str) -> list[str]:
+        found: list[str] = []
+        for folder, folders, names in os.walk(os.path.join(self.root, top)):
+            links = [name for name in folders if os.path.islink(os.path.join(folder, name))]
+            folders[:] = [name for name in folders if name not in _NOT_WALKED]
+            prefix = folder[len(self.root) + 1 :].replace(os.sep, "/").rstrip("/")
+            found += [f"{prefix}/{name}" if prefix else name for name in names + links]
+            if len(found) > MAX_FILES:
+                break
+        return sorted(found)
+
+    def real(self, path: str) -> str | None:
+        return self._plan.resolve(path)
+
+    def stat(self, path: str) -> str:
+        """`file`, `executable`, `folder`, `outside` or `missing`."""
+
+        def look() -> tuple[str, int]:
+            real = self.real(path)
+            if real is None:
+                return "outside", 0
+            full = self._plan.absolute(real)
+            if os.path.isfile(full):
+                return "executable" if os.access(full, os.X_OK) else "file", 0
+            return "folder" if os.path.isdir(full) else "missing", 0
+
+        return self._journalled("stat", {"path": redact(path)}, look)
+
+    def read(self, path: str, *, keep: bool = True) -> str | None:
+        """A text file with `\\n` line ends; None when it is missing, binary, too large or behind a link to outside."""
+        if path in self._texts:
+            return self._texts[path]
+        text = self._journalled("read", {"path": redact(path)}, lambda: self._read(path))
+        self.row_of[path] = self.last_row
+        if keep:
+            self._texts[path] = text
+        return text
+
+    def _read(self, path: str) -> tuple[str | None, int]:
+        real = self.real(path)
+        data = read_bytes(self._plan.absolute(real), MAX_FILE_BYTES + 1) if real else None
+        if data is None or len(data) > MAX_FILE_BYTES:
+            large = f"is larger than {MAX_FILE_BYTES >> 20} MiB"
+            self.unreadable[path] = large if data else "cannot be read" if real else "leads outside the repository"
+            return None, len(data or b"")
+        try:
+            return load(data).text, len(data)
+        except LorimerError:  # a legacy encoding: paths and commands are ASCII, and can still be checked
+            self.unreadable[path] = "is not Unicode text"
+            return None if b"\0" in data else data.decode("utf-8", "replace").replace("\r\n", "\n"), len(data)
+
+    def containing(self, needles: list[str], paths: Iterable[str]) -> dict[str, list[str]]:
+        """For each string, the files that hold it. One journal row covers the whole search."""
+
+        def search() -> tuple[dict[str, list[str]], int]:
+            found: dict[str, list[str]] = {}
+            size, encoded = 0, [(needle, needle.encode()) for needle in needles]
+            for path in paths:
+                full = self._plan.absolute(path)
+                data = (
+                    b"" if self._plan.locate(path) != path or os.path.islink(full) else read_bytes(full, MAX_FILE_BYTES)
+                )
+                for needle, raw in encoded:
+                    if raw in (data or b""):
+                        found.setdefault(needle, []).append(path)
+                if (size := size + len(data or b"")) > MAX_SEARCH_BYTES:
+                    break
+            return found, size
+
+        return self._journalled("search", {"strings": [redact(n) for n in needles]}, search) if needles else {}
+
+    def which(self, program: str) -> bool:
+        """The one question about this machine. Nothing is opened or started."""
+        return self._journalled("which", {"program": redact(program)}, lambda: (bool(shutil.which(program)), 0))

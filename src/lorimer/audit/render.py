@@ -1,0 +1,86 @@
+"""An audit as JSON, SARIF, Markdown and GitHub annotations."""
+
+import re
+from typing import Any
+from urllib.parse import quote
+
+from lorimer import __version__
+from lorimer.audit.run import SUMMARIES, Audit
+from lorimer.audit.score import START
+from lorimer.audit.suppress import fingerprint
+from lorimer.core.finding import Finding
+
+_SARIF_LEVELS = {"error": "error", "unknown": "warning", "advice": "note", "skipped": "none"}
+_GITHUB_LEVELS = {"error": "error", "unknown": "warning"}
+
+
+def arithmetic(audit: Audit) -> str:
+    terms = "".join(f" - {c.points} ({c.check}: {c.arithmetic})" for c in audit.categories if c.points)
+    return f"{START}{terms} = {audit.score}" if terms else f"{START}, with nothing to take off"
+
+
+def _advised(finding: Finding) -> str:
+    return finding.message + (f". {finding.remedy}" if finding.remedy else "")
+
+
+def as_json(audit: Audit) -> dict[str, Any]:
+    rows = [vars(c) | {"weight": c.weight, "points": c.points, "capped": c.capped} for c in audit.categories]
+    return {
+        "score": audit.score,
+        "arithmetic": arithmetic(audit),
+        "categories": rows,
+        "documents": audit.documents,
+        "suppressed": audit.suppressed,
+        "findings": [finding.to_json() for finding in audit.findings],
+    }
+
+
+def as_sarif(audit: Audit) -> dict[str, Any]:
+    def location(file: str, line: int) -> dict[str, Any]:
+        return {
+            "physicalLocation": {
+                "artifactLocation": {"uri": quote(file, errors="replace")},
+                "region": {"startLine": line},
+            }
+        }
+
+    results = [
+        {
+            "ruleId": finding.check,
+            "level": _SARIF_LEVELS[finding.severity],
+            "message": {"text": _advised(finding)},
+            "locations": [location(finding.file, finding.line)],
+            "relatedLocations": [location(*finding.related)] if finding.related else [],
+            "partialFingerprints": {"lorimer/v1": fingerprint(finding)},
+            "properties": {"journal": list(finding.journal)},
+        }
+        for finding in audit.findings
+    ]
+    rules = [{"id": name, "shortDescription": {"text": text}} for name, text in SUMMARIES.items()]
+    run = {"tool": {"driver": {"name": "lorimer", "version": __version__, "rules": rules}}, "results": results}
+    schema = "https://json.schemastore.org/sarif-2.1.0.json"
+    return {"$schema": schema, "version": "2.1.0", "runs": [run | {"properties": {"score": audit.score}}]}
+
+
+def as_markdown(audit: Audit) -> str:
+    def cell(text: str) -> str:
+        return re.sub(
+            r"([\\`*_\[\]|#~!@])", r"\\\1", text.replace("&", "&amp;").replace("<", "&lt;").replace("\n", " ")
+        )
+
+    lines = [f"# Lorimer audit: {audit.score}/100", "", cell(arithmetic(audit)), ""]
+    lines += ["| Severity | Check | Place | Finding |", "|---|---|---|---|"] if audit.findings else ["No findings."]
+    lines += [f"| {f.severity} | {cell(f.check)} | {cell(f.place)} | {cell(_advised(f))} |" for f in audit.findings]
+    return "\n".join(lines)
+
+
+def as_annotations(audit: Audit, prefix: str = "") -> str:
+    def escape(text: str, more: str = "") -> str:
+        return "".join(f"%{ord(char):02X}" if char in "%\r\n" + more else char for char in text)
+
+    lines = [
+        f"::{_GITHUB_LEVELS.get(f.severity, 'notice')} file={escape(prefix + f.file, ':,')},line={f.line},"
+        f"title={f.check}::{escape(_advised(f))}"
+        for f in audit.findings
+    ]
+    return "\n".join([*lines, f"Lorimer audit: {arithmetic(audit)}"])

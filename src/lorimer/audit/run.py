@@ -1,0 +1,112 @@
+"""One audit. A new check is a module with `check(context)`, and a line in CHECKS."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from lorimer.audit import harness, semantic, servers, skills, suppress
+from lorimer.audit.clients import Model
+from lorimer.audit.commands import check as commands
+from lorimer.audit.context import Context
+from lorimer.audit.fixes import change_of
+from lorimer.audit.paths import check as paths
+from lorimer.audit.reader import Reader
+from lorimer.audit.score import Category, categories, score
+from lorimer.core.finding import Finding
+from lorimer.core.plan import Plan
+from lorimer.core.redact import redact
+from lorimer.core.text import plural
+
+CHECKS: dict[str, Callable[[Context], Any]] = {
+    "path_exists": paths.check,
+    "command_runs": commands.check,
+    "file_referenced": skills.check,
+    "server_reachable": servers.check,
+    "semantic": semantic.check,
+    "harness": harness.check,
+}
+SUMMARIES = {
+    "path_exists": "A path or glob that the instructions name exists.",
+    "command_runs": "A command is declared in the folder where it would run.",
+    "file_referenced": "Named skills exist, and existing skills are named.",
+    "server_reachable": "An MCP server has a valid shape and an executable.",
+    "semantic": "The source code keeps the rules.",
+    "harness": "The agents' own files load as their authors meant.",
+}
+_ORDER = ("error", "unknown", "advice", "skipped")
+
+
+@dataclass
+class Audit:
+    findings: list[Finding]
+    journal: list[dict[str, Any]]
+    documents: list[str]
+    suppressed: int
+
+    @property
+    def categories(self) -> list[Category]:
+        return categories(list(CHECKS), self.findings)
+
+    @property
+    def score(self) -> int:
+        return score(self.categories)
+
+    def count(self, severity: str) -> int:
+        return sum(finding.severity == severity for finding in self.findings)
+
+
+def audit(
+    root: str,
+    *,
+    portable: bool = False,
+    model: Model | None = None,
+    baseline: set[str] | None = None,
+    progress: Callable[[str], None] = lambda _: None,
+) -> Audit:
+    """With `baseline` None, the folder's own baseline file applies, if it has one."""
+    reader = Reader(root)
+    context = Context(reader, portable)
+    for name, check in CHECKS.items():
+        progress(name)
+        if conventions := check(context):
+            _judge(context, conventions, model)
+    for file in (file for file in context.agent_files if file.path in reader.unreadable):
+        context.report(
+            "harness", "advice", file.path, 1, f"{reader.unreadable[file.path]}, so it was not fully checked"
+        )
+    if baseline is None:
+        has_one = suppress.BASELINE in context.tree.files
+        baseline = (
+            suppress.parse_baseline(reader.read(suppress.BASELINE) or "", suppress.BASELINE) if has_one else set()
+        )
+    found = list({(f.check, f.file, f.line, f.message): f for f in context.findings}.values())
+    kept = [f for f in found if not suppress.is_ignored(reader, f) and suppress.fingerprint(f) not in baseline]
+    kept.sort(key=lambda finding: (_ORDER.index(finding.severity), finding.file, finding.line))
+    plan = Plan(root)
+    documents = [document.path for document in context.instructions]
+    return Audit(
+        [_with_diff(plan, reader, finding) for finding in kept], reader.journal, documents, len(found) - len(kept)
+    )
+
+
+def _judge(context: Context, conventions: list[semantic.Convention], model: Model | None) -> None:
+    if model:
+        from lorimer.audit.judge import Judge
+
+        Judge(context, model).run(conventions)
+    else:
+        message = f"{plural(len(conventions), 'convention')} can only be judged by a model"
+        context.report(
+            "semantic", "skipped", conventions[0].document.path, conventions[0].line, message, remedy="Add --model."
+        )
+
+
+def _with_diff(plan: Plan, reader: Reader, finding: Finding) -> Finding:
+    if finding.fix is None:
+        return finding
+    change = None if finding.file in reader.unreadable else change_of(plan, finding)
+    if change is None:
+        return replace(finding, fix=None)
+    # A diff must apply as it is, so one that would show a secret is not shown at all.
+    diff = next((text for context in (3, 1) if redact(text := change.diff(context)) == text), "")
+    return replace(finding, fix=replace(finding.fix, diff=diff))

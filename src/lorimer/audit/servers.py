@@ -1,0 +1,220 @@
+"""`server_reachable`: the shape and the executable of each MCP server. No server is started or contacted."""
+
+import posixpath
+import re
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlsplit
+
+from lorimer.audit import fixes
+from lorimer.audit.context import Context
+from lorimer.audit.documents import is_ours
+from lorimer.audit.tree import join
+from lorimer.core import jsonc
+from lorimer.core.errors import LorimerError
+from lorimer.core.finding import Fix
+from lorimer.hosts.formats import mcp
+from lorimer.source.config import parse_toml
+from lorimer.source.load import MCP, server_problem
+
+CHECK = "server_reachable"
+_RUNTIMES = (
+    "node",
+    "npx",
+    "python",
+    "python3",
+    "uv",
+    "uvx",
+    "bun",
+    "bunx",
+    "deno",
+    "docker",
+    "java",
+    "ruby",
+    "pnpm",
+    "bash",
+    "sh",
+    "tsx",
+)
+_SCRIPT = re.compile(r"[\w./-]+\.(?:js|mjs|cjs|ts|py|sh|rb|jar)")
+
+
+@dataclass
+class Server:
+    file: str
+    base: str
+    form: mcp.McpFormat
+    name: str
+    entry: Any
+    line: int
+
+    def line_of(self, context: Context, text: str) -> int:
+        lines = (context.reader.read(self.file) or "").split("\n")
+        return next((n for n, line in enumerate(lines, 1) if n >= self.line and text in line), self.line)
+
+
+def find_servers(context: Context) -> list[Server]:
+    """Generated entries are left to their source."""
+    files = {f.path: (f.base, f.channel.format) for f in context.agent_files if f.channel.kind == "mcp" and not f.inner}
+    desktop = filter(is_ours, context.tree.by_name.get("claude_desktop_config.json", []))
+    files |= {path: (posixpath.dirname(path), "claude") for path in [*desktop, *[MCP] * (MCP in context.tree.files)]}
+    servers = []
+    for path, (base, name) in sorted(files.items()):
+        text, form = context.reader.read(path), mcp.FORMATS[name]
+        if text is None or context.reader.real(path) != path:
+            continue
+        try:
+            document = None if path.endswith(".toml") else jsonc.Document(text, path)
+            value = document.value if document else parse_toml(text, path)
+        except LorimerError as error:
+            context.report(CHECK, "error", path, error.line, f"{error.message}, so none of its servers starts")
+            continue
+        entries = value.get(form.key, {}) if isinstance(value, dict) else None
+        if not isinstance(entries, dict):
+            context.report(CHECK, "error", path, 1, f"`{form.key}` should be an object of servers")
+            continue
+        for title, entry in entries.items():
+            node = document.find([form.key, title]) if document else None
+            header = re.search(rf"""^(?:\[.*\.)?["']?{re.escape(title)}["']?\s*[\]=.]""", text, re.MULTILINE)
+            line = text.count("\n", 0, node.lead if node else header.start() if header else 0) + 1
+            if f"{path}#{form.key}.{title}" not in (context.lock.get("entries") or ()):
+                servers.append(Server(path, "" if path == MCP else base, form, title, entry, line))
+    return servers
+
+
+def check(context: Context) -> None:
+    for server in find_servers(context):
+        if isinstance(server.entry, dict) and (mcp.is_disabled(server.entry) or set(server.entry) == {"enabled"}):
+            continue
+        try:
+            fields = server.form.read(server.entry)
+            problem = server_problem(fields)
+        except (TypeError, ValueError, AttributeError):
+            fields, problem = {}, "is not a server"
+        if problem:
+            context.report(CHECK, "error", server.file, server.line, f"server `{server.name}` {problem}")
+        elif "command" in fields:
+            _local(context, server, fields)
+        elif "${" not in fields["url"] and not _is_url(fields["url"]):
+            context.report(
+                CHECK,
+                "error",
+                server.file,
+                server.line_of(context, fields["url"]),
+                f"server `{server.name}` has no valid URL",
+            )
+
+
+def _is_url(text: str) -> bool:
+    try:
+        parts = urlsplit(text)
+        return parts.scheme in ("http", "https", "ws", "wss") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+
+
+def _removal(server: Server, *, safe: bool) -> Fix | None:
+    def edit(raw: str) -> str:
+        document = jsonc.Document(raw)
+        document.remove([server.form.key, server.name])  # this parses the result again
+        return document.text
+
+    return (
+        None
+        if server.file.endswith(".toml")
+        else Fix(f"Remove the server `{server.name}`", safe, edit, (0, server.line))
+    )
+
+
+def _renaming(context: Context, server: Server, old: str, new: str, *, safe: bool) -> Fix | None:
+    number = server.line_of(context, f'"{old}"')
+    column = (context.reader.read(server.file) or "").split("\n")[number - 1].find(f'"{old}"')
+    return fixes.replace_token(number, column + 1, old, new, safe=safe) if column >= 0 else None
+
+
+def _local(context: Context, server: Server, fields: dict[str, Any]) -> None:
+    command, reader = fields["command"], context.reader
+    args = [word for word in fields.get("args", []) if isinstance(word, str)]
+    if "${" in command:
+        return
+    is_absolute = command.startswith(("/", "~")) or command[1:2] == ":"
+    if "/" in command and not is_absolute and " " not in command:
+        _in_repository(context, server, fields, command, must_run=True)
+    elif not reader.which(command):
+        row = reader.last_row
+        near = next(
+            (
+                name
+                for name in (
+                    re.sub(r"[\d.]+$", "", posixpath.basename(command)),
+                    fixes.closest(command, _RUNTIMES)[0],
+                    command + "3",
+                )
+                if name and name != command and reader.which(name)
+            ),
+            "",
+        )
+        fix = _renaming(context, server, command, near, safe=False) if near else _removal(server, safe=False)
+        why = (
+            "has arguments in it, which belong in `args`"
+            if " " in command and not is_absolute
+            else "is not on this machine"
+        )
+        severity: Any = "advice" if context.portable and "machine" in why else "error"
+        message = f"server `{server.name}` starts `{command}`, which {why}"
+        context.report(
+            CHECK,
+            severity,
+            server.file,
+            server.line_of(context, command),
+            message,
+            row,
+            cause=command,
+            fix=fix if "machine" in why else None,
+        )
+    if (
+        posixpath.basename(command) in _RUNTIMES
+        and command not in ("docker", "npx", "uvx", "bunx")
+        and "--directory" not in args
+    ):
+        for script in [word for word in args if _SCRIPT.fullmatch(word) and word[0] != "/"][:1]:
+            _in_repository(context, server, fields, script, must_run=False)
+
+
+def _in_repository(context: Context, server: Server, fields: dict[str, Any], word: str, *, must_run: bool) -> None:
+    tree, folder = context.tree, str(fields.get("cwd", ""))
+    path = join(join(server.base, folder), word)
+    if (
+        "$" in folder
+        or path.startswith(("/", ".."))
+        or tree.is_ignored(path)
+        or {"node_modules", "dist", "build", ".venv"} & set(path.split("/"))
+    ):
+        return
+    state = context.reader.stat(path)
+    rows, line = (tree.row, context.reader.last_row), server.line_of(context, word.removeprefix("./"))
+    if state == "file" and must_run:
+        context.report(
+            CHECK, "error", server.file, line, f"server `{server.name}` starts `{word}`, which is not executable", *rows
+        )
+    elif state == "missing":
+        near, sure = fixes.closest(posixpath.basename(path), tree.children.get(posixpath.dirname(path), []))
+        moved = tree.renamed_to(path) or next(iter(tree.by_name.get(posixpath.basename(path), [])[:1]), None)
+        new = moved or (posixpath.join(posixpath.dirname(path), near) if near else "")
+        spelled = "./" * word.startswith("./") + posixpath.relpath(new or ".", join(server.base, folder) or ".")
+        unique = len(tree.by_name.get(posixpath.basename(new), [])) == 1
+        fix = (
+            _renaming(context, server, word, spelled, safe=unique and (sure or bool(moved)))
+            if new
+            else _removal(server, safe=True)
+        )
+        context.report(
+            CHECK,
+            "error",
+            server.file,
+            line,
+            f"server `{server.name}` starts `{word}`, which is missing",
+            *rows,
+            cause=path,
+            fix=fix,
+        )

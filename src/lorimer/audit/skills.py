@@ -1,0 +1,151 @@
+"""`file_referenced`: do the skills that are named exist, and are those that exist named?"""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from lorimer.audit import fixes
+from lorimer.audit.context import Context
+from lorimer.audit.documents import Document
+from lorimer.audit.outline import Line
+from lorimer.audit.tree import join, within
+from lorimer.audit.wording import excuse, is_placeholder
+from lorimer.core import globs
+from lorimer.hosts.discover import classify
+
+CHECK = "file_referenced"
+_NAME = r"([a-z][a-z0-9]*(?:-[a-z0-9]+)*)"
+_WORD = r"(?:[Ss]kill|스킬|スキル|技能)"
+_NAMED = re.compile(
+    rf"(?:`|\*\*)[/$]?{_NAME}(?:`|\*\*)\s*{_WORD}(?!s|-|\s+(?:file|folder|dir|name|field|format))|{_WORD}:?\s*`[/$]?{_NAME}`|Skill\({_NAME}\)"
+    rf"|\b(?:[Uu]se|[Rr]un|[Ll]oad|[Ii]nvoke) the ([a-z0-9]+(?:-[a-z0-9]+)+|(?!same|right|correct|relevant|appropriate|matching|following|new|existing|next|other|first)[a-z]+) skill\b"
+)
+_LISTED = re.compile(rf"(?:\*\*|`|\[)+[/$]?{_NAME}(?:\*\*|`|\])|{_NAME}\s*(?::|$|\s[-–—|])")
+_SECTION = re.compile(
+    r"^\W*(?:(?:available|project|agent|repo\w*|local|our)\s+)?(?:skills|스킬|スキル|技能)(?:\s*(?:목록|一覧|列表|list|index))?\W*$",
+    re.IGNORECASE,
+)
+_EXTERNAL = re.compile(
+    r"plugin|install|global|built-?in|marketplace|external|user-level|~/|https?://|upstream", re.IGNORECASE
+)
+_MANIFESTS = (".claude-plugin/plugin.json", ".claude-plugin/marketplace.json")
+_VENDORED = ("skills-lock.json", "agents.toml", "apm.yml", ".claude/settings.json")
+
+
+def _references(lines: list[Line]) -> Iterator[tuple[str, Line, int, bool]]:
+    """Each skill that a document names, its column, and whether that is in a list of skills."""
+    for line in (line for line in lines if line.fence is None):
+        in_list = line.item >= 0 and not line.parent and any(map(_SECTION.match, [*line.headings[-1:], line.lead]))
+        if in_list and (listed := _LISTED.match(line.text, line.item)):
+            yield listed[listed.lastindex or 1], line, listed.start(listed.lastindex or 1), True
+        elif re.search(_WORD, line.text):
+            yield from (
+                (found[found.lastindex or 1], line, found.start(found.lastindex or 1), False)
+                for found in _NAMED.finditer(line.text)
+            )
+
+
+def check(context: Context) -> None:
+    tree = context.tree
+    skills = {
+        posixpath.basename(document.folder): document for document in context.documents if document.kind == "skills"
+    }
+    known = {*skills, *(str(skill.parsed.meta.get("name")) for skill in skills.values())}
+    known |= {posixpath.basename(posixpath.dirname(path)) for path in tree.by_name.get("SKILL.md", [])}
+    known |= {
+        posixpath.basename(d.path).partition(".")[0]
+        for d in context.documents
+        if d.kind in ("commands", "agents", "rules")
+    }
+    known |= {file.inner for file in context.agent_files if file.channel.kind == "skills"}
+    vendored = " ".join(context.reader.read(path) or "" for path in _VENDORED if path in tree.files)
+    declared: dict[str, tuple[str, int]] = dict(_in_manifests(context))
+    for document in context.instructions:
+        for name, line, column, is_list in _references(context.outlines[document.path]):
+            if is_list:
+                declared.setdefault(name, (document.path, line.number))
+            if (
+                name not in known
+                and name not in vendored
+                and not is_placeholder(name)
+                and not excuse(line, column, column + len(name))
+            ):
+                _missing(context, document, name, line, column, skills)
+        for name in globs.split_patterns(document.parsed.meta.get("skills")) if document.kind == "agents" else []:
+            if name not in known and ":" not in name and name not in vendored:
+                message = f"preloads the skill `{name}`, which does not exist"
+                context.report(
+                    CHECK, "error", document.path, document.parsed.line_of("skills"), message, tree.row, cause=name
+                )
+    for name, skill in skills.items():
+        _unreferenced(context, name, skill, declared, skills)
+
+
+def _missing(
+    context: Context, document: Document, name: str, line: Line, column: int, skills: dict[str, Document]
+) -> None:
+    near, sure = fixes.closest(name, skills)
+    # It may be one of the person's own, or a plugin's.
+    strong = not _EXTERNAL.search(line.text + line.lead) and (
+        not context.tree.has_history or sure or bool(context.tree.deleted.ending(f"{name}/SKILL.md"))
+    )
+    fix = fixes.replace_token(line.number, column, name, near) if sure and strong else None
+    details = {"cause": name, "fix": fix, "remedy": f"Did you mean `{near}`?" * bool(near and not fix)}
+    message = f"the skill `{name}` is not in this repository"
+    context.report(
+        CHECK, "error" if strong else "advice", document.path, line.number, message, context.tree.row, **details
+    )
+
+
+def _in_manifests(context: Context) -> Iterator[tuple[str, tuple[str, int]]]:
+    for path in _MANIFESTS:
+        manifest = context.json(path)
+        plugins = manifest.get("plugins")
+        for plugin in [manifest, *(plugins if isinstance(plugins, list) else [])]:
+            source = plugin.get("source", "") if isinstance(plugin, dict) else None
+            for entry in globs.split_patterns(plugin.get("skills")) if isinstance(source, str) else []:
+                text = context.reader.read(path) or ""
+                line = text.count("\n", 0, max(0, text.find(f'"{entry}"'))) + 1
+                if join(str(source), entry) in context.tree:
+                    yield posixpath.basename(join("", entry)), (path, line)
+                else:
+                    context.report(
+                        CHECK,
+                        "error",
+                        path,
+                        line,
+                        f"declares the skill `{entry}`, which does not exist",
+                        context.tree.row,
+                    )
+
+
+def _unreferenced(
+    context: Context, name: str, skill: Document, declared: dict[str, tuple[str, int]], skills: dict[str, Document]
+) -> None:
+    place = declared.get(name)
+    for document in (
+        d for d in context.documents if name in d.text and not (within(d.path, skill.folder) and skill.folder)
+    ):
+        if any(name in text and (document.path, number) != place for number, text in enumerate(document.lines, 1)):
+            return
+    if place:
+        if place[0] not in _MANIFESTS:
+            context.report(
+                CHECK,
+                "advice",
+                *place,
+                f"the skill `{name}` is listed here, and nothing else refers to it",
+                context.tree.row,
+            )
+        return
+    is_plugins = "skills" in skill.folder.split("/") and ".claude-plugin" in context.tree.by_name
+    discovered = bool(classify(skill.path)) or skill.path.startswith(".lorimer/") or is_plugins
+    parent = posixpath.dirname(skill.folder)
+    omitted = not discovered and any(
+        other in declared and posixpath.dirname(skills[other].folder) == parent for other in skills
+    )
+    outcome = "agents find it by themselves" if discovered else "no agent looks for skills here"
+    message = f"the skill `{name}` is listed nowhere; {outcome}"
+    context.report(
+        CHECK, "error" if omitted else "advice", skill.path, skill.parsed.line_of("name"), message, context.tree.row
+    )

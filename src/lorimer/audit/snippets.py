@@ -1,0 +1,89 @@
+"""The shell commands that a document shows, in fences and in code spans."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from lorimer.audit.outline import SPAN, Line
+from lorimer.shell import syntax
+from lorimer.shell.fallback import parse_loosely
+
+_SHELLS = ("", "bash", "sh", "shell", "zsh", "console", "terminal", "fish", "powershell", "pwsh", "shell-session")
+_PREFIXES = ("sudo", "time", "env", "exec", "command", "cross-env", "$")
+
+
+@dataclass
+class Snippet:
+    line: Line
+    words: list[str]
+    folders: tuple[str, ...]
+    """The `cd`s that came before it, in the same span or fence."""
+    start: int
+    end: int
+    comment: str = ""
+    """The comments above it in its fence."""
+
+    def column(self, word: str) -> int:
+        found = re.search(rf"(?<![\w./:-]){re.escape(word)}(?![\w:-])", self.line.text[self.start :])
+        return self.start + found.start() if found else -1
+
+
+def _commands(node: syntax.Node, folders: list[str]) -> Iterator[tuple[list[str], tuple[str, ...]]]:
+    if node.kind == syntax.SIMPLE:
+        words = [word.strip("\"'") for word in node.words]
+        while words and (words[0] in _PREFIXES or re.match(r"\w+=", words[0])):
+            del words[0]
+        if words:
+            yield words, tuple(folders)
+        if words[:1] == ["cd"] and len(words) > 1:
+            folders.append(words[1])
+    inner = list(folders) if node.kind == syntax.SUBSHELL else folders
+    for child in node.children:
+        yield from _commands(child, inner)
+
+
+def _parsed(text: str, folders: list[str]) -> Iterator[tuple[list[str], tuple[str, ...]]]:
+    # `<name>` is a placeholder here, not a redirection.
+    return _commands(
+        parse_loosely(re.sub(r"<([\w -]+)>", lambda found: "{" + found[1].replace(" ", "_") + "}", text)), folders
+    )
+
+
+def snippets(lines: list[Line]) -> Iterator[Snippet]:
+    folders: list[str] = []
+    block, comment, heredoc, continued = -1, "", "", False
+    for line in lines:
+        if line.block != block:
+            block, folders, comment, heredoc, continued = line.block, [], "", "", False
+        if line.fence is None:
+            for span in SPAN.finditer(line.text):
+                if " " in span[2].strip():
+                    yield from (Snippet(line, *found, *span.span(2)) for found in _parsed(span[2], []))
+        elif line.fence in _SHELLS:
+            text = line.text.strip()
+            if heredoc or continued:
+                heredoc = "" if text == heredoc else heredoc
+            elif text.startswith("#"):
+                comment += " " + text
+            elif not re.search(r"[│├└─]", text):
+                found = _parsed(text.removesuffix("\\"), folders)
+                yield from (Snippet(line, *command, 0, len(line.text.partition(" #")[0]), comment) for command in found)
+                heredoc = opened[1] if (opened := re.search(r"<<-?\s*['\"]?(\w+)", text)) else ""
+            continued = text.endswith("\\")
+
+
+def program_paths(command: str) -> list[str]:
+    """The repository's scripts that a hook's command starts."""
+    found = []
+    rooted = re.sub(r"""["']?(?:\$\{?\w*PROJECT_DIR\}?|\$\(git rev-parse --show-toplevel\))["']?/""", "./", command)
+    for words, folders in _parsed(rooted, []):
+        scripts = [word for word in words[1:3] if re.search(r"\.(?:sh|py|js|mjs|cjs|ts|rb|ps1)$", word)]
+        for word in [words[0]] if "/" in words[0] else scripts if words[0] not in ("test", "[", "[[", "echo") else []:
+            if (
+                not folders
+                and re.fullmatch(r"[\w.][\w./ -]*", word)
+                and "node_modules" not in word
+                and "-f " not in command
+            ):
+                found.append(word)
+    return found

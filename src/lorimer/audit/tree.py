@@ -1,0 +1,166 @@
+"""The repository's paths, now and in its history, indexed for the questions that the checks ask."""
+
+import posixpath
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from lorimer.audit.reader import Reader
+from lorimer.core import globs
+from lorimer.core.errors import LorimerError
+from lorimer.core.wildcard import has_wildcard, match_name, match_path
+
+MAX_COMMITS = 3000
+
+
+def join(base: str, path: str) -> str:
+    """A path from the root; the root itself is the empty string."""
+    joined = posixpath.normpath(posixpath.join(base, path))
+    return "" if joined == "." else joined
+
+
+def ancestors(folder: str) -> list[str]:
+    """A folder and each one above it, ending with the root."""
+    parts = folder.split("/") if folder else []
+    return ["/".join(parts[:count]) for count in range(len(parts), -1, -1)]
+
+
+def within(path: str, folder: str) -> bool:
+    return not folder or path == folder or path.startswith(folder + "/")
+
+
+def stem(name: str) -> str:
+    return name[: name.find(".", 1)] if "." in name[1:] else name
+
+
+class Paths:
+    """A set of files, and of the folders that hold them."""
+
+    def __init__(self, files: Iterable[str]) -> None:
+        self.files = dict.fromkeys(files)
+        self.children: dict[str, list[str]] = {"": []}
+        self.by_name: dict[str, list[str]] = {}
+        for path in self.files:
+            while True:
+                folder, _, name = path.rpartition("/")
+                is_new = folder not in self.children
+                self.children.setdefault(folder, []).append(name)
+                self.by_name.setdefault(name, []).append(path)
+                if not is_new:
+                    break
+                path = folder
+
+    def __contains__(self, path: str) -> bool:
+        return path in self.files or path in self.children
+
+    @cached_property
+    def by_stem(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for name in self.by_name:
+            found.setdefault(stem(name), []).append(name)
+        return found
+
+    def matching(self, pattern: str) -> list[str]:
+        """What a path or a glob from the root names."""
+        if pattern in self or not has_wildcard(pattern):
+            return [pattern] * (pattern in self)
+        return list(self._expand("", pattern.split("/")))
+
+    def _expand(self, folder: str, parts: list[str]) -> Iterator[str]:
+        if "**" in parts[:1]:
+            glob = "/".join([globs.escape(folder), *parts]).lstrip("/")
+            yield from (path for path in self._named(parts[-1]) if match_path(glob, path))
+            return
+        names = self.children.get(folder, [])
+        for name in (name for name in names if name == parts[0] or match_name(parts[0], name)):
+            path = f"{folder}/{name}" if folder else name
+            yield from self._expand(path, parts[1:]) if parts[1:] else [path]
+
+    def _named(self, pattern: str) -> list[str]:
+        if not has_wildcard(pattern) or pattern in self.by_name:
+            return self.by_name.get(pattern, [])
+        end = pattern.rpartition("*")[2]
+        end = "" if has_wildcard(end) or "\\" in end else end
+        return [
+            p for name, paths in self.by_name.items() if name.endswith(end) and match_name(pattern, name) for p in paths
+        ]
+
+    def ending(self, tail: str) -> list[str]:
+        """What ends with a relative path or glob, at any depth."""
+        found = self._named(tail.rpartition("/")[2])
+        exact = [path for path in found if f"/{path}".endswith(f"/{tail}")]
+        return exact or [path for path in found if has_wildcard(tail) and match_path(f"**/{tail}", path)]
+
+    def with_any_extension(self, tail: str) -> list[str]:
+        """What ends with a path that has the same name up to an extension."""
+        folder, slash, name = tail.rpartition("/")
+        base = name.rpartition(".")[0] if "." in name[1:] else name
+        names = [n for n in self.by_stem.get(stem(name), []) if base in (n.rpartition(".")[0], stem(n)) and n != name]
+        return [path for other in names for path in self.ending(folder + slash + other) if path in self.files]
+
+
+class Tree(Paths):
+    def __init__(self, reader: Reader) -> None:
+        super().__init__(reader.list_files())
+        self.reader = reader
+        self.row = max(1, reader.last_row - reader.has_git)
+        self.history_row = 0
+        self._ignores: dict[str, list[str]] = {}
+        self._deleted_in: dict[str, str] = {}
+
+    def is_ignored(self, path: str) -> bool:
+        ignored = False
+        for folder in reversed(ancestors(posixpath.dirname(path))):
+            inner = path[len(folder) :].lstrip("/").replace("*", "x").lower()
+            for glob in self._ignore_globs(folder):
+                if any(match_path(glob.removeprefix("!"), probe) for probe in (inner, inner + "/x")):
+                    ignored = not glob.startswith("!")
+        return ignored
+
+    def _ignore_globs(self, folder: str) -> list[str]:
+        if folder not in self._ignores:
+            name = join(folder, ".gitignore")
+            lines = (self.reader.read(name) or "" if name in self.files else "").lower().split("\n")
+            try:
+                self._ignores[folder] = globs.rooted_all(x.strip() for x in lines if x.strip() and x[0] != "#")
+            except LorimerError:
+                self._ignores[folder] = []
+        return self._ignores[folder]
+
+    @cached_property
+    def has_history(self) -> bool:
+        return int(self.reader.git("rev-list", "--count", "--max-count=20", "HEAD", "--") or 0) >= 20
+
+    @cached_property
+    def deleted(self) -> Paths:
+        """Files that once existed and no longer do."""
+        log = self.reader.git(
+            *("log", "-z", f"--max-count={MAX_COMMITS}", "--first-parent", "-m", "--no-renames", "--diff-filter=D"),
+            *("--name-only", "--format=%x01%H"),
+        )
+        self.history_row = self.reader.last_row
+        for entry in reversed((log or "").split("\x01")[1:]):
+            commit, *paths = entry.replace("\n", "\0").split("\0")
+            self._deleted_in |= dict.fromkeys(filter(None, paths), commit)
+        return Paths(path for path in self._deleted_in if path not in self.files)
+
+    def was_deleted(self, pattern: str) -> list[str]:
+        return [path for path in self.deleted.matching(pattern) if path not in self]
+
+    def renamed_to(self, path: str) -> str | None:
+        """Where git's own record says that a deleted file or folder went, if it is still there."""
+        for _ in range(10):
+            inside = [file for file in self.deleted.files if within(file, path)]
+            if not inside:
+                return None
+            file = min(inside, key=list(self._deleted_in)[::-1].index) if len(inside) < 50 else inside[-1]
+            commit = self._deleted_in[file]
+            fields = (
+                self.reader.git("diff-tree", "-r", "-z", "-M", "--diff-filter=R", "--name-status", f"{commit}^", commit)
+                or ""
+            ).split("\0")
+            new, rest = dict(zip(fields[1::3], fields[2::3], strict=False)).get(file), file[len(path) :]
+            if new is None or not new.endswith(rest):
+                return None
+            if (path := new[: len(new) - len(rest)]) in self:
+                return path
+        return None

@@ -1,0 +1,102 @@
+"""What the words around a path or a command say about it, in English, Korean, Japanese and Chinese."""
+
+import re
+
+from lorimer.audit.outline import SPAN, Line
+
+_CLAUSE_END = re.compile(r"[.;!?](?:\s|$)|[。；！？|]|\s[-–—]{1,2}\s|\bbut\b")
+_BEFORE = {
+    "negated": r"\b(?:no|not|never|don'?t|doesn'?t|isn'?t|without|avoid|nor|instead of|rather than|unlike|forbid\w*)\b"
+    r"(?!.*(?:\b(?:use|see|read|through|edit|run|prefer|check|update|in sync)\b.*[,:(]|[,:(—].*\b(?:use|see|read|through|edit|run|prefer|is|are|lives?)\b))",
+    "historical": r"\b(?:old|legacy|deprecated)\W+(?:\w+\W+)?$|\b(?:formerly|previously|used to|was|were|removed|deleted|replace[sd]|"
+    r"(?:renamed|moved|migrated|extracted|split|ported) from|renamed)\b",
+    "an example": r"\be\W?g\b|\bex:|\b(?:examples?|for instance|such as|like|say|might|could|imagine|named?|naming|called)\b",
+    "to be created": r"\b(?:creat\w+|generat\w+|scaffold\w*|produc\w+|emit\w*|outputs?|touch|mkdir|download\w*|copy|will)\b|\bnew\W+(?:\w+\W+){0,2}$"
+    r"|\b(?:add|adds|write|writes|make|save|saves|put|start|keep|maintain)\W+(?:(?:a|an|one|your|the|scratch|empty)\W+){0,2}$"
+    r"|\b(?:writ\w+|sav\w+|stor\w+|export\w*|dump\w*|record\w*|log\w*|append\w*|install\w*|mov\w+|persist\w*|cache\w*)\b.*\b(?:to|into|as|at|under)\W+$",
+    "optional": r"\b(?:if|whether|optional\w*|any|when present|look for|check for|search for|fall\w* back)\b",
+    "a name, not a path": r"\b(?:branch\w*|route|endpoint|url|import|package|module|namespace|tag|label|model|image|topic|method)s?\W+$|\bbranch",
+}
+_AFTER = {
+    "historical": r"^\W*(?:\w+\W+){0,3}(?:no longer|(?:was|were|been|is|are) (?:removed|deleted|renamed|replaced|gone|retired)|"
+    r"does(?:n'?t| not) exist|deprecated|removed)\b|^\W*(?:->|→)",
+    "optional": r"^\W*(?:\w+\W+){0,3}(?:if (?:it |one |they )?(?:exists?|is present|present|needed|available|missing|any)|optional|"
+    r"when (?:present|needed)|(?:git)?-?ignored|not (?:committed|tracked|checked)|local only|untracked)\b",
+    "to be created": r"^\W*(?:\w+\W+){0,3}(?:(?:auto-?)?generated|created|written|produced|new file|to be|planned|future|todo)\b",
+    "an example": r"^\W*(?:\w+\W+){0,1}etc\b|^\W*branch",
+}
+_ANYWHERE = {
+    "negated": r"금지|하지\s*(?:않|마|말)|없[다음습]|禁止|しない|ありません|存在しない|不要|不得|不存在|❌",
+    "historical": r"삭제(?:됨|되었|했)|제거(?:됨|되었|했)|이전에는|削除(?:され|済)|廃止|已(?:删除|移除|废弃|弃用)|原先|~~",
+    "an example": r"예(?:를 들|시|:|\))|例[:：えば如]|比如|示例|たとえば",
+    "to be created": r"생성|만[든들]|저장|출력|作成|生成|出力|保存|创建|新建|输出",
+    "optional": r"있으면|있다면|없으면|あれば|存在する場合|如果|可选",
+    "another project's": r"\b(?:their|user'?s'?|users'|consumer'?s?|target|downstream|upstream|other|another|sibling|separate|external|"
+    r"generated|client'?s) (?:own )?(?:project|repo\w*|app\w*|workspace|machine|checkout|codebase)s?\b|`[\w.-]+/[\w.-]+` repo",
+}
+_HEADINGS = re.compile(
+    r"change ?log|history|recent (?:changes|updates)|release notes|migrat|example|roadmap|planned|future|proposal|output|"
+    r"deprecated|removed|anti-?pattern|변경|예시|履歴|变更|更新日志|示例",
+    re.IGNORECASE,
+)
+_PLACEHOLDER = re.compile(
+    r"(?:^|[/_.:-])(?:foo|bar|baz|qux|xxx+|yyy+|xyz|abc|your\w*|my\w*|some\w*|example|sample|new|name|filename|placeholder|"
+    r"something|whatever|specific|path/to|snake_case|kebab-case|camelcase|pascalcase|n{2,}|yyyy\w*|x|feature|file\d?|thing|widget)(?:$|[/_.:-])",
+    re.IGNORECASE,
+)
+_COMPILED = [
+    [(reason, re.compile(pattern, re.IGNORECASE)) for reason, pattern in table.items()]
+    for table in (_BEFORE, _AFTER, _ANYWHERE)
+]
+
+
+def is_placeholder(token: str) -> bool:
+    return bool(_PLACEHOLDER.search(token) or re.search(r"(?:^|/)(?:My|Your|New|Some|Foo)[A-Z]|[A-Z]\w*Name\b", token))
+
+
+def _masked(text: str) -> str:
+    """Code and links say nothing in English, and the full stops in them end no sentence."""
+    text = SPAN.sub(lambda found: "_" * len(found[0]), text)
+    return re.sub(
+        r"\b(e\.g|i\.e|etc|vs)\.",
+        lambda found: found[0].replace(".", " "),
+        re.sub(r"\S*/\S*[^\s.,;:]", lambda f: "_" * len(f[0]), text),
+    )
+
+
+def excuse(line: Line, start: int, end: int) -> str:
+    """Why the text at these columns is not a claim that something exists; empty when it is one."""
+    if line.fence is not None:
+        before, after = (
+            line.lead * bool(re.search(r"example|e\.g\.|like this|such as", line.lead, re.IGNORECASE)),
+            line.text[end:],
+        )
+        before, after = _masked(before), after.partition("#")[2]
+    else:
+        text = _masked(line.text)
+        before, after = _CLAUSE_END.split(_masked(line.lead) * line.wraps + " " + text[:start])[-1], text[end:]
+    before, after = before.replace("_", " ").rstrip(), after.replace("_", " ")
+    after = "" if re.match(r"[\s*`]*[:：–—-]", after) and not re.search(r"no longer|removed|git-?ignored|generated\W*$", after) else after
+    sentence = line.text if line.fence is None else line.lead
+    heads_item = line.item >= 0 and not line.text[line.item : start].strip("*`_[ ")
+    # What follows an item's name describes the file, and may well say "generates" or "example".
+    subjects = (
+        before + " ",
+        re.split(r"[.;](?:\s|$)", after)[0],
+        sentence[:end] if heads_item and sentence.isascii() is False else sentence,
+    )
+    for patterns, subject in zip(_COMPILED, subjects, strict=True):
+        for reason, pattern in patterns:
+            if pattern.search(subject):
+                return reason
+    introduction = _masked(line.parent or line.lead) if line.item >= 0 else ""
+    if introduction.rstrip("* _").endswith((":", "：")):
+        clause = _CLAUSE_END.split(introduction)[-1]
+        for reason, pattern in _COMPILED[0][:4]:
+            if pattern.search(clause):
+                return reason
+    return (
+        "under a heading for examples or history"
+        if any(map(_HEADINGS.search, line.headings[1:] or line.headings[:0]))
+        else ""
+    )

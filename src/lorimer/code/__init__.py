@@ -1,0 +1,1 @@
+"""Facts about source files."""
