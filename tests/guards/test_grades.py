@@ -187,8 +187,28 @@ def test_quoted_words_come_back_as_they_were(words):
 
 @pytest.mark.parametrize(
     "padding",
-    ["true && " * 5000, "echo " + "x" * 2_000_000 + ";", "( " * 30 + "true" + " )" * 30 + ";", "echo {1..9}" * 9 + ";"],
+    [
+        "true && " * 5000,
+        "echo " + "x" * 2_000_000 + ";",
+        "( " * 30 + "true" + " )" * 30 + ";",
+        "echo {1..9}" * 9 + ";",
+        "cat <<E\nx\nE\n" * 20_000,
+        "a=(1);" + 'a=("${a[@]}" "${a[@]}");' * 40,
+        "psql -c '" + "/* " * 100_000 + "';",
+        "psql <<E\n" + "\n" * 200_000 + "E\n",
+    ],
     ids=len,
 )
 def test_a_huge_command_is_still_judged(shop, padding):
     assert "drafts" in shop.judge(padding + "rm -rf drafts").reason
+
+
+def test_thousands_of_moved_files_are_followed(shop):
+    shop.write({f"many/{number}.txt": "The only copy.\n" for number in range(3000)})
+    [reason] = judged("mkdir kept; mv many/* kept/; rm many/*; rm -r kept").reasons
+    assert "and 2,995 more" in reason
+
+
+def test_what_cannot_be_graded_in_time_may_not_delete(shop, monkeypatch):
+    monkeypatch.setattr("lorimer.guards.loss.GRADING_SECONDS", -1)
+    assert grades("rm -r dist", "git checkout -- README.md", "cp README.md copy.md") == ["R2", "R2", "R1"]

@@ -34,7 +34,7 @@ def test(shell: Shell, run: Run) -> Text:
     ):
         found = checks[words[-2]](path)
         world = shell.world
-        if not world.effects.changes_files and path not in world.folders and (found or not world.builds):
+        if not world.has_changed_files and path not in world.folders and (found or not world.builds):
             shell.status = found != negated
     return ""
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from itertools import islice
 
 from lorimer.core.wildcard import has_wildcard, match_name
 
@@ -26,7 +27,8 @@ def expand_glob(pattern: str, cwd: str, *, hidden: bool = False) -> list[str]:
                 if len(found) < MAX_MATCHES:
                     found += _matching(cwd, path, "*", "/", hidden, links=False)
         else:
-            found = [match for path in found for match in _matching(cwd, path, segment, slash, hidden)][:MAX_MATCHES]
+            matches = (match for path in found for match in _matching(cwd, path, segment, slash, hidden))
+            found = list(islice(matches, MAX_MATCHES))
     return [path for path in found if path and os.path.lexists(os.path.join(cwd, path))]
 
 

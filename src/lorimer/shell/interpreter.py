@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from lorimer.shell.effects import Text
 
 MAX_DEPTH = 24
+MAX_ARRAY_ITEMS = 20_000
 MAX_LOOP_STEPS = 50_000
 """Past this many steps, a loop's remaining rounds are walked once, with an unknown value."""
 _DECLARATIONS = ("export", "local", "declare", "readonly", "typeset")
@@ -58,6 +59,7 @@ class World:
         self.folders = self.effects.folders
         self.builds = False
         """Whether a program has run that may have made folders."""
+        self.has_changed_files = False
         self.trees: dict[str, Node] = {}
         self.steps = 0
 
@@ -155,6 +157,7 @@ class Shell:
             inside = [(inner, outer) for inner, outer in run.place.mounts if is_inside(path, inner)]
             paths = [outer + path[len(inner) :].removesuffix("/*") for inner, outer in inside]
         for path in paths:
+            self.world.has_changed_files |= kind != READ
             if kind not in (READ, PERMISSIONS, COPY):
                 self.world.files.pop(path, None)
             # `link/` names what the link leads to.
@@ -222,7 +225,8 @@ class Shell:
         for child in node.children:
             output = shell.walk(child, stdin)
             # In `a || b`, b speaks only when a fails.
-            outputs += [output] * (kind != syntax.OR or not outputs)
+            if kind != syntax.OR or not outputs:
+                outputs.append(output)
             if kind != syntax.AND and shell.unless_cd_failed is not None:
                 if kind != syntax.OR and "errexit" not in shell.options:
                     shell.cwd = shell.unless_cd_failed
@@ -281,11 +285,13 @@ class Shell:
             from lorimer.shell.fallback import parse_loosely
 
             words = [word for line in parse_loosely(word[1:].removesuffix(")")).children for word in line.words]
-            self.arrays[name] = self.arrays.get(name, []) * adding + expand_words(self, words)
-            self.variables[name] = "".join(self.arrays[name][:1])
+            items = (self.arrays.get(name, []) if adding else []) + expand_words(self, words)
+            self.arrays[name] = items if len(items) <= MAX_ARRAY_ITEMS else [UNKNOWN]
+            self.variables[name] = "".join(items[:1])
         else:
-            self.variables[name] = self.variables.get(name, "") * adding + expand_text(self, word)
-        self.exported |= {name} if export else set()
+            self.variables[name] = (self.variables.get(name, "") if adding else "") + expand_text(self, word)
+        if export:
+            self.exported.add(name)
 
     def _redirected(self, node: Node, run: Run, action: Callable[[Run], Text | None]) -> Text | None:
         targets = []
@@ -294,7 +300,8 @@ class Shell:
             if sign == "<<<":
                 run.stdin = expand_text(self, word) + "\n"
             elif word.startswith(HEREDOC) and word[len(HEREDOC) :].isdecimal():
-                body, expands = dict(enumerate(self.world.heredocs)).get(int(word[len(HEREDOC) :]), ("", False))
+                number, heredocs = int(word[len(HEREDOC) :]), self.world.heredocs
+                body, expands = heredocs[number] if number < len(heredocs) else ("", False)
                 run.stdin = expand_heredoc(self, body) if expands else body
             elif (path := "".join(expand_words(self, [word])[:1])) and sign == "<":
                 run.stdin = self._reader(run, path)

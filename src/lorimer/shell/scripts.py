@@ -20,7 +20,10 @@ if TYPE_CHECKING:
     from lorimer.shell.interpreter import Shell
 
 _STRING = r"""(?P<string>'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|`(?:[^`\\]|\\.)*+`|(?:%x|\bqx)[({][^)}]*+[)}])"""
-_REGEX = r"(?P<skip>%s|\b(?:s|tr|y)/(?:[^/\\]|\\.)*+/(?:[^/\\]|\\.)*+/|(?:(?<=[(,=~])|(?<=\bif)|(?<=\bunless))\s*/(?:[^/\\\n]|\\.)++/|[ \t]+)"
+_REGEX = (
+    r"(?P<skip>%s|\b(?:s|tr|y)/(?:[^/\\]|\\.)*+/(?:[^/\\]|\\.)*+/"
+    r"|(?:(?<=[(,=~])|(?<=\bif)|(?<=\bunless))\s*/(?:[^/\\\n]|\\.)++/|[ \t]+)"
+)
 _REST = r"(?P<name>[$@]?\w+[?!]?)|(?P<sign>=>|==|::|.)"
 _COMMENTS = {"node": r"//[^\n]*|/\*.*?\*/", "php": r"//[^\n]*"}
 _DELETES = "unlink unlinkSync delete rm rm_f rmSync rmdirSync remove removeSync safe_unlink".split()

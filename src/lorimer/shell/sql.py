@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 
 _TOKEN = re.compile(
-    r"""--[^\n]*|/\*.*?\*/|'(?:[^'\\]|\\.|'')*+'|\$(\w*)\$|"[^"]*"|`[^`]*`|[\w.\ue000-\ue002]+|[^\s]""", re.DOTALL
+    r"""--[^\n]*|/\*.*?(?:\*/|\Z)|'(?:[^'\\]|\\.|'')*+'|\$(\w*)\$|"[^"]*"|`[^`]*`|[\w.\ue000-\ue002]+|[^\s]""",
+    re.DOTALL,
 )
 _HOLDERS = ("database", "schema", "table", "keyspace", "owned", "tablespace", "collection")
 _KEEPS_DATA = ("constraint", "index", "key", "default", "not", "primary", "foreign", "check", "identity", "expression")
@@ -17,7 +18,7 @@ _JS_STRING = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|//[^\n]*""")
 def _statements(text: str) -> list[list[str]]:
     """Lower-case words and signs, with every string as a single quote mark."""
     statements: list[list[str]] = [[]]
-    for match in _TOKEN.finditer(re.sub(r"(?m)^\s*[\\.]\w+[^\n;]*", ";", text)):
+    for match in _TOKEN.finditer(re.sub(r"(?m)^[ \t]*[\\.]\w+[^\n;]*", ";", text)):
         token = match[0]
         if token == ";" or match[1] is not None or token.lower() == "go":
             statements.append([])

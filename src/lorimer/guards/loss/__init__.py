@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import time
+
 from lorimer.guards.call import Call
 from lorimer.guards.loss.families import DATABASE_CLIENTS, rules_for
 from lorimer.guards.risk import R1, R2, Risk, beyond_undo
-from lorimer.shell.effects import APPEND, EDIT, READ, FileEffect, Hazard, Run
+from lorimer.shell.effects import APPEND, DELETE, EDIT, READ, FileEffect, Hazard, Run
 
 _HAZARDS = {
     "downloaded code": (
@@ -17,6 +19,9 @@ _HAZARDS = {
     "fork bomb": (R2, "processes", "starts processes without end, until the machine stops", "ulimit -u"),
     "unreadable": (R1, "unreadable", "is nested too deeply to be checked", ""),
 }
+GRADING_SECONDS = 5.0
+"""Grading stops in time to answer: at the hook's own deadline, even the losses that were found would be dropped."""
+_DISCARDING_GIT = frozenset(("checkout", "restore", "reset", "clean", "rm", "-D", "drop"))
 _READING_GIT = ("status", "diff", "log", "show", "fetch", "rev-parse", "ls-files", "blame", "grep")
 
 
@@ -28,7 +33,14 @@ def check(call: Call) -> None:
         from lorimer.guards.loss.tracker import Tracker
 
         tracker = Tracker(call)
-    for step in steps:
+    limit = time.monotonic() + GRADING_SECONDS
+    for index, step in enumerate(steps):
+        if time.monotonic() > limit:
+            grade = R2 if any(map(_removes, steps[index:])) else R1
+            call.risks.append(
+                beyond_undo(grade, "unreadable", "This does too much to be checked. Split it", "git status")
+            )
+            break
         run = step if isinstance(step, Run) else step.run
         if call.policy["guards.exceptions"] and _is_excepted(call, run):
             continue
@@ -38,8 +50,8 @@ def check(call: Call) -> None:
         elif isinstance(step, Run) and (rules := rules_for(step.program, call.policy["guards.rules"])):
             from lorimer.guards.loss.patterns import grade_by_rules
 
-            risk: Risk | None = grade_by_rules(step, rules)
-            call.risks += [risk] if risk else []
+            if risk := grade_by_rules(step, rules):
+                call.risks.append(risk)
         if touching and not isinstance(step, Hazard):
             tracker.follow(step)
     if touching:
@@ -54,6 +66,12 @@ def _may_lose(step: Run | FileEffect | Hazard) -> bool:
     if isinstance(step, Run) and step.program == "git":
         return bool(step.args) and step.args[0] not in _READING_GIT
     return isinstance(step, Run) and step.program in DATABASE_CLIENTS
+
+
+def _removes(step: Run | FileEffect | Hazard) -> bool:
+    if isinstance(step, FileEffect):
+        return step.kind == DELETE
+    return isinstance(step, Run) and step.program == "git" and not _DISCARDING_GIT.isdisjoint(step.args)
 
 
 def _is_excepted(call: Call, run: Run) -> bool:

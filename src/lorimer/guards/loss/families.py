@@ -241,6 +241,7 @@ R2 ; publishes or withdraws a version, whose number can never be used again ; {}
     dotnet nuget push|delete
     dart|flutter pub publish
 """
+_known: dict[str, list[Rule]] = {}
 
 
 def built_in(program: str = "") -> list[Rule]:
@@ -276,5 +277,7 @@ def rules_for(program: str, own: list[dict[str, Any]]) -> list[Rule]:
         )
         for rule in own
     ]
-    is_listed = any(f"{before}{program[:4]}" in TABLE for before in ("\n    ", "|"))
-    return rules + built_in(program) if is_listed and program else rules
+    if program not in _known:
+        is_listed = program and any(f"{before}{program[:4]}" in TABLE for before in ("\n    ", "|"))
+        _known[program] = built_in(program) if is_listed else []
+    return rules + _known[program]

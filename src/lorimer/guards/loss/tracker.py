@@ -8,6 +8,7 @@ from lorimer.core.project import home, is_inside
 from lorimer.guards.call import Call
 from lorimer.guards.loss import names
 from lorimer.guards.loss.families import DATABASE_CLIENTS
+from lorimer.guards.loss.pathmap import PathMap
 from lorimer.guards.loss.state import IGNORED, MODIFIED, UNTRACKED, Loss, States
 from lorimer.guards.risk import R1, R2, Risk, beyond_undo, listed, quote
 from lorimer.shell.effects import (
@@ -30,6 +31,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from lorimer.guards.loss.repository import Repository
 
+_SITE_FOLDERS = ("/usr/local/", "/opt/", "/var/www", "/srv/")
+"""Where changing owners is routine administration."""
+
 
 def real_path(path: str, *, follow: bool) -> str:
     """Deleting removes a link, while writing goes through it."""
@@ -48,8 +52,10 @@ class Tracker:
         self.found: list[Risk] = []
         self.saved: list[tuple[str, str]] = []
         """Each folder, and the kind of loss in it that git has taken into its keeping."""
-        self._copies: dict[str, str] = {}
-        self._origins: dict[str, str] = {}
+        self._copies = PathMap()
+        self._originals = PathMap()
+        """`_copies` the other way round."""
+        self._origins = PathMap()
         """Paths that now hold the only copy of what another path held."""
         self._gone: set[str] = set()
         self._by_run: dict[tuple[str, str], tuple[Run, list[Loss], list[str]]] = {}
@@ -77,27 +83,25 @@ class Tracker:
         elif effect.remote or names.is_windows_path(path):
             self._unseen(effect)
         elif UNLISTED in path:
-            if kind == DELETE and not names.is_scratch(path) and not names.is_temporary(path, self.states.root):
+            if kind == DELETE and not self._is_disposable(path):
                 what = f"`{effect.run.display}` deletes from a tree that is too large to check"
                 self.found.append(beyond_undo(R2, "files", what, "ls -la"))
         elif not is_known(path):
-            if (
-                kind == DELETE
-                and effect.recursive
-                and not names.is_scratch(path)
-                and not names.is_temporary(path, self.states.root)
-            ):
+            if kind == DELETE and effect.recursive and not self._is_disposable(path):
                 self.found.append(
                     Risk(R1, "files", f"what `{effect.run.display}` deletes cannot be told without running it")
                 )
         elif not self._system(effect, path := real_path(path, follow=kind not in (DELETE, MOVE))):
             if kind == COPY:
-                self._copies[path] = real_path(effect.other, follow=True) if is_known(effect.other) else effect.other
+                self.note_copy(path, effect.other)
             elif kind == MOVE and is_known(effect.other):
-                self._origins[real_path(effect.other, follow=False)] = path
+                self._origins.put(real_path(effect.other, follow=False), path)
                 self._gone.add(path)
             elif kind in (DELETE, REPLACE) and (effect.recursive or not os.path.isdir(path)):
                 self.destroy(effect.run, path, "deletes" if kind == DELETE else "overwrites")
+
+    def _is_disposable(self, path: str) -> bool:
+        return names.is_scratch(path) or names.is_temporary(path, self.states.root)
 
     def _with_empty_variable(self, effect: FileEffect) -> None:
         """Grade what the command does when a variable that nothing sets is empty."""
@@ -119,14 +123,10 @@ class Tracker:
         user, root, kind = os.path.realpath(home()), self.states.root, effect.kind
         ours = is_inside(path, root) or is_inside(path, user)
         if kind == PERMISSIONS:
-            broad = effect.recursive and (path == user or is_inside(user, path))
-            if broad or (
-                not ours
-                and names.is_system(path)
-                and (effect.recursive or names.is_configuration(path))
-                and not names.is_temporary(path, root)
-                and not path.startswith(("/usr/local/", "/opt/", "/var/www", "/srv/"))
-            ):
+            whole_home = effect.recursive and is_inside(user, path)
+            system_wide = names.is_system(path) and (effect.recursive or names.is_configuration(path))
+            adjustable = ours or names.is_temporary(path, root) or path.startswith(_SITE_FOLDERS)
+            if whole_home or (system_wide and not adjustable):
                 what = (
                     f"`{effect.run.display}` replaces the owners or permissions of {path}, and the old ones are "
                     "recorded nowhere"
@@ -178,17 +178,21 @@ class Tracker:
             )
             self.found.append(beyond_undo(R2 if grave else R1, "files", what, "ls -la"))
 
+    def note_copy(self, original: str, copy: str) -> None:
+        copy = real_path(copy, follow=True) if is_known(copy) else copy
+        self._copies.put(original, copy)
+        self._originals.put(copy, original)
+
     def destroy(self, run: Run, path: str, verb: str) -> None:
         """Record the loss of a path and of everything under it."""
         losses = self._losses(path)
-        for moved, origin in list(self._origins.items()):
-            if is_inside(moved, path) or is_inside(path, moved):
-                losses += self.states.losses(origin + path[len(moved) :])
-        for original, copy in list(self._copies.items()):
+        for moved, origin in self._origins.around(path):
+            losses += self.states.losses(origin + path[len(moved) :])
+        for copy, original in self._originals.around(path):
             if is_inside(copy, path):
-                del self._copies[original]
-            elif is_inside(original, path) or is_inside(path, original):
-                self._origins[copy] = original
+                self._copies.discard(original)
+        for original, copy in self._copies.around(path):
+            self._origins.put(copy, original)
         self._gone.add(path)
         self._collect(run, verb, losses, path)
 
@@ -231,9 +235,9 @@ class Tracker:
         kinds = {loss.why for loss in losses}
         paths = " ".join(quote(self._from_here(loss.path)) for loss in losses[:5])
         if kinds <= {MODIFIED, UNTRACKED} and all(is_inside(loss.path, self.states.root) for loss in losses):
-            safer = (
-                "git stash push" + " --include-untracked" * (UNTRACKED in kinds) + f" -- {paths}" * (len(losses) <= 5)
-            )
+            safer = "git stash push --include-untracked" if UNTRACKED in kinds else "git stash push"
+            if len(losses) <= 5:
+                safer += f" -- {paths}"
         elif IGNORED in kinds or "under no version control" in kinds:
             safer = f'cp -a {paths} "$(mktemp -d)"'
         else:
