@@ -163,3 +163,10 @@ def test_snapshots_are_bounded_in_age_and_size(shop):
     [manifest] = (shop.state / "snapshots").glob("*/manifest.json")
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"created": 0}))
     assert shop.lorimer("undo", "--format", "json").json["snapshots"] == [] and not manifest.exists()
+
+
+@pytest.mark.parametrize("command", ["git add -A && git reset --hard", "git stash -u && git stash drop"])
+def test_untracked_files_that_pass_through_git_are_in_the_snapshot(shop, command):
+    approved(shop, command, (shop.repo / "notes.txt").unlink)
+    shop.lorimer("undo", "last")
+    assert "nowhere else" in shop.read("notes.txt")

@@ -212,3 +212,8 @@ def test_thousands_of_moved_files_are_followed(shop):
 def test_what_cannot_be_graded_in_time_may_not_delete(shop, monkeypatch):
     monkeypatch.setattr("lorimer.guards.loss.GRADING_SECONDS", -1)
     assert grades("rm -r dist", "git checkout -- README.md", "cp README.md copy.md") == ["R2", "R2", "R1"]
+
+
+def test_committing_what_was_staged_earlier_saves_it(shop):
+    shop.git("add", "src/app.py")
+    assert grades("git reset --hard", "git commit -m x && git reset --hard") == ["R2", "R0"]

@@ -8,6 +8,7 @@ from lorimer.shell.effects import (
     EDIT,
     READ,
     REPLACE,
+    UNCOMMITTED_DIFF,
     UNKNOWN,
     Run,
     is_known,
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from lorimer.shell.interpreter import Shell
 
 
-def patched_files(shell: Shell, run: Run, text: str, strip: int | None) -> None:
+def patched_files(shell: Shell, run: Run, text: str, strip: int | None, *, reverse: bool = False) -> None:
     """Record what a unified diff, or a `*** Begin Patch` patch, changes."""
     if "*** Begin Patch" in text:
         from lorimer.core.patch import patch_edits
@@ -30,13 +31,14 @@ def patched_files(shell: Shell, run: Run, text: str, strip: int | None) -> None:
         for edit in patch_edits(text, run.cwd):
             shell.touch(DELETE if edit.delete else EDIT, run, edit.path)
         return
+    kind = REPLACE if reverse and text.startswith(UNCOMMITTED_DIFF) else EDIT
     lines = text.split("\n")
     for before, after in zip(lines, lines[1:], strict=False):
         if before.startswith("--- ") and after.startswith("+++ "):
             old, new = (line[4:].partition("\t")[0].strip().strip('"') for line in (before, after))
             name = old if new == "/dev/null" else new
             parts = name.split("/")
-            shell.touch(EDIT, run, "/".join(parts[strip if strip is not None else parts[0] in ("a", "b") :]))
+            shell.touch(kind, run, "/".join(parts[strip if strip is not None else parts[0] in ("a", "b") :]))
 
 
 def patch(shell: Shell, run: Run) -> Text | None:
@@ -50,7 +52,9 @@ def patch(shell: Shell, run: Run) -> Text | None:
         strip = options.value("-p --strip") or ""
         inside = run.child(run.words, cwd=run.path(options.value("-d --directory") or "."))
         text = text_of(file_text(shell, run, options.value("-i --input") or "-"))
-        patched_files(shell, inside, text, int(strip) if strip.isdecimal() else None)
+        patched_files(
+            shell, inside, text, int(strip) if strip.isdecimal() else None, reverse=options.has("-R --reverse")
+        )
     return None
 
 

@@ -17,6 +17,8 @@ UNSET = "\ue001"
 """A variable that nothing has set, and that may well be empty."""
 DOWNLOAD = "\ue002"
 """Text from the network."""
+UNCOMMITTED_DIFF = UNKNOWN + "diff\n"
+"""Starts the outline of a patch that holds the working tree's changes."""
 UNLISTED = "/…/"
 """In a path, any depth of a tree that is too large to list."""
 

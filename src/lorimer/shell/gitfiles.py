@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from lorimer.core.project import find_checkout
-from lorimer.shell.effects import EDIT, UNKNOWN, Run, is_known, text_of
+from lorimer.shell.effects import EDIT, REPLACE, UNCOMMITTED_DIFF, UNKNOWN, Run, is_known, text_of
 from lorimer.shell.gitcall import GitCall
 
 TYPE_CHECKING = False
@@ -18,7 +18,7 @@ _LISTINGS = {
     "ls-files": "-o --others -m --modified -d --deleted -i --ignored -c --cached -z --exclude-standard --directory",
     "diff": "--name-only --cached --staged -z --diff-filter --relative",
     "status": "-s --short --porcelain -u --untracked-files -z",
-    "branch": "--merged --no-merged --list -r -a --show-current --format --no-color",
+    "branch": "--merged --no-merged --list -r -a --show-current --format --no-color -v --verbose --sort",
     "for-each-ref": "--format --merged",
     "rev-parse": "--abbrev-ref --git-dir --show-prefix --short",
     "symbolic-ref": "--short -q",
@@ -28,6 +28,8 @@ _LISTINGS = {
 def git(shell: Shell, run: Run) -> Text | None:
     call = GitCall(run)
     there = run.child(run.words, cwd=call.folder)
+    if call.name in ("diff", "log", "show") and (target := call.options.value("--output")):
+        shell.touch(REPLACE, there, target)
     if call.name in _LISTINGS:
         return lambda: _listing(call)
     shell.world.builds |= call.name in ("clone", "init", "worktree", "checkout", "switch", "pull", "submodule")
@@ -54,11 +56,25 @@ def git(shell: Shell, run: Run) -> Text | None:
         from lorimer.shell.streams import file_text
 
         for word in call.operands or ["-"]:
-            patched_files(shell, there, text_of(file_text(shell, there, word)), None)
+            patched_files(shell, there, text_of(file_text(shell, there, word)), None, reverse=call.has("-R --reverse"))
     return None
 
 
+def uncommitted_in_diff(call: GitCall) -> list[str]:
+    """The files whose uncommitted changes `git diff` prints as a patch, from the top of the checkout."""
+    is_patch = set(call.options.given) <= {"-p", "--patch", "--binary", "--no-color", "--no-ext-diff"}
+    paths = call.operands[1:] if call.operands[:1] == ["HEAD"] else call.operands
+    if not is_patch or not is_known("".join(paths)):
+        return []
+    base = ["HEAD"] if len(paths) < len(call.operands) else []
+    answer = call.ask("diff", "--no-ext-diff", "--no-textconv", "--no-renames", "--numstat", "-z", *base, "--", *paths)
+    rows = [row.split("\t", 2) for row in (answer or "").split("\0") if row]
+    return [name for added, _, name in rows if added != "-" or call.has("--binary")]
+
+
 def _listing(call: GitCall) -> str:
+    if call.name == "diff" and not call.has("--name-only"):
+        return UNCOMMITTED_DIFF + "".join(f"--- a/{name}\n+++ b/{name}\n" for name in uncommitted_in_diff(call))
     if call.name == "rev-parse" and call.has("--show-toplevel"):
         checkout = find_checkout(call.folder) if call.is_inspectable else None
         return checkout.root + "\n" if checkout else UNKNOWN
@@ -67,7 +83,6 @@ def _listing(call: GitCall) -> str:
     allowed = _LISTINGS[call.name].split()
     if changes or not all(name in allowed for name in call.options.given) or not is_known("".join(call.args)):
         return UNKNOWN
-    if call.name == "diff" and not call.has("--name-only"):
-        return UNKNOWN
-    answer = call.ask(call.name, *["--no-ext-diff", "--no-textconv"] * (call.name == "diff"), *call.args)
+    inert = ["--no-ext-diff", "--no-textconv"] if call.name == "diff" else []
+    answer = call.ask(call.name, *inert, *call.args)
     return UNKNOWN if answer is None else answer + "\n" * bool(answer and not call.has("-z"))

@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 
 from lorimer.core.git import git_list
-from lorimer.core.project import find_checkout
+from lorimer.core.project import find_checkout, is_inside
 from lorimer.guards.branches import Branches, is_protected, pushed_refs
 from lorimer.guards.loss import names
 from lorimer.guards.loss.state import IGNORED, MODIFIED, UNTRACKED, Loss, status
 from lorimer.guards.risk import R1, R2, Risk, beyond_undo, listed, quote
 from lorimer.shell.effects import REMOTE, Run, is_known
 from lorimer.shell.gitcall import GitCall
+from lorimer.shell.gitfiles import uncommitted_in_diff
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,8 +23,12 @@ class Repository:
     def __init__(self, tracker: Tracker) -> None:
         self.tracker = tracker
         self.branches = Branches()
+        self.staged: list[str] = []
         self.added: list[str] = []
-        self.stashed = self.applied = False
+        """Where `git add` has taken untracked files into the index."""
+        self.stashed_new: list[str] = []
+        """Where the latest stash has taken untracked files from."""
+        self.stashed = self.applied = self.committed = False
         self.backed_up: list[str] = []
         """Revisions that the command has given another name, merged or pushed."""
 
@@ -62,20 +67,34 @@ class Repository:
         if not is_known("".join(pathspecs)):
             self._add(Risk(R1, "git", f"which changes `{git.run.display}` discards cannot be told without running it"))
             return
-        rows = status(git.folder, *pathspecs) or []
+        index_is_lost = staged_too and not self.committed
         changed = [
             (code, name)
-            for code, name in rows
-            if code[1] in "MT" or (staged_too and code[0] in "MATU" and code[1] != "D")
+            for code, name in status(git.folder, *pathspecs) or []
+            if code[1] in "MT" or (index_is_lost and code[0] in "MATU" and code[1] != "D")
         ]
         losses = [Loss(os.path.join(self.root, name), MODIFIED) for _, name in changed]
+        if staged_too and git.name not in ("checkout", "switch"):
+            losses += self._untracked(git, pathspecs, self.added)
         made = self.tracker.call.session.made
         if losses := [loss for loss in losses if not self.tracker.is_safe(loss) and not made(loss.path)]:
             risk = self.tracker.risk_of(git.run, "discards", losses, [])
-            risk.staged = [
-                (self.root, name) for code, name in changed if staged_too and code[0] in "MA" and code[1] == "M"
-            ]
+            risk.staged = [(self.root, name) for code, name in changed if staged_too and code in ("MM", "AM")]
             self._add(risk)
+
+    def _untracked(self, git: GitCall, pathspecs: list[str], folders: list[str]) -> list[Loss]:
+        """The untracked work in these folders that the pathspecs select."""
+        if not folders:
+            return []
+        listing = ("ls-files", "-z", "--others", "--exclude-standard", "--full-name", "--")
+        selected = {
+            os.path.join(self.root, name) for name in git_list(git.folder, *listing, *pathspecs or [":/"]) or []
+        }
+        return [
+            Loss(path, UNTRACKED)
+            for path in sorted(selected)
+            if any(is_inside(path, folder) for folder in folders) and not names.is_scratch(path[len(self.root) + 1 :])
+        ]
 
     def _abandon(self, git: GitCall, branches: list[str], keeping: list[str]) -> None:
         """Commits that only these branches hold."""
@@ -101,13 +120,16 @@ class Repository:
             self._discard(git, [], staged_too=True)
             if (branch := self.branches.current(git)) and git.operands and is_known(git.operands[0]):
                 self._abandon(git, [branch], [git.operands[0]])
+        if not git.has("--soft"):
+            self.added = []
 
     def _checkout(self, git: GitCall) -> None:
         operands, dashes = git.operands, git.options.dashes
         if branch := git.options.value("-B -C --force-create"):
             self._abandon(git, [branch], operands[:1] or ["HEAD"])
-        self.backed_up += (operands[:1] or ["HEAD"]) * git.has("-b -c --create")
-        if git.has("-p --patch --ours --theirs"):
+        if git.has("-b -c --create"):
+            self.backed_up += operands[:1] or ["HEAD"]
+        if git.has("-p --patch"):
             return
         if dashes < 0:
             names_commit = git.name == "switch" or git.has("-b -B --orphan") or operands[:1] in ([], ["-"])
@@ -123,11 +145,8 @@ class Repository:
     _switch = _checkout
 
     def _restore(self, git: GitCall) -> None:
-        if (
-            git.operands
-            and not git.has("-p --patch --ours --theirs")
-            and (git.has("-W --worktree") or not git.has("-S --staged"))
-        ):
+        writes_files = git.has("-W --worktree") or not git.has("-S --staged")
+        if git.operands and writes_files and not git.has("-p --patch"):
             self._discard(git, git.operands, staged_too=git.has("-S --staged"))
 
     def _rm(self, git: GitCall) -> None:
@@ -168,22 +187,22 @@ class Repository:
             if row[-1] != "/" or git.has("-d") or git.operands
         ]
         self.tracker.states.expected += paths
-        keeps_ignored = not git.has("-x -X")
-        self.tracker.saved += [(self.root, IGNORED)] * keeps_ignored
+        before = list(self.tracker.saved)
+        if not git.has("-x -X"):
+            self.tracker.saved.append((self.root, IGNORED))
         for path in paths:
             self.tracker.destroy(git.run, path, "deletes")
-        del self.tracker.saved[len(self.tracker.saved) - keeps_ignored :]
+        self.tracker.saved = before
 
     def _stash(self, git: GitCall) -> None:
         action = "".join(git.operands[:1]) if git.options.dashes != 0 else "push"
         if action in ("", "push", "save") and not git.has("-k --keep-index -p --patch -S --staged"):
-            kinds = [
-                MODIFIED,
-                *[UNTRACKED] * git.has("-u --include-untracked -a --all"),
-                *[IGNORED] * git.has("-a --all"),
-            ]
-            specs = git.operands[git.options.dashes != 0 :] if action == "push" else []
-            self.tracker.saved += [(folder, kind) for folder in self._folders(git, specs) for kind in kinds]
+            folders = self._folders(git, git.operands[git.options.dashes != 0 :] if action == "push" else [])
+            self.stashed_new = folders if git.has("-u --include-untracked -a --all") else list(self.added)
+            self.tracker.saved += [(folder, MODIFIED) for folder in folders]
+            self.tracker.saved += [(folder, UNTRACKED) for folder in self.stashed_new]
+            if git.has("-a --all"):
+                self.tracker.saved += [(folder, IGNORED) for folder in folders]
             self.stashed = True
         elif action in ("pop", "apply"):
             self.tracker.saved.clear()
@@ -198,6 +217,7 @@ class Repository:
         ]
         if self.stashed:  # what it stashed a moment ago goes too
             self.tracker.saved.clear()
+            self.added = self.stashed_new
             self._discard(git, [], staged_too=True)
         if action == "drop":
             number = "".join(git.operands[1:2]).removeprefix("stash@{").removesuffix("}") or "0"
@@ -213,11 +233,30 @@ class Repository:
         return [os.path.realpath(os.path.join(git.folder, spec)) for spec in pathspecs] or [self.root]
 
     def _stage(self, git: GitCall) -> None:
-        self.added += self._folders(git, git.operands) * (bool(git.operands) or git.has("-A --all"))
+        if git.has("-n --dry-run -p --patch -N --intent-to-add"):
+            return
+        if git.operands or git.has("-A --all -u --update"):
+            folders = self._folders(git, git.operands)
+            self.staged += folders
+            if not git.has("-u --update"):
+                self.added += folders
 
     def _commit(self, git: GitCall) -> None:
-        self.tracker.saved += [(folder, kind) for folder in self.added for kind in (MODIFIED, UNTRACKED)]
-        self.tracker.saved += [(self.root, MODIFIED)] * git.has("-a --all")
+        if git.has("--dry-run"):
+            return
+        if git.operands:  # only these paths are committed
+            self.tracker.saved += [(folder, MODIFIED) for folder in self._folders(git, git.operands)]
+            self.tracker.saved += [(f, UNTRACKED) for f in self._folders(git, git.operands) if f in self.added]
+            return
+        self.committed = True
+        self.tracker.saved += [(folder, UNTRACKED) for folder in self.added]
+        self.tracker.saved += [(folder, MODIFIED) for folder in ([self.root] if git.has("-a --all") else self.staged)]
+
+    def _diff(self, git: GitCall) -> None:
+        """A patch that is written to a file is a copy of the changes in it."""
+        patch = self.tracker.outputs.get(git.run)
+        for name in uncommitted_in_diff(git) if patch else []:
+            self.tracker.note_copy(os.path.join(self.root, name), f"{patch}/{name}")
 
     def _merge(self, git: GitCall) -> None:
         self.backed_up += [word for word in git.operands if is_known(word)]
@@ -280,7 +319,8 @@ class Repository:
             )
         for name, how in pushed_refs(git, self.branches):
             if how == "push":
-                self.backed_up += [name] * (bool(name) and is_known(name) and "*" not in name)
+                if name and is_known(name) and "*" not in name:
+                    self.backed_up.append(name)
             elif is_protected(call, name) or "*" in name:
                 continue  # the push guard's business
             elif how == "force":
@@ -319,5 +359,5 @@ class Repository:
 
 _GRADED = (
     "reset checkout switch restore rm checkout-index read-tree submodule clean stash add commit merge branch tag "
-    "update-ref worktree reflog gc prune filter-branch filter-repo"
+    "diff update-ref worktree reflog gc prune filter-branch filter-repo"
 ).split()

@@ -21,6 +21,7 @@ from lorimer.shell.effects import (
     UNKNOWN,
     UNLISTED,
     UNSET,
+    WRITES,
     FileEffect,
     Run,
     is_known,
@@ -57,6 +58,8 @@ class Tracker:
         """`_copies` the other way round."""
         self._origins = PathMap()
         """Paths that now hold the only copy of what another path held."""
+        self.outputs: dict[Run, str] = {}
+        """The file that each program last wrote."""
         self._gone: set[str] = set()
         self._by_run: dict[tuple[str, str], tuple[Run, list[Loss], list[str]]] = {}
         self._repository: Repository | None = None
@@ -78,6 +81,8 @@ class Tracker:
         path, kind = effect.path, effect.kind
         if kind == READ:
             return
+        if kind in WRITES:
+            self.outputs[effect.run] = path
         if UNSET in path and UNKNOWN not in path:
             self._with_empty_variable(effect)
         elif effect.remote or names.is_windows_path(path):
