@@ -217,3 +217,8 @@ def test_what_cannot_be_graded_in_time_may_not_delete(shop, monkeypatch):
 def test_committing_what_was_staged_earlier_saves_it(shop):
     shop.git("add", "src/app.py")
     assert grades("git reset --hard", "git commit -m x && git reset --hard") == ["R2", "R0"]
+
+
+def test_new_source_in_a_folder_named_like_output_is_work(shop):
+    shop.write({"src/cache/store.py": "STORE = {}\n", "web/coverage/index.html": "<p>\n"})
+    assert grades("rm -r src/cache", "rm -r web/coverage") == ["R2", "R0"]

@@ -24,6 +24,7 @@ OUTPUTS = frozenset(
 _USUALLY_OUTPUT = frozenset(
     "dist build out target coverage tmp temp cache _build test-results playwright-report".split()
 )
+_SOURCE_FOLDERS = frozenset(("src", "lib", "internal", "pkg", "cmd", "scripts"))
 _CACHE_ENDS = (".pyc", ".pyo", ".egg-info", ".tsbuildinfo", ".class", ".o", ".swp", ".pid")
 _SCRATCH_ENDS = (".log", ".tmp", ".rej", ".orig", "~", ".map", "nohup.out")
 _PRECIOUS = (
@@ -68,7 +69,9 @@ def is_cache(relative: str) -> bool:
 def is_scratch(relative: str) -> bool:
     """Regenerable even where git does not ignore it."""
     names = relative.rstrip("/").split("/")
-    by_folder = any(name in _USUALLY_OUTPUT for name in names) and not is_precious(names[-1])
+    outputs = [index for index, name in enumerate(names) if name in _USUALLY_OUTPUT]
+    in_source = outputs and not _SOURCE_FOLDERS.isdisjoint(names[: outputs[0]])  # `src/cache/` is a package
+    by_folder = bool(outputs) and not in_source and not is_precious(names[-1])
     return is_cache(relative) or names[-1].endswith(_SCRATCH_ENDS) or by_folder
 
 
