@@ -170,3 +170,10 @@ def mkdir(shell: Shell, run: Run) -> Text:
         if run.place.kind == LOCAL:
             shell.world.folders.update(ancestors(run.path(word)))
     return ""
+
+
+def sequence(shell: Shell, run: Run) -> Text:
+    if len(run.args) not in (1, 2) or not all(word.isdecimal() and len(word) <= 2 for word in run.args):
+        return UNKNOWN
+    first = int(run.args[0]) if len(run.args) == 2 else 1
+    return "".join(f"{number}\n" for number in range(first, int(run.args[-1]) + 1))

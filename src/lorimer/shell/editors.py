@@ -15,7 +15,7 @@ from lorimer.shell.effects import (
     text_of,
 )
 from lorimer.shell.options import Options
-from lorimer.shell.streams import columns, file_text, filtered
+from lorimer.shell.streams import columns, file_text, filtered, substituted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -68,10 +68,19 @@ def sed(shell: Shell, run: Run) -> Text | None:
     scripts = options.values("-e --expression")
     files = options.operands if scripts or options.has("-f --file") else options.operands[1:]
     script = ";".join(scripts or options.operands[:1])
+    for piece in scripts or options.operands[:1]:
+        command, _, target = piece.rpartition("w ")
+        if command.rstrip("gpI ").endswith("/") and "/" in command[:2] and not target.rstrip("gp").endswith("/"):
+            shell.touch(REPLACE, run, target.strip())
     if not options.has("-i --in-place"):
-        return filtered(shell, run, files)
+        if options.has("-f --file"):
+            return filtered(shell, run, files)
+        return substituted(shell, run, scripts or options.operands[:1], options, files)
+    prints_nothing = options.has("-n --quiet") and "p" not in script.lower() and not options.has("-f --file")
+    empties = script.replace(" ", "") in ("d", "1,$d") or prints_nothing
+    keeps_backup = args != run.args or bool(options.value("--in-place"))
     for word in files:
-        shell.touch(REPLACE if script.replace(" ", "") in ("d", "1,$d") and args == run.args else EDIT, run, word)
+        shell.touch(REPLACE if empties and not keeps_backup else EDIT, run, word)
     return ""
 
 

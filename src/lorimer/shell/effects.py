@@ -19,6 +19,8 @@ DOWNLOAD = "\ue002"
 """Text from the network."""
 UNCOMMITTED_DIFF = UNKNOWN + "diff\n"
 """Starts the outline of a patch that holds the working tree's changes."""
+EVERYTHING = UNKNOWN + "*"
+"""A listing of all that there is, such as every process, which no filter has narrowed."""
 UNLISTED = "/…/"
 """In a path, any depth of a tree that is too large to list."""
 

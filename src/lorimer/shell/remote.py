@@ -62,6 +62,18 @@ def container(shell: Shell, run: Run) -> Text | None:
 def kubectl(shell: Shell, run: Run) -> Text | None:
     options = Options(run.args, KUBECTL_OPTIONS)
     verb, command = options.operands[:1], options.operands[options.dashes if options.dashes > 0 else 2 :]
+    is_dry_run = options.has("--dry-run") and options.value("--dry-run") != "none"
     if command and (verb in (["exec"], ["rsh"]) or (verb == ["run"] and options.dashes > 0)):
         shell.execute(Run(command, UNKNOWN, Place(THROWAWAY if verb == ["run"] else REMOTE), run.stdin))
+    elif verb == ["get"] and len(options.operands) > 1:
+        kind = options.operands[1].partition("/")[0]
+        outlines = {"name": f"{kind}/{UNKNOWN}\n", "yaml": f"kind: {kind}\n"}
+        return outlines.get(options.value("-o --output") or "")
+    elif verb == ["delete"] and options.has("-f") and not is_dry_run:
+        from lorimer.shell.streams import file_text
+
+        manifests = "\n".join(text_of(file_text(shell, run, word)) for word in options.values("-f"))
+        kinds = (line[5:].strip() for line in manifests.splitlines() if line.startswith("kind:"))
+        for kind in dict.fromkeys(kinds):
+            shell.note(run.child([run.words[0], "delete", kind]))
     return None

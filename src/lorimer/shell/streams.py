@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 
 from lorimer.core.files import read_bytes
-from lorimer.shell.effects import DOWNLOAD, EDIT, LOCAL, READ, REPLACE, UNKNOWN, Run, is_known, text_of
+from lorimer.shell.effects import DOWNLOAD, EDIT, EVERYTHING, LOCAL, READ, REPLACE, UNKNOWN, Run, is_known, text_of
 from lorimer.shell.options import Options
 
 TYPE_CHECKING = False
@@ -45,13 +45,20 @@ def _input(shell: Shell, run: Run, files: list[str], whole: bool = False) -> Cal
     return lambda: "".join(map(text_of, texts))
 
 
-def _by_line(source: Callable[[], str], change: Callable[[list[str]], list[str]]) -> Text:
+def _by_line(
+    source: Callable[[], str], change: Callable[[list[str]], list[str] | None], *, narrows: bool = True
+) -> Text:
+    """`change` gives None where it cannot tell. One that `narrows` keeps only some of the lines."""
+
     def output() -> str:
         text = source()
         if not is_known(text.strip()[:1]):
-            return text
+            return text.replace(EVERYTHING, UNKNOWN) if narrows else text
         end = "\0" if "\0" in text else "\n"
-        return "".join(line + end for line in change(text.removesuffix(end).split(end) if text else []))
+        lines = change(text.removesuffix(end).split(end) if text else [])
+        if lines is None:
+            return DOWNLOAD if DOWNLOAD in text else UNKNOWN
+        return "".join(line + end for line in lines)
 
     return output
 
@@ -87,7 +94,12 @@ def reorder(shell: Shell, run: Run) -> Text:
     options = Options(run.args, "-n -c -k -t -o --output --lines" if run.program != "sort" else "-k -t -o --output")
     if run.program == "sort" and (target := options.value("-o --output")):
         shell.touch(EDIT if target in options.operands else REPLACE, run, target)
-    source = _input(shell, run, options.operands)
+    files = options.operands
+    if run.program == "uniq":
+        operands = Options(run.args, "-f -s -w").operands
+        files = operands[:1]
+        shell.touch(REPLACE, run, "".join(operands[1:2]))
+    source = _input(shell, run, files)
     count = (
         options.value("-n --lines")
         or "".join(word[1:] for word in run.args if word[:1] == "-" and word[1:].isdecimal())
@@ -96,12 +108,11 @@ def reorder(shell: Shell, run: Run) -> Text:
     if run.program not in ("head", "tail") or not count.lstrip("+").isdecimal() or options.has("-c"):
         return source
     number = int(count)
-    return _by_line(
-        source,
-        lambda lines: (
-            lines[:number] if run.program == "head" else lines[max(0, number - 1) if count[0] == "+" else -number :]
-        ),
-    )
+    if run.program == "head":
+        return _by_line(source, lambda lines: lines[:number])
+    if count.startswith("+"):
+        return _by_line(source, lambda lines: lines[max(0, number - 1) :], narrows=False)
+    return _by_line(source, lambda lines: lines[-number:])
 
 
 def translate(shell: Shell, run: Run) -> Text:
@@ -115,12 +126,25 @@ def translate(shell: Shell, run: Run) -> Text:
 
 def columns(shell: Shell, run: Run, program: str, separator: str | None, files: list[str]) -> Text:
     """awk that only prints one column."""
-    column = program.replace(" ", "").removeprefix("{print$").removesuffix("}")
-    if not (column.isdecimal() or column == "NF") or column == "0":
-        return filtered(shell, run, files)
-    index = -1 if column == "NF" else int(column) - 1
-    source = _input(shell, run, files)
-    return _by_line(source, lambda lines: ["".join(line.split(separator or None)[index:][:1]) for line in lines])
+
+    def change(lines: list[str]) -> list[str] | None:
+        from lorimer.shell import filters
+
+        return filters.awk(program, lines, separator)
+
+    is_unconditional = program.replace(" ", "").startswith("{print$")
+    return _by_line(_input(shell, run, files), change, narrows=not is_unconditional)
+
+
+def substituted(shell: Shell, run: Run, scripts: list[str], options: Options, files: list[str]) -> Text:
+    """What sed prints."""
+
+    def change(lines: list[str]) -> list[str] | None:
+        from lorimer.shell import filters
+
+        return filters.sed(scripts, lines, extended=options.has("-E -r"), quiet=options.has("-n --quiet"))
+
+    return _by_line(_input(shell, run, files), change)
 
 
 def cut(shell: Shell, run: Run) -> Text:
@@ -130,7 +154,7 @@ def cut(shell: Shell, run: Run) -> Text:
         return _by_line(
             _input(shell, run, options.operands), lambda lines: [line[int(start[:-1]) - 1 :] for line in lines]
         )
-    return columns(shell, run, f"{{print${options.value('-f')}}}", options.value("-d") or "\t", options.operands)
+    return columns(shell, run, f"{{print ${options.value('-f')}}}", options.value("-d") or "\t", options.operands)
 
 
 def ls(shell: Shell, run: Run) -> Text:
@@ -158,19 +182,19 @@ def grep(shell: Shell, run: Run) -> Text:
 
     def matches(text: str) -> bool:
         import re
-        import warnings
 
-        sources = patterns or options.operands[:1]
-        if options.has("-F") or run.program == "fgrep":
-            sources = [re.escape(source) for source in sources]
-        elif run.program == "grep" and not options.has("-E -P"):
-            sources = [re.sub(r"\\([|(){}+?])|([|(){}+?])", lambda m: m[1] or "\\" + m[2], s) for s in sources]
-        pattern = "|".join(f"^(?:{source})$" if options.has("-x") else source for source in sources)
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                return bool(re.search(pattern, text, re.MULTILINE | re.IGNORECASE * options.has("-i")))
-        except (re.error, RecursionError):
-            return not options.has("-v")
+        from lorimer.shell.filters import regex
+
+        literal = options.has("-F") or run.program == "fgrep"
+        extended = literal or run.program != "grep" or options.has("-E -P")
+        flags = re.MULTILINE | re.IGNORECASE if options.has("-i") else re.MULTILINE
+        for source in patterns or options.operands[:1]:
+            pattern = regex(re.escape(source) if literal else source, extended=extended, flags=flags)
+            if pattern is None or not is_known(text[-1:]):
+                return not options.has("-v")  # what cannot be told is taken to pass
+            if any(map(pattern.fullmatch, text.split("\n"))) if options.has("-x") else pattern.search(text):
+                return True
+        return False
 
     if options.has("-l -L --files-with-matches"):
         return lambda: _files_matching(run, options, files or ["."], matches)

@@ -17,6 +17,7 @@ _HAZARDS = {
         "curl -fsSL -o /tmp/script URL",
     ),
     "fork bomb": (R2, "processes", "starts processes without end, until the machine stops", "ulimit -u"),
+    "replaced crontab": (R2, "system", "replaces every scheduled job, without reading them first", "crontab -l"),
     "unreadable": (R1, "unreadable", "is nested too deeply to be checked", ""),
 }
 GRADING_SECONDS = 5.0

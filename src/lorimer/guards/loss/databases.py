@@ -5,7 +5,7 @@ from __future__ import annotations
 from lorimer.guards.loss.patterns import is_rehearsal, is_test_database
 from lorimer.guards.loss.tracker import Tracker, real_path
 from lorimer.guards.risk import R1, R2, beyond_undo, listed
-from lorimer.shell.effects import LOCAL, Run, is_known, shown, text_of
+from lorimer.shell.effects import EVERYTHING, LOCAL, Run, is_known, shown, text_of
 from lorimer.shell.options import Options
 
 _STATEMENT = "-c -e -q -Q --command --execute --query --eval --sql"
@@ -50,11 +50,10 @@ def check_database(tracker: Tracker, run: Run) -> None:
         flushes = {"flushall", "flushdb"} & {
             "".join(line.lower().split()[:1]) for line in script.replace(";", "").splitlines()
         }
-        losses = [("empties", "the store")] * bool(flushes)
+        losses = [("empties", "the store")] if flushes or EVERYTHING in run.args else []
     elif run.program == "cypher-shell":
-        losses = [("deletes", "every node")] * (
-            "detach delete" in script.lower() and not {"where", "{"} & set(script.lower().replace("{", " { ").split())
-        )
+        narrowed = "{" in script or "where" in script.lower().split()
+        losses = [("deletes", "every node")] if "detach delete" in script.lower() and not narrowed else []
     else:
         losses = sql.destroyed_in_mongo(script) if run.program.startswith("mongo") else sql.destroyed(script)
     if not losses:

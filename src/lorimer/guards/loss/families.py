@@ -183,6 +183,14 @@ R1 ; removes something that can be made again ;
     aws * delete-tags|delete-message*|delete-alarms|delete-*-policy|delete-change-set|delete-login-profile
     gcloud config|auth|components ** delete|remove
     az config|extension|tag ** delete
+R2 ; deletes whatever the source lacks from the bucket ; {} --help
+    aws s3 sync * *://* --delete
+    gsutil rsync * *://* -d !-n
+    rclone sync * *:* !-n
+R0 ; mirrors into a local folder, which is graded by its state ;
+    aws s3 sync *://* [a-z0-9./_]*
+    gsutil rsync *://* [a-z0-9./_]*
+    rclone sync *:* [a-z0-9./_]*
 R2 ; deletes cloud resources or their data ; {} --help
     aws s3 rb|rm
     aws s3 sync --delete
