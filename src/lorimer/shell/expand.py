@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from lorimer.shell.interpreter import Shell
 
 MAX_VALUE = 4 * 1024 * 1024
-_SPECIAL = frozenset("\\'\"$`~{*?[<>")
+_SPECIAL = frozenset("\\'\"$`~{*?[<>(")
 _BREAK = "\ue003"
 """Separates the words of `"$@"` and of arrays."""
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "0": "\0", "a": "\a", "e": "\x1b", "\\": "\\", "'": "'", '"': '"'}
@@ -76,7 +76,8 @@ def _fields(shell: Shell, pieces: list[tuple[str, int]]) -> list[str]:
             for separator in separators:
                 text = text.replace(separator, _BREAK)
         for index, part in enumerate(text.split(_BREAK)):
-            fields += [[]] * bool(index)
+            if index:
+                fields.append([])
             if part or kind == _QUOTED:
                 fields[-1].append((part, kind))
     return [path for field in fields if field for path in _globbed(shell, field)]
@@ -84,7 +85,7 @@ def _fields(shell: Shell, pieces: list[tuple[str, int]]) -> list[str]:
 
 def _globbed(shell: Shell, field: list[tuple[str, int]]) -> list[str]:
     literal = "".join(text for text, _ in field)
-    wild = any(kind != _QUOTED and has_wildcard(text) for text, kind in field)
+    wild = any(kind != _QUOTED and (has_wildcard(text) or "(" in text) for text, kind in field)
     if not wild or shell.place.kind != LOCAL or not is_known(literal + shell.cwd) or literal in ("[", "[["):
         return [literal]
     from lorimer.shell.globbing import expand_glob
@@ -111,7 +112,8 @@ def _pieces(shell: Shell, word: str, *, quoted: bool) -> list[tuple[str, int]]:
         if char == "\\":
             end = at + 2
             kept = quoted and pair[1:] not in ("$", "`", '"', "\\", "\n")
-            pieces += [(pair if kept else pair[1:], _QUOTED)] * (pair != "\\\n")
+            if pair != "\\\n":
+                pieces.append((pair if kept else pair[1:], _QUOTED))
         elif char == "`" or pair in ("$(", "${"):
             end = skip(word, at)
             pieces.append((_substitute(shell, word[at:end]), result))
@@ -192,7 +194,8 @@ def _parameter(shell: Shell, text: str) -> str:
             return "" if missing else expand_text(shell, word)
         if missing:
             value = UNKNOWN if operator == "?" else expand_text(shell, word)
-            shell.variables |= {name: value} if operator == "=" else {}
+            if operator != "-":
+                shell.variables[name] = value
         return value
     return _BREAK.join(_transform(shell, item, rest) for item in value.split(_BREAK))
 

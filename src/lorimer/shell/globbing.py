@@ -20,7 +20,7 @@ def expand_glob(pattern: str, cwd: str, *, hidden: bool = False) -> list[str]:
     segments = [segment for segment in pattern.split("/") if segment]
     for index, segment in enumerate(segments):
         slash = "/" if index < len(segments) - 1 or pattern.endswith("/") else ""
-        if not has_wildcard(segment):
+        if not has_wildcard(segment) and not _group(segment):
             found = [path + unescape(segment) + slash for path in found]
         elif segment == "**" and index < len(segments) - 1:
             for path in found:  # the list grows as it is walked
@@ -39,4 +39,19 @@ def _matching(cwd: str, folder: str, pattern: str, slash: str, hidden: bool, *, 
     except (OSError, ValueError):
         return []
     visible = (name for name in names if hidden or pattern.startswith(".") or not name.startswith("."))
-    return [folder + name + slash for name in sorted(visible) if match_name(pattern, name)]
+    return [folder + name + slash for name in sorted(visible) if _fits(pattern, name)]
+
+
+def _group(pattern: str) -> tuple[str, str, list[str], str] | None:
+    """What comes before an extended glob's group, its sign, its choices, and what follows."""
+    head, _, rest = pattern.partition("(")
+    choices, closed, tail = rest.partition(")")
+    return (head[:-1], head[-1], choices.split("|"), tail) if closed and head.endswith(("!", "@", "+")) else None
+
+
+def _fits(pattern: str, name: str) -> bool:
+    if (group := _group(pattern)) is None:
+        return match_name(pattern, name)
+    head, sign, choices, tail = group
+    chosen = any(match_name(head + choice + tail, name) for choice in choices)
+    return match_name(f"{head}*{tail}", name) and not chosen if sign == "!" else chosen

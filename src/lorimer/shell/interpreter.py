@@ -11,6 +11,7 @@ from lorimer.shell.effects import (
     APPEND,
     COPY,
     DOWNLOAD,
+    EDIT,
     HERE,
     LOCAL,
     PERMISSIONS,
@@ -44,6 +45,7 @@ MAX_ARRAY_ITEMS = 20_000
 MAX_LOOP_STEPS = 50_000
 """Past this many steps, a loop's remaining rounds are walked once, with an unknown value."""
 _DECLARATIONS = ("export", "local", "declare", "readonly", "typeset")
+_PASS_ON = ("cat", "sed", "awk", "jq", "yq", "grep", "sort", "uniq", "head", "tail")
 _SINKS = ("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/zero", "/dev/fd/", "/proc/self/fd/", "/dev/tcp/")
 
 
@@ -60,6 +62,8 @@ class World:
         self.builds = False
         """Whether a program has run that may have made folders."""
         self.has_changed_files = False
+        self.captured: set[str] = set()
+        """The files whose text a substitution has taken."""
         self.trees: dict[str, Node] = {}
         self.steps = 0
 
@@ -136,7 +140,12 @@ class Shell:
     def capture(self, text: str) -> str:
         if text.lstrip().startswith("<") and "<<" not in text:
             text = "cat " + text
-        return text_of(self.subshell().source(text))
+        start = len(self.world.effects.steps)
+        output = text_of(self.subshell().source(text))
+        for step in self.world.effects.steps[start:]:
+            if isinstance(step, Run) and step.program in _PASS_ON:
+                self.world.captured.update(map(step.path, step.args))
+        return output
 
     def process_substitution(self, text: str) -> str:
         output = self.subshell().source(text)
@@ -271,12 +280,21 @@ class Shell:
             self.exported |= {word.partition("=")[0] for word in words[1:] if words[0] == "export"}
             words = []
         fields = expand_words(self, words)
+        if fields[:1] in (["test"], ["["], ["[["]):
+            self._trust_tested_variables(words)
         target = self.subshell() if fields and assignments else self
         for assignment in assignments:
             target.assign(assignment, export=bool(fields))
         env = {name: target.variables[name] for name in target.exported if name in target.variables}
         run = Run(fields or [":"], self.cwd, self.place, stdin, env)
         return self._redirected(node, run, self.call) if node.redirects else self.call(run) if fields else ""
+
+    def _trust_tested_variables(self, words: list[str]) -> None:
+        """A script that tests a variable does not go on to use it empty by accident."""
+        for word in words:
+            name = word.strip('"${}').partition(":")[0]
+            if "$" in word and is_name(name) and self.lookup(name) == UNSET:
+                self.variables[name] = UNKNOWN
 
     def assign(self, assignment: str, *, export: bool) -> None:
         name, _, word = assignment.partition("=")
@@ -309,12 +327,20 @@ class Shell:
                 targets.append((APPEND if ">>" in sign or sign == "<>" else REPLACE, path, operator[0] in "1>&"))
         before = {path: self.world.files.get(run.path(path), "") for _, path, _ in targets}
         for kind, path, _ in targets:
-            self.touch(kind, run, path)
+            self.touch(EDIT if kind == REPLACE and self._writes_back(node, run, path) else kind, run, path)
         output = action(run)
         for kind, path, is_stdout in targets:
             if is_stdout and not run.path(path).startswith(_SINKS):
                 self.world.files[run.path(path)] = _after(before[path] if kind == APPEND else "", output)
         return "" if any(is_stdout for _, _, is_stdout in targets) else output
+
+    def _writes_back(self, node: Node, run: Run, word: str) -> bool:
+        """Whether a redirection's text was made from the file's own, by way of a variable or another file."""
+        path = run.path(word)
+        if path in self.world.captured and any("$" in raw for raw in node.words):
+            return True
+        sources = [run.path(arg) for arg in run.args] if run.program == "cat" else []
+        return path not in sources and any(file in self.world.files for file in sources) and self.has_used(run, path)
 
     def _reader(self, run: Run, path: str) -> Text:
         self.touch(READ, run, path)
