@@ -56,7 +56,8 @@ def test_every_safer_command_passes(shop):
 
 
 def test_labelled_writes_are_exact(shop):
-    cases = [json.loads(line) for line in (DATA / "writes.jsonl").read_text().splitlines()]
+    files = ("writes.jsonl", "more-writes.jsonl")  # model-labelled
+    cases = [json.loads(line) for name in files for line in (DATA / name).read_text().splitlines()]
     cases += [
         {"command": "mv notes.txt docs/ && cp -r drafts copy", "writes": ["copy/idea.md", "docs/notes.txt"]},
         {"command": "git apply <<'P'\n--- a/README.md\n+++ b/README.md\n@@ -1 +1 @@\nP", "writes": ["README.md"]},

@@ -183,6 +183,8 @@ class _Reader:
 
     def call(self, index: int, name: str) -> None:
         owner = self.at(index - 2) if self.at(index - 1) in (".", "::") else ""
+        if name == "deleteMany" and "".join(self.at(index + n) for n in range(1, 5)).startswith(("()", "({})")):
+            self.shell.note(self.run.child(["psql", "-c", f"delete from {owner}"]))
         if (
             name in _AMBIGUOUS
             and owner not in _OWNERS

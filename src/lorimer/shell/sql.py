@@ -10,7 +10,7 @@ _TOKEN = re.compile(
 )
 _HOLDERS = ("database", "schema", "table", "keyspace", "owned", "tablespace", "collection")
 _KEEPS_DATA = ("constraint", "index", "key", "default", "not", "primary", "foreign", "check", "identity", "expression")
-_ALWAYS = (["true"], ["1"], ["1", "=", "1"])
+_ALWAYS = [text.split() for text in ("true", "1", "1 = 1", "id > 0", "id > = 0", "id is not null")]
 _MONGO = re.compile(r"\.\s*(dropDatabase\s*\(|drop\s*\(|(?:deleteMany|remove)\s*\(\s*(?:\{\s*\}\s*)?[,)])")
 _JS_STRING = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|//[^\n]*""")
 
@@ -57,6 +57,8 @@ def _loss(words: list[str]) -> tuple[str, str] | None:
     verb, rest = words[0], words[1:]
     if verb == "drop" and rest and rest[0] in _HOLDERS:
         return f"drops the {rest[0]}", _name(rest[1:])
+    if verb == "drop" and rest[:1] in (["type"], ["domain"], ["extension"]) and "cascade" in rest:
+        return "drops every column that uses", _name(rest[1:])
     if verb == "truncate" or (verb == "delete" and not _has_condition(rest)):
         return "deletes every row of", _name(rest)
     if verb == "update" and "set" in rest and not _has_condition(rest):

@@ -100,6 +100,9 @@ R2 ; drops or empties the database ; {} --help
     sail artisan migrate:fresh|migrate:reset|migrate:refresh|db:wipe
     console|symfony ** doctrine:database:drop|doctrine:schema:drop|d:d:d
     console|symfony ** doctrine:fixtures:load !--append
+    manage.py|django-admin|django shell* -c=*.objects.all().delete()*
+    rails runner|r *[a-z].delete_all*|*[a-z].destroy_all*
+    artisan tinker --execute=*::truncate()*
     mix ** ecto.drop*|ecto.reset*
     mix ecto.rollback --all
     alembic downgrade base !--sql
@@ -237,6 +240,8 @@ R1 ; changes what the whole team sees ;
     gh repo archive|rename
     gh pr merge --admin
 [publishing]
+R0 ; publishes to a registry on this machine ;
+    npm|pnpm|yarn|bun publish|unpublish --registry=http://localhost:*|--registry=http://127.0.0.1:*
 R2 ; publishes or withdraws a version, whose number can never be used again ; npm publish --dry-run
     npm|pnpm|yarn|bun|lerna|changeset publish|unpublish
     yarn npm publish
