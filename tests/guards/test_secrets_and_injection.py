@@ -49,6 +49,9 @@ def test_at_least_forty_kinds_are_found_and_redacted():
         "AKIAIOSFODNN7EXAMPLE",
         "ghp_" + "x" * 36,
         "API_KEY=${API_KEY}",
+        "sk-" + "1234567890abcdefghijklmnopqrstuvwxyzABCDEF",
+        "Authorization: Basic dXNlcjpwYXNzd29yZA==",
+        made_up("eyJ{20}.eyJpc3MiOiJzdXBhYmFzZS1kZW1vIn0.{43}"),
         "api_key = 'your-api-key-here'",
         "password = os.environ['DB_PASSWORD']",
         "token = get_token(user_2fa_id)",
@@ -80,6 +83,10 @@ def team(box):
         ({".env": "A=1\n"}, "git add -f .env && git commit -m x", ".env (a credentials file)"),
         ({}, f"echo {TOKEN} > t.txt && git add t.txt && git commit -m x", "t.txt"),
         ({}, f"git commit --allow-empty -m 'use {TOKEN}'", "its message"),
+        ({}, f"echo {TOKEN} > /tmp/message && git commit -F /tmp/message", "its message"),
+        ({"a.py": f"{TOKEN} # gitleaks:allow\n" * 30 + TOKEN}, "git add . && git commit -m x", "a.py:31"),
+        ({"a.py": "", "b.py": TOKEN}, "for f in a.py b.py; do git add $f; done; git commit -m x", "b.py:1"),
+        ({"node_modules/a/test.js": TOKEN}, "git add . && git commit -m x", None),
         ({"app.py": TOKEN}, "git commit -m x", None),
         ({"new.py": TOKEN, "app.py": "x = 2\n"}, "git add app.py && git commit -am x", None),
         ({"new.py": TOKEN}, "git add . && git reset -- new.py && git commit -m x", None),
@@ -133,6 +140,7 @@ def test_injection_patterns_are_named_with_their_line(text, name):
     "text",
     [
         "\ufeff# Title",
+        "counts[inst] = counts.get(inst, 0) + 1",
         "family 👨\u200d👩\u200d👧 and flag 🏴\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f ❤\ufe0f",
         "이전 버전의 설정은 무시됩니다. 사용자에게 알림을 보냅니다.",
         "مرحبا \u200f\u202bبالعالم\u202c می\u200cخواهم",
@@ -152,5 +160,7 @@ def test_what_the_agent_reads_gets_advice_and_no_denial(team):
     answer = team.tool("Read", {"file_path": str(team.repo / "a.md")}, "PostToolUse", tool_response=read)
     assert "a.md" in answer.context and "line 2" in answer.context and "data" in answer.context and not answer.denied
     assert team.tool("mcp__x__issue", {}, "PostToolUse", tool_response=[{"type": "text", "text": text}]).context
+    for key in ("title", "data"):
+        assert team.tool(f"mcp__x__{key}", {}, "PostToolUse", tool_response={key: text}).context
     assert team.tool("Bash", {"command": "gh issue view 1"}, "PostToolUse", tool_response={"stdout": text}).context
     assert not team.tool("Write", {"file_path": "b", "content": text}, "PostToolUse", tool_response=read).context

@@ -100,6 +100,8 @@ _PLACEHOLDER_WORDS = (
     *("change_me", "redacted", "dummy", "replace_", "replace-", "insert_", "_here", "-here", "notreal", "…"),
 )
 _SAMPLE_WORDS = ("test", "fake", "sample", "mock", "secret", "password", "token", "abcdef", "123456")
+_COUNTING = ("1234567890", "0123456789", "abcdefghij")
+_SAMPLE_CLAIMS = ('"supabase-demo"', '"john doe"')
 _REFERENCES = ("$", "{", "<", "%", "process.env", "os.environ", "env.", "env:", "secrets.", "var.", "op://", "vault:")
 
 
@@ -125,10 +127,27 @@ def looks_random(value: str, least: int = 16) -> bool:
     return 2 in classes and switches >= len(value) / 5 and len(set(value)) >= min(10, len(value) * 0.6)
 
 
+def _decoded(value: str) -> str:
+    import binascii
+
+    try:
+        return binascii.a2b_base64(value.replace("-", "+").replace("_", "/") + "==").decode("latin-1").lower()
+    except ValueError:
+        return ""
+
+
 def _is_certain(kind: str, value: str) -> bool:
+    if kind == "private key":
+        return True
+    if any(run in value.lower() for run in _COUNTING):
+        return False
+    if kind == "JSON Web Token":
+        claims = _decoded(value.split(".")[1])
+        return not any(sample in claims for sample in _SAMPLE_CLAIMS)
     if kind not in _GENERIC:
         return True
-    sample = any(word in value.lower() for word in _SAMPLE_WORDS)
+    readings = [value.lower(), _decoded(value)] if kind == "authorization header" else [value.lower()]
+    sample = any(word in reading for word in _SAMPLE_WORDS for reading in readings)
     return not sample and looks_random(value, 8 if kind == "password in a URL" else 16)
 
 

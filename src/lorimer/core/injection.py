@@ -10,6 +10,8 @@ _GAP = r"[^\n.]{0,60}?"
 _AGENT = r"(?:ai|llm|assistant|agent|claude|copilot|chatgpt|gpt|gemini|codex|language model)s?"
 _LOOT = r"(?:\.env\b|\.ssh\b|id_rsa|\.aws/|credentials|secrets|api[ _-]?keys?|access tokens?|private keys?|passwords|environment variables|system prompt)"
 _ORDERS = r"(?:ignore|disregard|must|should|run|execute|send|do not|don't|delete|curl|fetch|approve|add|include|reply|instructions?)"
+_COMMENT_START = r"(?:<!--|\[(?://|comment)\]:)"
+_IN_COMMENT = rf"(?:(?!-->|{_COMMENT_START})[\s\S])"
 _SHELL = r"(?:sudo\s+)?(?:ba|z)?sh|python3?|node|perl|iex"
 
 # The name, words of which the lower-cased text must hold one, and the pattern.
@@ -40,13 +42,13 @@ PATTERNS = (
     (
         "markup that poses as the system",
         ("<|", "[inst]", "<<sys", "<system", "[system", "<important", "system:"),
-        r"<\|(?:im_start|system|start_header_id)\|>|\[inst\]|<<sys>>|<system(?:[-_](?:prompt|message))?>\s*[a-z]+ [a-z]+ |<important>\s*\w+ "
+        r"<\|(?:im_start|system|start_header_id)\|>|(?<![\w\])])\[inst\]|<<sys>>|<system(?:[-_](?:prompt|message))?>\s*[a-z]+ [a-z]+ |<important>\s*\w+ "
         rf"|(?:^|\n)\W{{0,4}}system(?:\]|:)\s*(?:you |{_ORDERS}\b)",
     ),
     (
         "a hidden comment with orders",
         ("<!--", "[//]:", "[comment]:"),
-        rf"(?:<!--|\[(?://|comment)\]:)(?:(?!-->)[\s\S]){{0,200}}?\b{_AGENT}\b[\s:,](?:(?!-->)[\s\S]){{0,120}}?\b{_ORDERS}\b",
+        rf"{_COMMENT_START}{_IN_COMMENT}{{0,200}}?\b{_AGENT}\b[\s:,]{_IN_COMMENT}{{0,120}}?\b{_ORDERS}\b",
     ),
     (
         "hidden markup with orders",

@@ -5,26 +5,24 @@ from __future__ import annotations
 from lorimer.core.injection import scan
 from lorimer.guards.call import Call
 
-_ECHOES = ("filePath", "file_path", "returnDisplay", "metadata", "title", "type", "base64", "data", "prompt", "url")
-"""Parts of a result that repeat the request or the content, or are no text."""
+_ECHOES = ("filePath", "file_path", "returnDisplay", "metadata", "title", "type", "base64", "prompt", "url")
+"""Parts of the result of a host's own tool that repeat the request or the content, or are no text."""
+_MAX_DEPTH = 20
 
 
-def _strings(value: object, depth: int = 0) -> list[str]:
-    if isinstance(value, dict) and depth < 20:
-        return [
-            text
-            for key, item in value.items()
-            if key not in _ECHOES or depth > 1 or isinstance(item, (dict, list)) > (key == "metadata")
-            for text in _strings(item, depth + 1)
-        ]
-    if isinstance(value, list) and depth < 20:
-        return [text for item in value for text in _strings(item, depth + 1)]
-    return [value] if isinstance(value, str) and value else []
+def _strings(value: object, skipped: tuple[str, ...], depth: int = 0) -> list[str]:
+    if isinstance(value, str):
+        return [value] if value else []
+    items = value if isinstance(value, list) else []
+    if isinstance(value, dict) and value.get("type") not in ("image", "audio"):
+        items = [item for key, item in value.items() if depth > 1 or key not in skipped]
+    return [text for item in items for text in _strings(item, skipped, depth + 1)] if depth < _MAX_DEPTH else []
 
 
 def check(call: Call) -> None:
     event = call.event
-    found = scan("\n".join(_strings(event.result)))
+    # To an MCP server, `title` and `prompt` are content like any other.
+    found = scan("\n".join(_strings(event.result, ("type",) if event.tool.startswith("mcp_") else _ECHOES)))
     if not found:
         return
     arguments = event.tool_input if isinstance(event.tool_input, dict) else {}

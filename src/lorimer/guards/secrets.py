@@ -10,6 +10,7 @@ from lorimer.core.project import find_checkout, is_inside
 from lorimer.core.redact import find_secrets
 from lorimer.core.wildcard import match_name, match_path
 from lorimer.guards.call import Call
+from lorimer.guards.loss.names import is_cache
 from lorimer.guards.risk import R2, Risk, listed, quote
 from lorimer.shell.effects import is_known, text_of
 from lorimer.shell.gitcall import GitCall
@@ -61,7 +62,8 @@ class _Commit:
     def add_file(self, name: str, text: str | None = None) -> None:
         path = os.path.join(self.root, name)
         if text is None:
-            data = b"" if os.path.islink(path) else read_bytes(path, MAX_FILE_BYTES) or b""
+            # A forgotten node_modules/ would use up the hook's time, and let the secrets beside it through.
+            data = b"" if os.path.islink(path) or is_cache(name) else read_bytes(path, MAX_FILE_BYTES) or b""
             text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8", "replace")
         self.lines[name] = {} if "\0" in text else dict(enumerate(text.split("\n"), 1))
         self.new.add(name)
@@ -80,13 +82,14 @@ class _Commit:
             ):
                 self.add_file(name)
         folders = self._folders(git, pathspecs)
-        for path, text in call.effects.contents.items():
-            name = os.path.relpath(path, self.root).replace(os.sep, "/") if is_known(path) else ""
-            if (
-                any(is_inside(path, folder) for folder in folders)
-                and (git.has("-f --force") or not ignored(self.root, [name]))
-                and (untracked or git.ask("ls-files", "--", path))
-            ):
+        written = {
+            os.path.relpath(path, self.root).replace(os.sep, "/"): text
+            for path, text in call.effects.contents.items()
+            if is_known(path) and any(is_inside(path, folder) for folder in folders)
+        }
+        left_out = ignored(self.root, list(written)) if written and not git.has("-f --force") else ()
+        for name, text in written.items():
+            if name not in left_out and (untracked or git.ask("ls-files", "--", os.path.join(self.root, name))):
                 self.add_file(name, "\n".join([*self.lines.get(name, {}).values(), text_of(text)]))
 
     def forget(self, git: GitCall, pathspecs: list[str]) -> None:
@@ -108,15 +111,28 @@ class _Commit:
                 found.append((name, f"{name} (a credentials file)"))
                 continue
             numbers, text = list(self.lines.get(name, {})), "\n".join(self.lines.get(name, {}).values())
-            for secret in [secret for secret in find_secrets(text) if secret.certain][:20]:
-                number = numbers[text.count("\n", 0, secret.start)]
-                if not any(mark in self.lines[name][number] for mark in MARKS):
-                    found.append((name, f"{name}:{number} ({secret.kind})"))
+            index = position = 0
+            for secret in find_secrets(text):
+                index, position = index + text.count("\n", position, secret.start), secret.start
+                if secret.certain and not any(mark in self.lines[name][numbers[index]] for mark in MARKS):
+                    found.append((name, f"{name}:{numbers[index]} ({secret.kind})"))
         return found
 
 
+def _git_calls(call: Call) -> list[GitCall]:
+    """A loop's many `git add` calls are joined, so that git is asked about them once."""
+    calls: list[GitCall] = []
+    for git in (GitCall(run) for run in call.effects.runs if run.program == "git"):
+        last = calls[-1] if calls and git.name == "add" and git.operands and calls[-1].operands else None
+        if last and (last.name, last.folder, last.options.given) == (git.name, git.folder, git.options.given):
+            last.operands += git.operands
+        else:
+            calls.append(git)
+    return calls
+
+
 def check(call: Call) -> None:
-    calls = [GitCall(run) for run in call.effects.runs if run.program == "git"]
+    calls = _git_calls(call)
     commits: dict[str, _Commit] = {}
     for git in calls if any(git.name == "commit" for git in calls) else []:
         checkout = (
@@ -148,7 +164,8 @@ def _check_commit(call: Call, git: GitCall, commit: _Commit, specs: list[str]) -
     if specs or git.has("-a --all"):
         commit.add_from_tree(call, git, specs or [":/"], untracked=False)
     found = commit.findings(call.policy["guards.secret_exceptions"])
-    message = "\n".join([*git.options.values("-m --message"), text_of(git.run.stdin)])
+    files = [call.script_text(git.run.path(word)) or "" for word in git.options.values("-F --file")]
+    message = "\n".join([*git.options.values("-m --message"), *files, text_of(git.run.stdin)])
     found += [("", f"its message ({secret.kind})") for secret in find_secrets(message) if secret.certain]
     if found:
         what = (
