@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from lorimer.app.explain import explain_command
 from lorimer.core.project import Project
+from lorimer.guards.loss import state
 from lorimer.guards.loss.families import built_in
 from lorimer.shell import parser
 from lorimer.shell.interpreter import analyse
@@ -223,3 +224,11 @@ def test_committing_what_was_staged_earlier_saves_it(shop):
 def test_new_source_in_a_folder_named_like_output_is_work(shop):
     shop.write({"src/cache/store.py": "STORE = {}\n", "web/coverage/index.html": "<p>\n"})
     assert grades("rm -r src/cache", "rm -r web/coverage") == ["R2", "R0"]
+
+
+def test_git_is_not_asked_about_each_of_many_files(shop, monkeypatch):
+    shop.write({f"many/{number}.txt": "The only copy.\n" for number in range(300)})
+    asked, status = [], state.status
+    monkeypatch.setattr(state, "status", lambda *args, **more: asked.append(args) or status(*args, **more))
+    assert grades("cp many/* /tmp/kept/; rm many/* notes.txt") == ["R2"]
+    assert len(asked) < 10

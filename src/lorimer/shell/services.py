@@ -31,9 +31,9 @@ def redis(shell: Shell, run: Run) -> Text | None:
 
 def crontab(shell: Shell, run: Run) -> Text | None:
     """Installing a table replaces the old one, which is an edit only if the command has read that first."""
-    if Options(run.args, "-u").operands and run.place.kind != THROWAWAY:
-        if not any(other.program == "crontab" and "-l" in other.args for other in shell.world.effects.runs):
-            shell.note(Hazard("replaced crontab", run))
+    installs = Options(run.args, "-u").operands and run.place.kind != THROWAWAY
+    if installs and not any(other.program == "crontab" and "-l" in other.args for other in shell.world.effects.runs):
+        shell.note(Hazard("replaced crontab", run))
     return None
 
 

@@ -6,7 +6,7 @@ import time
 
 from lorimer.guards.call import Call
 from lorimer.guards.loss.families import DATABASE_CLIENTS, rules_for
-from lorimer.guards.risk import R1, R2, Risk, beyond_undo
+from lorimer.guards.risk import R1, R2, beyond_undo
 from lorimer.shell.effects import APPEND, DELETE, EDIT, READ, FileEffect, Hazard, Run
 
 _HAZARDS = {

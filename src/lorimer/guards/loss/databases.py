@@ -18,6 +18,8 @@ _ONLY_WITH = {
     "prisma": "execute",
     "manage.py": "dbshell",
     "supabase": "query",
+    "heroku": "pg:psql",
+    "rails": "dbconsole",
 }
 
 

@@ -16,6 +16,8 @@ UNTRACKED = "untracked"
 IGNORED = "ignored by git"
 MAX_ENTRIES = 20_000
 _MAX_PATHSPECS = 100
+_MAX_QUESTIONS = 5
+"""Past either of these, git is asked about the whole checkout, once."""
 
 
 class Loss:
@@ -46,6 +48,7 @@ class States:
         self.expected = expected
         """The paths that may be asked about, so that git is asked once."""
         self._changes: dict[str, tuple[list[str], dict[str, str] | None]] = {}
+        self._questions = 0
         self._checkouts: dict[str, Checkout | None] = {}
 
     def _configured(self, key: str, path: str) -> bool:
@@ -92,7 +95,9 @@ class States:
         asked, changes = self._changes.get(checkout.root, ([], None))
         if not any(is_inside(path, folder) for folder in asked):
             asked = [other for other in dict.fromkeys([path, *self.expected]) if is_inside(other, checkout.root)]
-            asked = asked if len(asked) <= _MAX_PATHSPECS else [checkout.root]
+            self._questions += 1
+            if len(asked) > _MAX_PATHSPECS or self._questions > _MAX_QUESTIONS:
+                asked = [checkout.root]
             rows = status(checkout.root, *(f":(literal){other}" for other in asked), everything=True)
             changes = (
                 None

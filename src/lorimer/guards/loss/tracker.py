@@ -191,13 +191,15 @@ class Tracker:
     def destroy(self, run: Run, path: str, verb: str) -> None:
         """Record the loss of a path and of everything under it."""
         losses = self._losses(path)
-        for moved, origin in self._origins.around(path):
-            losses += self.states.losses(origin + path[len(moved) :])
         for copy, original in self._originals.around(path):
             if is_inside(copy, path):
                 self._copies.discard(original)
+        origins = dict(self._origins.around(path))
+        for moved, origin in origins.items():
+            if moved not in self._copies:
+                losses += self.states.losses(origin + path[len(moved) :])
         for original, copy in self._copies.around(path):
-            self._origins.put(copy, original)
+            self._origins.put(copy, origins.get(original, original))
         self._gone.add(path)
         self._collect(run, verb, losses, path)
 
