@@ -170,3 +170,30 @@ def test_untracked_files_that_pass_through_git_are_in_the_snapshot(shop, command
     approved(shop, command, (shop.repo / "notes.txt").unlink)
     shop.lorimer("undo", "last")
     assert "nowhere else" in shop.read("notes.txt")
+
+
+def test_undo_restores_nothing_while_a_file_stands_where_a_folder_was(shop):
+    approved(shop, "rm -r data drafts", lambda: [shutil.rmtree(shop.repo / name) for name in ("data", "drafts")])
+    shop.write({"drafts": "Newer work.\n"})
+    assert "now a file" in shop.lorimer("undo", "last", "--force", status=1).err
+    assert not shop.exists("data") and shop.read("drafts") == "Newer work.\n"
+
+
+def test_undo_takes_a_links_name_for_the_link(shop):
+    os.symlink("idea.md", shop.repo / "drafts/link")
+    approved(shop, "rm -r drafts", lambda: shutil.rmtree(shop.repo / "drafts"))
+    for _ in range(2):
+        shop.lorimer("undo", "last", "drafts/link")
+    assert os.listdir(shop.repo / "drafts") == ["link"]
+
+
+def test_undo_brings_back_a_deleted_project(shop):
+    before = shop.git("for-each-ref"), shop.read("notes.txt")
+    command = "rm -rf ../shop"
+    say(shop, phrase_of(shop.judge(command)))
+    assert not shop.judge(command).denied
+    shutil.rmtree(shop.repo)
+    shop.repo.mkdir()
+    os.chdir(shop.repo)
+    shop.lorimer("undo", "last")
+    assert (shop.git("for-each-ref"), shop.read("notes.txt")) == before

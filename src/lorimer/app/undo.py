@@ -8,7 +8,7 @@ from typing import Any
 from lorimer.core import files
 from lorimer.core.errors import ConflictError, LorimerError
 from lorimer.core.git import git, git_bytes
-from lorimer.core.project import Project, is_inside
+from lorimer.core.project import Project, ancestors, is_inside
 from lorimer.core.text import some
 from lorimer.hook.policy import load_policy
 from lorimer.session.snapshots import Snapshots, file_digest
@@ -48,7 +48,10 @@ def restore(project: Project, name: str, only: list[str], *, force: bool = False
     manifest = next((m for m in snapshots.all() if name in ("last", m["id"])), None)
     if manifest is None:
         raise LorimerError(f"there is no snapshot `{name}`", remedy="`lorimer undo` lists them.")
-    wanted = [os.path.realpath(path) for path in only]
+    # Only the folder is resolved, so that a link's name means the link.
+    wanted = [
+        os.path.join(os.path.realpath(folder), leaf) for folder, leaf in map(os.path.split, map(os.path.abspath, only))
+    ]
     entries = [
         entry for entry in manifest["files"] if not wanted or any(is_inside(entry["path"], path) for path in wanted)
     ]
@@ -56,14 +59,7 @@ def restore(project: Project, name: str, only: list[str], *, force: bool = False
         raise LorimerError(f"snapshot {manifest['id']} does not hold {some(only)}")
     entries = [entry for entry in entries if not _is_there(snapshots, manifest["id"], entry)]
     for entry in entries:
-        if "stored" in entry and not os.path.isfile(snapshots.path(manifest["id"], entry["stored"])):
-            raise LorimerError(
-                f"the copy of {entry['path']} is missing from the snapshot", remedy="Name the other paths."
-            )
-        if os.path.realpath(os.path.dirname(entry["path"])) != os.path.dirname(entry["path"]):
-            raise ConflictError(
-                "now lies behind a link, so nothing was restored", file=entry["path"], remedy="Remove the link."
-            )
+        _check_restorable(snapshots, manifest["id"], entry)
     newer = [
         entry["path"] for entry in entries if os.path.lexists(entry["path"]) and _is_newer_work(manifest, entry["path"])
     ]
@@ -87,6 +83,20 @@ def restore(project: Project, name: str, only: list[str], *, force: bool = False
     for ref in [] if wanted else manifest["refs"]:
         result.refs += _put_back_ref(snapshots, manifest["id"], ref)
     return result
+
+
+def _check_restorable(snapshots: Snapshots, name: str, entry: dict[str, Any]) -> None:
+    path = entry["path"]
+    if "stored" in entry and not os.path.isfile(snapshots.path(name, entry["stored"])):
+        raise LorimerError(f"the copy of {path} is missing from the snapshot", remedy="Name the other paths.")
+    folder = os.path.dirname(path)
+    if os.path.realpath(folder) != folder:
+        raise ConflictError("now lies behind a link, so nothing was restored", file=path, remedy="Remove the link.")
+    for above in ancestors(path if "folder" in entry else folder):
+        if os.path.isfile(above):
+            raise ConflictError(
+                "was a folder and is now a file, so nothing was restored", file=above, remedy="Move it away."
+            )
 
 
 def _is_there(snapshots: Snapshots, name: str, entry: dict[str, Any]) -> bool:

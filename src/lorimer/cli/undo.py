@@ -46,6 +46,7 @@ def _list(project: Project, output: str) -> None:
         return
     if not rows:
         show.line("No snapshots. One is taken before each approved command that destroys local work.")
+        show.line("If the project's own folder was deleted, make it again and run `lorimer undo` there.")
         return
     for row in rows:
         held: list[str] = [*row["files"], *row["refs"]]
