@@ -50,9 +50,9 @@ class Branches:
         full = git.ask("rev-parse", "--verify", "-q", "--symbolic-full-name", word) if is_known(word) else ""
         if full is None:
             return None if git.ask("ls-files", "--", word) else word
-        return (
-            self.current(git) if word == "HEAD" else full.removeprefix("refs/heads/") * full.startswith("refs/heads/")
-        )
+        if word == "HEAD":
+            return self.current(git)
+        return full.removeprefix("refs/heads/") if full.startswith("refs/heads/") else ""
 
 
 def is_protected(call: Call, branch: str) -> bool:
@@ -77,7 +77,7 @@ def pushed_refs(git: GitCall, branches: Branches) -> list[tuple[str, str]]:
         source, colon, target = spec.removeprefix("+").partition(":")
         name = target if colon else branches.current(git) if source in ("HEAD", "@") else source
         kind = "delete" if colon and not source and target else "force" if spec[:1] == "+" and how != "delete" else how
-        refs.append((name.removeprefix("refs/").removeprefix("heads/") or "*" * (spec in (":", "+:")), kind))
+        refs.append((name.removeprefix("refs/").removeprefix("heads/") or ("*" if spec in (":", "+:") else ""), kind))
     return refs
 
 

@@ -16,7 +16,7 @@ def check(call: Call) -> None:
         real = os.path.realpath(path)
         if is_inside(real, root) or is_temporary(real, root) or any(is_inside(real, f) for f in call.host.own_folders):
             continue
-        through = " (through a link)" * is_inside(path, root)
+        through = " (through a link)" if is_inside(path, root) else ""
         call.risks.append(
             Risk(R1, "outside_project", f"This writes in {os.path.dirname(real)}{through}, outside the project")
         )

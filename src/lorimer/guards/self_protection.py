@@ -89,9 +89,9 @@ def check(call: Call) -> None:
             risk = Risk(
                 R2, "self_protection", what + ". Describe the change, and let the person make it", "lorimer doctor"
             )
-            risk.paths = [real] * (
-                os.path.lexists(real) and not is_inside(state_home(), real) and not is_inside(real, state_home())
-            )
+            is_state = is_inside(state_home(), real) or is_inside(real, state_home())
+            if os.path.lexists(real) and not is_state:
+                risk.paths = [real]
             call.risks.append(risk)
     for run in call.effects.runs:
         _check_command(call, run)

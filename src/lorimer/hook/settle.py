@@ -38,9 +38,8 @@ def settle(call: Call) -> None:
         if not closing:
             return
     for risk in grave[:_MAX_RISKS]:
-        verdict.deny(
-            risk.rule, redact(f"Lorimer ({risk.rule}): {risk.what}." + f" Safer: `{risk.safer}`" * bool(risk.safer))
-        )
+        safer = f" Safer: `{risk.safer}`" if risk.safer else ""
+        verdict.deny(risk.rule, redact(f"Lorimer ({risk.rule}): {risk.what}.{safer}"))
     if closing:
         verdict.deny(grave[0].rule, closing)
 
@@ -109,7 +108,7 @@ def _what_undo_covers(call: Call, grave: list[Risk], failure: str) -> tuple[str,
     if not any(risk.paths or risk.refs for risk in grave):
         return "No snapshot can bring this back." if any(risk.beyond_undo for risk in grave) else "", []
     left_out = _inventory(call, grave).left_out
-    unsaved = left_out + ["what is not a local file"] * any(risk.beyond_undo for risk in grave)
+    unsaved = [*left_out, "what is not a local file"] if any(risk.beyond_undo for risk in grave) else left_out
     if unsaved:
         return f"This cannot be saved for `lorimer undo`: {listed(unsaved)}.", left_out
     return "If it is approved, a snapshot is taken first, and `lorimer undo` brings it back.", []

@@ -47,7 +47,8 @@ def change_folder(shell: Shell, run: Run) -> Text:
         target = shell.variables.get("OLDPWD", UNKNOWN)
     else:
         target = run.path(operands[0]) if operands else shell.lookup("HOME")
-    shell.folder_stack += [shell.cwd] * (run.program == "pushd")
+    if run.program == "pushd":
+        shell.folder_stack.append(shell.cwd)
     world = shell.world
     may_exist = world.builds or shell.place.kind != LOCAL or not is_known(target) or target in world.folders
     if not may_exist and not os.path.isdir(target) and shell.unless_cd_failed is None:
@@ -61,7 +62,7 @@ def echo(shell: Shell, run: Run) -> Text:
     while words and len(words[0]) > 1 and words[0][0] == "-" and not words[0][1:].strip("neE"):
         flags += words.pop(0)
     text = " ".join(words)
-    return (decode_escapes(text) if "e" in flags else text) + "\n" * ("n" not in flags)
+    return (decode_escapes(text) if "e" in flags else text) + ("" if "n" in flags else "\n")
 
 
 def printf(shell: Shell, run: Run) -> Text:
@@ -82,7 +83,8 @@ def printf(shell: Shell, run: Run) -> Text:
 
 def set_options(shell: Shell, run: Run) -> Text:
     options = Options(run.args, "-o")
-    shell.options |= {*options.values("-o"), *["errexit"] * options.has("-e"), *["nounset"] * options.has("-u")}
+    shell.options.update(options.values("-o"))
+    shell.options.update(name for flag, name in (("-e", "errexit"), ("-u", "nounset")) if options.has(flag))
     if run.program == "shopt":
         shell.options |= set(options.operands) if options.has("-s") else set()
     elif options.dashes == 0:

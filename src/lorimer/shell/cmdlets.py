@@ -112,7 +112,8 @@ def _selected(run: Run, roots: list[str], bound: dict[str, list[str]]) -> list[s
             )
             if count > MAX_ENTRIES:
                 return [root]
-            found += [path] * (kind_fits and named and (depth > 0 or not is_folder))
+            if kind_fits and named and (depth > 0 or not is_folder):
+                found.append(path)
     return found
 
 

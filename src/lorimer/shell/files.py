@@ -39,7 +39,7 @@ _OUTPUTS = {
 
 
 def remove(shell: Shell, run: Run) -> Text:
-    options = Options(run.args, "-n -s --iterations --size" * (run.program == "shred"))
+    options = Options(run.args, "-n -s --iterations --size" if run.program == "shred" else "")
     by_node = run.program not in ("rm", "unlink", "shred", "srm")
     if options.has("--help --version") or (by_node and options.has("-d --dry-run")):
         return ""
@@ -96,9 +96,8 @@ def transfer(shell: Shell, run: Run, source: str, target: str, *, moving: bool, 
 
 def copy(shell: Shell, run: Run) -> Text:
     """cp, mv and install."""
-    options = Options(
-        run.args, "-t --target-directory -S --suffix" + " -m -o -g --mode --owner --group" * (run.program == "install")
-    )
+    ownership = "-m -o -g --mode --owner --group" if run.program == "install" else ""
+    options = Options(run.args, f"-t --target-directory -S --suffix {ownership}")
     operands, folder = options.operands, options.value("-t --target-directory")
     if options.has("--help") or (run.program == "install" and options.has("-d")) or len(operands) + bool(folder) < 2:
         return ""

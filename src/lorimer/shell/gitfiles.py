@@ -50,7 +50,7 @@ def git(shell: Shell, run: Run) -> Text | None:
     elif call.name == "archive":
         shell.touch(EDIT, there, call.options.value("-o --output") or "")
     elif call.name == "mv" and not call.has("-n --dry-run"):
-        shell.execute(there.child(["mv", *["-n"] * (not call.has("-f --force")), "--", *call.operands]))
+        shell.execute(there.child(["mv", "-f" if call.has("-f --force") else "-n", "--", *call.operands]))
     elif call.name == "apply" and not call.has("--check --stat --numstat --summary --cached"):
         from lorimer.shell.editors import patched_files
         from lorimer.shell.streams import file_text

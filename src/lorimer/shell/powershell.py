@@ -80,7 +80,7 @@ class _Reader:
             if self.shell.world.steps > 100_000:
                 break
             if head.startswith("$") and len(statement) > 1 and str(statement[1][1]).startswith("="):
-                rest: list[Token] = [("word", str(statement[1][1])[1:])] * (statement[1][1] != "=")
+                rest: list[Token] = [] if statement[1][1] == "=" else [("word", str(statement[1][1])[1:])]
                 self.variables[head[1:]] = self.pipeline(rest + statement[2:])
             elif (
                 head == "foreach"

@@ -108,7 +108,8 @@ class _Reader:
 
     def _if(self, node: ast.If) -> None:
         test = self.value(node.test)
-        for statement in node.body * (test is not False) + node.orelse * (test is not True):
+        branches = node.body if test is True else node.orelse if test is False else node.body + node.orelse
+        for statement in branches:
             self.value(statement)
 
     def _compare(self, node: ast.Compare) -> Any:

@@ -39,7 +39,7 @@ def _mounts(run: Run, options: Options) -> list[tuple[str, str]]:
         ends = [
             next((fields[key] for key in keys if key in fields), "") for keys in (("source", "src"), ("target", "dst"))
         ]
-        pairs.append([*ends, "ro" * ("readonly" in fields or "ro" in fields)])
+        pairs.append([*ends, "ro" if "readonly" in fields or "ro" in fields else ""])
     bound = [pair for pair in pairs if len(pair) > 1 and pair[0].startswith(("/", ".")) and "ro" not in pair[2:]]
     return [(pair[1].rstrip("/") or "/", run.path(pair[0])) for pair in bound if run.place.kind == LOCAL]
 

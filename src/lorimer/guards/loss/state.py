@@ -140,18 +140,17 @@ class States:
         return [Loss(path, MODIFIED)] if code[1] != "D" and code[0] != "D" else []
 
     def _ignored(self, path: str, relative: str) -> list[Loss]:
-        parts = relative.split("/")
-        output = names.is_scratch(relative) or any(
-            part in names.OUTPUTS for part in parts[: len(parts) - (not os.path.isdir(path))]
-        )
-        if names.is_cache(relative) or (
-            output and not self.call.policy["guards.precious"] and not names.is_precious(parts[-1])
-        ):
+        if names.is_cache(relative):
             return []
-        if (not output and any(map(names.is_precious, parts))) or (
-            output and names.is_precious(parts[-1]) and not os.path.isdir(path)
-        ):
+        parts, is_folder = relative.split("/"), os.path.isdir(path)
+        folders = parts if is_folder else parts[:-1]
+        output = names.is_scratch(relative) or not names.OUTPUTS.isdisjoint(folders)
+        if not output and any(map(names.is_precious, parts)):
             return [Loss(path, IGNORED)]
+        if output and names.is_precious(parts[-1]) and not is_folder:
+            return [Loss(path, IGNORED)]
+        if output and not self.call.policy["guards.precious"]:
+            return []
         found, seen = [], 0
         for folder, folders, files in os.walk(path):
             folders[:] = [name for name in folders if name not in names.CACHES]
@@ -164,4 +163,6 @@ class States:
             ]
             if (seen := seen + len(files) + 1) > MAX_ENTRIES:
                 break
-        return [Loss(file, IGNORED) for file in found] or [Loss(path, IGNORED, R1)] * (not output)
+        if found or output:
+            return [Loss(file, IGNORED) for file in found]
+        return [Loss(path, IGNORED, R1)]
