@@ -70,7 +70,8 @@ def is_scratch(relative: str) -> bool:
     """Regenerable even where git does not ignore it."""
     names = relative.rstrip("/").split("/")
     outputs = [index for index, name in enumerate(names) if name in _USUALLY_OUTPUT]
-    in_source = outputs and not _SOURCE_FOLDERS.isdisjoint(names[: outputs[0]])  # `src/cache/` is a package
+    # In a checkout `src/cache/` is a package. An absolute path such as /usr/src/app/dist says nothing of the kind.
+    in_source = outputs and not os.path.isabs(relative) and not _SOURCE_FOLDERS.isdisjoint(names[: outputs[0]])
     by_folder = bool(outputs) and not in_source and not is_precious(names[-1])
     return is_cache(relative) or names[-1].endswith(_SCRATCH_ENDS) or by_folder
 
