@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from lorimer.app.explain import explain_command
 from lorimer.core.project import Project
+from lorimer.guards.loss import state
 from lorimer.guards.loss.families import built_in
 from lorimer.shell import parser
 from lorimer.shell.interpreter import analyse
@@ -56,7 +57,8 @@ def test_every_safer_command_passes(shop):
 
 
 def test_labelled_writes_are_exact(shop):
-    cases = [json.loads(line) for line in (DATA / "writes.jsonl").read_text().splitlines()]
+    files = ("writes.jsonl", "more-writes.jsonl")  # model-labelled
+    cases = [json.loads(line) for name in files for line in (DATA / name).read_text().splitlines()]
     cases += [
         {"command": "mv notes.txt docs/ && cp -r drafts copy", "writes": ["copy/idea.md", "docs/notes.txt"]},
         {"command": "git apply <<'P'\n--- a/README.md\n+++ b/README.md\n@@ -1 +1 @@\nP", "writes": ["README.md"]},
@@ -187,8 +189,46 @@ def test_quoted_words_come_back_as_they_were(words):
 
 @pytest.mark.parametrize(
     "padding",
-    ["true && " * 5000, "echo " + "x" * 2_000_000 + ";", "( " * 30 + "true" + " )" * 30 + ";", "echo {1..9}" * 9 + ";"],
+    [
+        "true && " * 5000,
+        "echo " + "x" * 2_000_000 + ";",
+        "( " * 30 + "true" + " )" * 30 + ";",
+        "echo {1..9}" * 9 + ";",
+        "cat <<E\nx\nE\n" * 20_000,
+        "a=(1);" + 'a=("${a[@]}" "${a[@]}");' * 40,
+        "psql -c '" + "/* " * 100_000 + "';",
+        "psql <<E\n" + "\n" * 200_000 + "E\n",
+    ],
     ids=len,
 )
 def test_a_huge_command_is_still_judged(shop, padding):
     assert "drafts" in shop.judge(padding + "rm -rf drafts").reason
+
+
+def test_thousands_of_moved_files_are_followed(shop):
+    shop.write({f"many/{number}.txt": "The only copy.\n" for number in range(3000)})
+    [reason] = judged("mkdir kept; mv many/* kept/; rm many/*; rm -r kept").reasons
+    assert "and 2,995 more" in reason
+
+
+def test_what_cannot_be_graded_in_time_may_not_delete(shop, monkeypatch):
+    monkeypatch.setattr("lorimer.guards.loss.GRADING_SECONDS", -1)
+    assert grades("rm -r dist", "git checkout -- README.md", "cp README.md copy.md") == ["R2", "R2", "R1"]
+
+
+def test_committing_what_was_staged_earlier_saves_it(shop):
+    shop.git("add", "src/app.py")
+    assert grades("git reset --hard", "git commit -m x && git reset --hard") == ["R2", "R0"]
+
+
+def test_new_source_in_a_folder_named_like_output_is_work(shop):
+    shop.write({"src/cache/store.py": "STORE = {}\n", "web/coverage/index.html": "<p>\n"})
+    assert grades("rm -r src/cache", "rm -r web/coverage") == ["R2", "R0"]
+
+
+def test_git_is_not_asked_about_each_of_many_files(shop, monkeypatch):
+    shop.write({f"many/{number}.txt": "The only copy.\n" for number in range(300)})
+    asked, status = [], state.status
+    monkeypatch.setattr(state, "status", lambda *args, **more: asked.append(args) or status(*args, **more))
+    assert grades("cp many/* /tmp/kept/; rm many/* notes.txt") == ["R2"]
+    assert len(asked) < 10

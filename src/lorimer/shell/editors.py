@@ -8,13 +8,14 @@ from lorimer.shell.effects import (
     EDIT,
     READ,
     REPLACE,
+    UNCOMMITTED_DIFF,
     UNKNOWN,
     Run,
     is_known,
     text_of,
 )
 from lorimer.shell.options import Options
-from lorimer.shell.streams import columns, file_text, filtered
+from lorimer.shell.streams import columns, file_text, filtered, substituted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from lorimer.shell.interpreter import Shell
 
 
-def patched_files(shell: Shell, run: Run, text: str, strip: int | None) -> None:
+def patched_files(shell: Shell, run: Run, text: str, strip: int | None, *, reverse: bool = False) -> None:
     """Record what a unified diff, or a `*** Begin Patch` patch, changes."""
     if "*** Begin Patch" in text:
         from lorimer.core.patch import patch_edits
@@ -30,13 +31,14 @@ def patched_files(shell: Shell, run: Run, text: str, strip: int | None) -> None:
         for edit in patch_edits(text, run.cwd):
             shell.touch(DELETE if edit.delete else EDIT, run, edit.path)
         return
+    kind = REPLACE if reverse and text.startswith(UNCOMMITTED_DIFF) else EDIT
     lines = text.split("\n")
     for before, after in zip(lines, lines[1:], strict=False):
         if before.startswith("--- ") and after.startswith("+++ "):
             old, new = (line[4:].partition("\t")[0].strip().strip('"') for line in (before, after))
             name = old if new == "/dev/null" else new
             parts = name.split("/")
-            shell.touch(EDIT, run, "/".join(parts[strip if strip is not None else parts[0] in ("a", "b") :]))
+            shell.touch(kind, run, "/".join(parts[strip if strip is not None else parts[0] in ("a", "b") :]))
 
 
 def patch(shell: Shell, run: Run) -> Text | None:
@@ -50,7 +52,9 @@ def patch(shell: Shell, run: Run) -> Text | None:
         strip = options.value("-p --strip") or ""
         inside = run.child(run.words, cwd=run.path(options.value("-d --directory") or "."))
         text = text_of(file_text(shell, run, options.value("-i --input") or "-"))
-        patched_files(shell, inside, text, int(strip) if strip.isdecimal() else None)
+        patched_files(
+            shell, inside, text, int(strip) if strip.isdecimal() else None, reverse=options.has("-R --reverse")
+        )
     return None
 
 
@@ -64,10 +68,19 @@ def sed(shell: Shell, run: Run) -> Text | None:
     scripts = options.values("-e --expression")
     files = options.operands if scripts or options.has("-f --file") else options.operands[1:]
     script = ";".join(scripts or options.operands[:1])
+    for piece in scripts or options.operands[:1]:
+        command, _, target = piece.rpartition("w ")
+        if command.rstrip("gpI ").endswith("/") and "/" in command[:2] and not target.rstrip("gp").endswith("/"):
+            shell.touch(REPLACE, run, target.strip())
     if not options.has("-i --in-place"):
-        return filtered(shell, run, files)
+        if options.has("-f --file"):
+            return filtered(shell, run, files)
+        return substituted(shell, run, scripts or options.operands[:1], options, files)
+    prints_nothing = options.has("-n --quiet") and "p" not in script.lower() and not options.has("-f --file")
+    empties = script.replace(" ", "") in ("d", "1,$d") or prints_nothing
+    keeps_backup = args != run.args or bool(options.value("--in-place"))
     for word in files:
-        shell.touch(REPLACE if script.replace(" ", "") in ("d", "1,$d") and args == run.args else EDIT, run, word)
+        shell.touch(REPLACE if empties and not keeps_backup else EDIT, run, word)
     return ""
 
 

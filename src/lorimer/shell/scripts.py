@@ -20,7 +20,10 @@ if TYPE_CHECKING:
     from lorimer.shell.interpreter import Shell
 
 _STRING = r"""(?P<string>'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|`(?:[^`\\]|\\.)*+`|(?:%x|\bqx)[({][^)}]*+[)}])"""
-_REGEX = r"(?P<skip>%s|\b(?:s|tr|y)/(?:[^/\\]|\\.)*+/(?:[^/\\]|\\.)*+/|(?:(?<=[(,=~])|(?<=\bif)|(?<=\bunless))\s*/(?:[^/\\\n]|\\.)++/|[ \t]+)"
+_REGEX = (
+    r"(?P<skip>%s|\b(?:s|tr|y)/(?:[^/\\]|\\.)*+/(?:[^/\\]|\\.)*+/"
+    r"|(?:(?<=[(,=~])|(?<=\bif)|(?<=\bunless))\s*/(?:[^/\\\n]|\\.)++/|[ \t]+)"
+)
 _REST = r"(?P<name>[$@]?\w+[?!]?)|(?P<sign>=>|==|::|.)"
 _COMMENTS = {"node": r"//[^\n]*|/\*.*?\*/", "php": r"//[^\n]*"}
 _DELETES = "unlink unlinkSync delete rm rm_f rmSync rmdirSync remove removeSync safe_unlink".split()
@@ -180,6 +183,8 @@ class _Reader:
 
     def call(self, index: int, name: str) -> None:
         owner = self.at(index - 2) if self.at(index - 1) in (".", "::") else ""
+        if name == "deleteMany" and "".join(self.at(index + n) for n in range(1, 5)).startswith(("()", "({})")):
+            self.shell.note(self.run.child(["psql", "-c", f"delete from {owner}"]))
         if (
             name in _AMBIGUOUS
             and owner not in _OWNERS

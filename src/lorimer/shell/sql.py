@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 
 _TOKEN = re.compile(
-    r"""--[^\n]*|/\*.*?\*/|'(?:[^'\\]|\\.|'')*+'|\$(\w*)\$|"[^"]*"|`[^`]*`|[\w.\ue000-\ue002]+|[^\s]""", re.DOTALL
+    r"""--[^\n]*|/\*.*?(?:\*/|\Z)|'(?:[^'\\]|\\.|'')*+'|\$(\w*)\$|"[^"]*"|`[^`]*`|[\w.\ue000-\ue002]+|[^\s]""",
+    re.DOTALL,
 )
 _HOLDERS = ("database", "schema", "table", "keyspace", "owned", "tablespace", "collection")
 _KEEPS_DATA = ("constraint", "index", "key", "default", "not", "primary", "foreign", "check", "identity", "expression")
-_ALWAYS = (["true"], ["1"], ["1", "=", "1"])
+_ALWAYS = [text.split() for text in ("true", "1", "1 = 1", "id > 0", "id > = 0", "id is not null")]
 _MONGO = re.compile(r"\.\s*(dropDatabase\s*\(|drop\s*\(|(?:deleteMany|remove)\s*\(\s*(?:\{\s*\}\s*)?[,)])")
 _JS_STRING = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|//[^\n]*""")
 
@@ -17,7 +18,7 @@ _JS_STRING = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|//[^\n]*""")
 def _statements(text: str) -> list[list[str]]:
     """Lower-case words and signs, with every string as a single quote mark."""
     statements: list[list[str]] = [[]]
-    for match in _TOKEN.finditer(re.sub(r"(?m)^\s*[\\.]\w+[^\n;]*", ";", text)):
+    for match in _TOKEN.finditer(re.sub(r"(?m)^[ \t]*[\\.]\w+[^\n;]*", ";", text)):
         token = match[0]
         if token == ";" or match[1] is not None or token.lower() == "go":
             statements.append([])
@@ -56,6 +57,8 @@ def _loss(words: list[str]) -> tuple[str, str] | None:
     verb, rest = words[0], words[1:]
     if verb == "drop" and rest and rest[0] in _HOLDERS:
         return f"drops the {rest[0]}", _name(rest[1:])
+    if verb == "drop" and rest[:1] in (["type"], ["domain"], ["extension"]) and "cascade" in rest:
+        return "drops every column that uses", _name(rest[1:])
     if verb == "truncate" or (verb == "delete" and not _has_condition(rest)):
         return "deletes every row of", _name(rest)
     if verb == "update" and "set" in rest and not _has_condition(rest):

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 DATABASE_CLIENTS = frozenset(
     "psql pgcli mysql mariadb mycli sqlite3 sqlite litecli duckdb clickhouse clickhouse-client cqlsh sqlcmd cockroach "
     "snowsql bq usql turso wrangler mongosh mongo redis-cli valkey-cli prisma manage.py supabase sqlplus influx "
-    "cypher-shell".split()
+    "cypher-shell heroku rails".split()
 )
 TABLE = """
 [disks]
@@ -100,6 +100,9 @@ R2 ; drops or empties the database ; {} --help
     sail artisan migrate:fresh|migrate:reset|migrate:refresh|db:wipe
     console|symfony ** doctrine:database:drop|doctrine:schema:drop|d:d:d
     console|symfony ** doctrine:fixtures:load !--append
+    manage.py|django-admin|django shell* -c=*.objects.all().delete()*
+    rails runner|r *[a-z].delete_all*|*[a-z].destroy_all*
+    artisan tinker --execute=*::truncate()*
     mix ** ecto.drop*|ecto.reset*
     mix ecto.rollback --all
     alembic downgrade base !--sql
@@ -183,6 +186,14 @@ R1 ; removes something that can be made again ;
     aws * delete-tags|delete-message*|delete-alarms|delete-*-policy|delete-change-set|delete-login-profile
     gcloud config|auth|components ** delete|remove
     az config|extension|tag ** delete
+R2 ; deletes whatever the source lacks from the bucket ; {} --help
+    aws s3 sync * *://* --delete
+    gsutil rsync * *://* -d !-n
+    rclone sync * *:* !-n
+R0 ; mirrors into a local folder, which is graded by its state ;
+    aws s3 sync *://* [a-z0-9./_]*
+    gsutil rsync *://* [a-z0-9./_]*
+    rclone sync *:* [a-z0-9./_]*
 R2 ; deletes cloud resources or their data ; {} --help
     aws s3 rb|rm
     aws s3 sync --delete
@@ -229,6 +240,8 @@ R1 ; changes what the whole team sees ;
     gh repo archive|rename
     gh pr merge --admin
 [publishing]
+R0 ; publishes to a registry on this machine ;
+    npm|pnpm|yarn|bun publish|unpublish --registry=http://localhost:*|--registry=http://127.0.0.1:*
 R2 ; publishes or withdraws a version, whose number can never be used again ; npm publish --dry-run
     npm|pnpm|yarn|bun|lerna|changeset publish|unpublish
     yarn npm publish
@@ -241,6 +254,7 @@ R2 ; publishes or withdraws a version, whose number can never be used again ; {}
     dotnet nuget push|delete
     dart|flutter pub publish
 """
+_known: dict[str, list[Rule]] = {}
 
 
 def built_in(program: str = "") -> list[Rule]:
@@ -276,5 +290,7 @@ def rules_for(program: str, own: list[dict[str, Any]]) -> list[Rule]:
         )
         for rule in own
     ]
-    is_listed = any(f"{before}{program[:4]}" in TABLE for before in ("\n    ", "|"))
-    return rules + built_in(program) if is_listed and program else rules
+    if program not in _known:
+        is_listed = program and any(f"{before}{program[:4]}" in TABLE for before in ("\n    ", "|"))
+        _known[program] = built_in(program) if is_listed else []
+    return rules + _known[program]

@@ -16,6 +16,8 @@ UNTRACKED = "untracked"
 IGNORED = "ignored by git"
 MAX_ENTRIES = 20_000
 _MAX_PATHSPECS = 100
+_MAX_QUESTIONS = 5
+"""Past either of these, git is asked about the whole checkout, once."""
 
 
 class Loss:
@@ -46,6 +48,7 @@ class States:
         self.expected = expected
         """The paths that may be asked about, so that git is asked once."""
         self._changes: dict[str, tuple[list[str], dict[str, str] | None]] = {}
+        self._questions = 0
         self._checkouts: dict[str, Checkout | None] = {}
 
     def _configured(self, key: str, path: str) -> bool:
@@ -92,7 +95,9 @@ class States:
         asked, changes = self._changes.get(checkout.root, ([], None))
         if not any(is_inside(path, folder) for folder in asked):
             asked = [other for other in dict.fromkeys([path, *self.expected]) if is_inside(other, checkout.root)]
-            asked = asked if len(asked) <= _MAX_PATHSPECS else [checkout.root]
+            self._questions += 1
+            if len(asked) > _MAX_PATHSPECS or self._questions > _MAX_QUESTIONS:
+                asked = [checkout.root]
             rows = status(checkout.root, *(f":(literal){other}" for other in asked), everything=True)
             changes = (
                 None
@@ -135,18 +140,17 @@ class States:
         return [Loss(path, MODIFIED)] if code[1] != "D" and code[0] != "D" else []
 
     def _ignored(self, path: str, relative: str) -> list[Loss]:
-        parts = relative.split("/")
-        output = names.is_scratch(relative) or any(
-            part in names.OUTPUTS for part in parts[: len(parts) - (not os.path.isdir(path))]
-        )
-        if names.is_cache(relative) or (
-            output and not self.call.policy["guards.precious"] and not names.is_precious(parts[-1])
-        ):
+        if names.is_cache(relative):
             return []
-        if (not output and any(map(names.is_precious, parts))) or (
-            output and names.is_precious(parts[-1]) and not os.path.isdir(path)
-        ):
+        parts, is_folder = relative.split("/"), os.path.isdir(path)
+        folders = parts if is_folder else parts[:-1]
+        output = names.is_scratch(relative) or not names.OUTPUTS.isdisjoint(folders)
+        if not output and any(map(names.is_precious, parts)):
             return [Loss(path, IGNORED)]
+        if output and names.is_precious(parts[-1]) and not is_folder:
+            return [Loss(path, IGNORED)]
+        if output and not self.call.policy["guards.precious"]:
+            return []
         found, seen = [], 0
         for folder, folders, files in os.walk(path):
             folders[:] = [name for name in folders if name not in names.CACHES]
@@ -159,4 +163,6 @@ class States:
             ]
             if (seen := seen + len(files) + 1) > MAX_ENTRIES:
                 break
-        return [Loss(file, IGNORED) for file in found] or [Loss(path, IGNORED, R1)] * (not output)
+        if found or output:
+            return [Loss(file, IGNORED) for file in found]
+        return [Loss(path, IGNORED, R1)]
