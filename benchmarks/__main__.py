@@ -3,7 +3,7 @@
 import importlib
 import sys
 
-NAMES = ("sync", "hook")
+NAMES = ("sync", "hook", "audit")
 
 if __name__ == "__main__":
     name, *arguments = sys.argv[1:] or [""]

@@ -32,6 +32,11 @@ class Document:
     def folder(self) -> str:
         return posixpath.dirname(self.path)
 
+    @property
+    def is_shipped(self) -> bool:
+        """A skill that the repository publishes for others, and that its own agents do not load."""
+        return self.kind == "skills" and not self.path.startswith(".") and "/." not in self.path
+
     @cached_property
     def parsed(self) -> frontmatter.Document:
         return frontmatter.parse(self.text)
@@ -60,7 +65,9 @@ def is_ours(path: str) -> bool:
 
 def agent_files(tree: Tree) -> list[AgentFile]:
     """Also at the root's usual places where git ignores them: agents load those too."""
-    paths = [path for path in tree.files if "/." in path or path[0] == "." or "/" not in path or path.endswith(".md")]
+    paths = [
+        path for path in tree.files if "/." in path or path[0] == "." or "/" not in path or path.endswith(NESTING_FILES)
+    ]
     for place in dict.fromkeys(channel.path for channel in CHANNELS) if tree.reader.has_git else ():
         if (
             place not in tree

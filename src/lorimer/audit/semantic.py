@@ -45,7 +45,7 @@ _CONVENTION = re.compile(
     re.IGNORECASE,
 )
 _EXEMPT = re.compile(
-    r"(?:^|/)(?:tests?|__tests__|spec|e2e|scripts?|examples?|samples?|docs?|bench\w*|tools|bin|migrations|\.[\w-]+)/|[._]test\.|\.spec\.|(?:^|/)test_|\.config\.|\.min\.|\.d\.ts$"
+    r"(?:^|/)(?:tests?|__tests__|spec|e2e|scripts?|examples?|samples?|demos?|docs?|bench\w*|tools|bin|migrations|\.[\w-]+)/|[._]test\.|\.spec\.|(?:^|/)test_|\.config\.|\.min\.|\.d\.ts$"
 )
 _WAIVED = re.compile(
     r"noqa|eslint-disable|biome-ignore|oxlint-disable|nolint|rubocop:disable|#!?\[allow|lorimer-ignore"
@@ -88,7 +88,11 @@ def check(context: Context) -> list[Convention]:
             is_qualified = re.search(
                 r"(?i)\b(?:except|unless|only|allowed|okay|ok|fine|new code)\b|제외|以外|除非", line.text
             )
-            handled = [s for s in sentences if not is_qualified and (_ban(context, document, line, s) or _every(context, document, line, s))]
+            handled = [
+                s
+                for s in sentences
+                if not is_qualified and (_ban(context, document, line, s) or _every(context, document, line, s))
+            ]
             if not handled and _CONVENTION.search(SPAN.sub("", line.text)):
                 left.append(Convention(document, line.number, line.text.strip()))
     return left

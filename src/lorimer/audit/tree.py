@@ -1,8 +1,9 @@
 """The repository's paths, now and in its history, indexed for the questions that the checks ask."""
 
 import posixpath
+import re
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from lorimer.audit.reader import Reader
 from lorimer.core import globs
@@ -39,6 +40,7 @@ class Paths:
         self.files = dict.fromkeys(files)
         self.children: dict[str, list[str]] = {"": []}
         self.by_name: dict[str, list[str]] = {}
+        self._named = cache(self._find_named)
         for path in self.files:
             while True:
                 folder, _, name = path.rpartition("/")
@@ -68,14 +70,18 @@ class Paths:
     def _expand(self, folder: str, parts: list[str]) -> Iterator[str]:
         if "**" in parts[:1]:
             glob = "/".join([globs.escape(folder), *parts]).lstrip("/")
-            yield from (path for path in self._named(parts[-1]) if match_path(glob, path))
+            yield from (path for path in self._named(parts[-1]) if within(path, folder) and match_path(glob, path))
             return
-        names = self.children.get(folder, [])
+        names = (
+            self.children.get(folder, [])
+            if has_wildcard(parts[0]) or "\\" in parts[0]
+            else parts[:1] * (join(folder, parts[0]) in self)
+        )
         for name in (name for name in names if name == parts[0] or match_name(parts[0], name)):
             path = f"{folder}/{name}" if folder else name
             yield from self._expand(path, parts[1:]) if parts[1:] else [path]
 
-    def _named(self, pattern: str) -> list[str]:
+    def _find_named(self, pattern: str) -> list[str]:
         if not has_wildcard(pattern) or pattern in self.by_name:
             return self.by_name.get(pattern, [])
         end = pattern.rpartition("*")[2]
@@ -104,26 +110,29 @@ class Tree(Paths):
         self.reader = reader
         self.row = max(1, reader.last_row - reader.has_git)
         self.history_row = 0
-        self._ignores: dict[str, list[str]] = {}
+        self._ignores: dict[str, list[tuple[str, str]]] = {}
         self._deleted_in: dict[str, str] = {}
+        self._renames: dict[str, list[str]] = {}
 
     def is_ignored(self, path: str) -> bool:
         ignored = False
         for folder in reversed(ancestors(posixpath.dirname(path))):
             inner = path[len(folder) :].lstrip("/").replace("*", "x").lower()
-            for glob in self._ignore_globs(folder):
-                if any(match_path(glob.removeprefix("!"), probe) for probe in (inner, inner + "/x")):
+            for glob, word in self._ignore_globs(folder):
+                if word in inner and any(match_path(glob.removeprefix("!"), probe) for probe in (inner, inner + "/x")):
                     ignored = not glob.startswith("!")
         return ignored
 
-    def _ignore_globs(self, folder: str) -> list[str]:
+    def _ignore_globs(self, folder: str) -> list[tuple[str, str]]:
+        """Each glob, with a piece of text that a path must hold to match it."""
         if folder not in self._ignores:
             name = join(folder, ".gitignore")
             lines = (self.reader.read(name) or "" if name in self.files else "").lower().split("\n")
             try:
-                self._ignores[folder] = globs.rooted_all(x.strip() for x in lines if x.strip() and x[0] != "#")
+                rooted = globs.rooted_all(x.strip() for x in lines if x.strip() and x[0] != "#")
             except LorimerError:
-                self._ignores[folder] = []
+                rooted = []
+            self._ignores[folder] = [(g, max(re.split(r"\[.*\]|[*?!/\\]", g), key=len)) for g in rooted]
         return self._ignores[folder]
 
     @cached_property
@@ -152,12 +161,14 @@ class Tree(Paths):
             inside = [file for file in self.deleted.files if within(file, path)]
             if not inside:
                 return None
-            file = min(inside, key=list(self._deleted_in)[::-1].index) if len(inside) < 50 else inside[-1]
+            file = inside[-1]
             commit = self._deleted_in[file]
-            fields = (
-                self.reader.git("diff-tree", "-r", "-z", "-M", "--diff-filter=R", "--name-status", f"{commit}^", commit)
-                or ""
-            ).split("\0")
+            if commit not in self._renames:
+                listing = self.reader.git(
+                    "diff-tree", "-r", "-z", "-M", "--diff-filter=R", "--name-status", f"{commit}^", commit
+                )
+                self._renames[commit] = (listing or "").split("\0")
+            fields = self._renames[commit]
             new, rest = dict(zip(fields[1::3], fields[2::3], strict=False)).get(file), file[len(path) :]
             if new is None or not new.endswith(rest):
                 return None

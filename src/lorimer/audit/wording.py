@@ -8,13 +8,13 @@ _CLAUSE_END = re.compile(r"[.;!?](?:\s|$)|[。；！？|]|\s[-–—]{1,2}\s|\bb
 _BEFORE = {
     "negated": r"\b(?:no|not|never|don'?t|doesn'?t|isn'?t|without|avoid|nor|instead of|rather than|unlike|forbid\w*)\b"
     r"(?!.*(?:\b(?:use|see|read|through|edit|run|prefer|check|update|in sync)\b.*[,:(]|[,:(—].*\b(?:use|see|read|through|edit|run|prefer|is|are|lives?)\b))",
-    "historical": r"\b(?:old|legacy|deprecated)\W+(?:\w+\W+)?$|\b(?:formerly|previously|used to|was|were|removed|deleted|replace[sd]|"
+    "historical": r"\b(?:old|legacy|deprecated)\W+(?:\w+\W+)?$|\b(?:formerly|previously|still (?:contains|has)|used to|was|were|removed|deleted|replace[sd]|"
     r"(?:renamed|moved|migrated|extracted|split|ported) from|renamed)\b",
     "an example": r"\be\W?g\b|\bex:|\b(?:examples?|for instance|such as|like|say|might|could|imagine|named?|naming|called)\b",
     "to be created": r"\b(?:creat\w+|generat\w+|scaffold\w*|produc\w+|emit\w*|outputs?|touch|mkdir|download\w*|copy|will)\b|\bnew\W+(?:\w+\W+){0,2}$"
     r"|\b(?:add|adds|write|writes|make|save|saves|put|start|keep|maintain)\W+(?:(?:a|an|one|your|the|scratch|empty)\W+){0,2}$"
     r"|\b(?:writ\w+|sav\w+|stor\w+|export\w*|dump\w*|record\w*|log\w*|append\w*|install\w*|mov\w+|persist\w*|cache\w*)\b.*\b(?:to|into|as|at|under)\W+$",
-    "optional": r"\b(?:if|whether|optional\w*|any|when present|look for|check for|search for|fall\w* back)\b",
+    "optional": r"\b(?:if|whether)\b[^,]*$|\b(?:optional\w*|any|when present|look for|check for|search for|fall\w* back)\b",
     "a name, not a path": r"\b(?:branch\w*|route|endpoint|url|import|package|module|namespace|tag|label|model|image|topic|method)s?\W+$|\bbranch",
 }
 _AFTER = {
@@ -32,7 +32,7 @@ _ANYWHERE = {
     "to be created": r"생성|만[든들]|저장|출력|作成|生成|出力|保存|创建|新建|输出",
     "optional": r"있으면|있다면|없으면|あれば|存在する場合|如果|可选",
     "another project's": r"\b(?:their|user'?s'?|users'|consumer'?s?|target|downstream|upstream|other|another|sibling|separate|external|"
-    r"generated|client'?s) (?:own )?(?:project|repo\w*|app\w*|workspace|machine|checkout|codebase)s?\b|`[\w.-]+/[\w.-]+` repo",
+    r"generated|client'?s) (?:own )?(?:project|repo\w*|app\w*|workspace|machine|checkout|codebase)s?\b|`[\w.-]+/[\w./-]+` (?:\w+ )?repo|\b(?!this|the|our)\w+ repo(?:sitory)?'s",
 }
 _HEADINGS = re.compile(
     r"change ?log|history|recent (?:changes|updates)|release notes|migrat|example|roadmap|planned|future|proposal|output|"
@@ -41,7 +41,7 @@ _HEADINGS = re.compile(
 )
 _PLACEHOLDER = re.compile(
     r"(?:^|[/_.:-])(?:foo|bar|baz|qux|xxx+|yyy+|xyz|abc|your\w*|my\w*|some\w*|example|sample|new|name|filename|placeholder|"
-    r"something|whatever|specific|path/to|snake_case|kebab-case|camelcase|pascalcase|n{2,}|yyyy\w*|x|feature|file\d?|thing|widget)(?:$|[/_.:-])",
+    r"something|whatever|specific|path[/_]to|snake_case|kebab-case|camelcase|pascalcase|n{2,}|yyyy\w*|x|feature|file\d?|thing|widget)(?:$|[/_.:-])",
     re.IGNORECASE,
 )
 _COMPILED = [
@@ -76,7 +76,11 @@ def excuse(line: Line, start: int, end: int) -> str:
         text = _masked(line.text)
         before, after = _CLAUSE_END.split(_masked(line.lead) * line.wraps + " " + text[:start])[-1], text[end:]
     before, after = before.replace("_", " ").rstrip(), after.replace("_", " ")
-    after = "" if re.match(r"[\s*`]*[:：–—-]", after) and not re.search(r"no longer|removed|git-?ignored|generated\W*$", after) else after
+    after = (
+        ""
+        if re.match(r"[\s*`]*[:：–—-]", after) and not re.search(r"no longer|removed|git-?ignored|generated\W*$", after)
+        else after
+    )
     sentence = line.text if line.fence is None else line.lead
     heads_item = line.item >= 0 and not line.text[line.item : start].strip("*`_[ ")
     # What follows an item's name describes the file, and may well say "generates" or "example".

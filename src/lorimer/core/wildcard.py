@@ -39,6 +39,9 @@ def match_name(pattern: str, name: str) -> bool:
     """`*`, `?`, `[...]` and backslash escapes against a whole string; a slash is an ordinary character."""
     if not has_wildcard(pattern) and "\\" not in pattern:
         return pattern == name
+    head, wild, tail = pattern.partition("*")
+    if wild and not has_wildcard(head + tail) and "\\" not in pattern:  # the usual case: one star
+        return len(name) >= len(pattern) - 1 and name.startswith(head) and name.endswith(tail)
     at = position = resume = 0
     star = -1
     while position < len(name):
@@ -58,6 +61,8 @@ def match_name(pattern: str, name: str) -> bool:
 def match_path(glob: str, path: str) -> bool:
     """A glob against a whole path, segment by segment; `**` stands for any number of segments."""
     patterns, names = glob.split("/"), path.split("/")
+    if patterns[-1] != "**" and not match_name(patterns[-1], names[-1]):
+        return False
     at = position = resume = 0
     star = -1
     while position < len(names):

@@ -30,7 +30,7 @@ _WRAPPERS = {
 
 def check(context: Context) -> None:
     manifests = Manifests(context)
-    for document in context.documents:
+    for document in (document for document in context.documents if not document.is_shipped):
         checker = _Checker(context, manifests, document)
         for snippet in snippets(context.outlines[document.path]):
             checker.snippet(snippet)
@@ -197,8 +197,4 @@ def _is_program(name: str, manifests: list[Manifest]) -> bool:
     words = {
         word for package in packages for word in (package, *re.split(r"[@/]", package), *re.split(r"[@/_-]", package))
     }
-    return (
-        name in _ALWAYS_THERE
-        or wanted in words
-        or any(wanted in word and len(wanted) > 4 and "-" in wanted for word in words)
-    )
+    return name in _ALWAYS_THERE or wanted in words

@@ -150,7 +150,7 @@ class Manifests:
         manifest.dependencies.update(
             re.findall(r"""(?:^|["'])([a-z][\w.-]*)\s*(?:[\[<>=~!;"']|$)""", text, re.MULTILINE)
         )
-        manifest.dependencies.discard(manifest.title.lower())
+        manifest.dependencies -= {manifest.title.lower(), *manifest.names}
 
     def _cargo(self, manifest: Manifest, path: str, depth: int) -> None:
         data = self._toml(manifest, path)

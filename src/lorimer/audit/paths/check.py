@@ -11,7 +11,7 @@ from lorimer.audit.paths.evidence import Verdict, judge
 from lorimer.audit.paths.mentions import in_command, in_prose
 from lorimer.audit.paths.resolve import Lookup, Resolver
 from lorimer.audit.snippets import snippets
-from lorimer.audit.tree import Tree, ancestors
+from lorimer.audit.tree import Tree, ancestors, stem
 from lorimer.audit.wording import excuse, is_placeholder
 from lorimer.code.comments import is_code
 from lorimer.core import globs
@@ -25,7 +25,7 @@ def check(context: Context) -> None:
     suspects: list[tuple[Document, Lookup, Verdict]] = []
     for document in context.documents:
         resolver, lines = Resolver(context.tree, document), context.outlines[document.path]
-        in_trees = _check_trees(context, document, resolver)
+        in_trees = set() if document.is_shipped else _check_trees(context, document, resolver)
         mentions = [mention for line in lines if line.fence is None for mention in in_prose(line)]
         commands = (snippet for snippet in snippets(lines) if snippet.line.block not in in_trees)
         mentions += [
@@ -38,7 +38,8 @@ def check(context: Context) -> None:
         context.discussed[document.path] = {lookup.found[0] for lookup in lookups if len(lookup.found) == 1}
         for lookup in (lookup for lookup in lookups if not lookup.found):
             mention = lookup.mention
-            if excuse(mention.line, mention.start, mention.end) and mention.form not in ("link", "import"):
+            reason = excuse(mention.line, mention.start, mention.end)
+            if reason and (mention.form not in ("link", "import") or reason in ("an example", "optional")):
                 continue
             if verdict := judge(context.tree, document, lookup, lookups):
                 suspects.append((document, lookup, verdict))
@@ -79,7 +80,9 @@ def _successor(tree: Tree, verdict: Verdict) -> tuple[str, bool]:
     same = tree.by_name.get(name, [])
     if len(same) == 1 and same[0] in tree.files and verdict.path not in tree.deleted.files:
         return same[0], True
-    near, sure = fixes.closest(name, tree.children.get(folder, []))
+    # A shared extension alone does not make two names alike.
+    alike = (other for other in tree.children.get(folder, []) if fixes.closest(stem(name), [stem(other)])[0])
+    near, sure = fixes.closest(name, alike)
     if near:
         # `v1.py` and `v2.py` are alike and different.
         return posixpath.join(folder, near), sure and re.findall(r"\d+", near) == re.findall(r"\d+", name)

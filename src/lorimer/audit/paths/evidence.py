@@ -9,11 +9,14 @@ from lorimer.audit.paths.resolve import Lookup, find_endings
 from lorimer.audit.tree import Tree, ancestors, join, within
 from lorimer.audit.wording import is_placeholder
 from lorimer.core.wildcard import has_wildcard
+from lorimer.hosts.table import CHANNELS
 
 _OUTPUTS = frozenset(
     "node_modules dist build out target coverage .venv venv tmp temp .tmp logs .cache .next __pycache__ .git bin "
     "generated .env output outputs vendor".split()
 )
+_CONVENTIONS = {channel.path for channel in CHANNELS}
+"""Places that agents look in, which are named whether or not a project has them."""
 _COMMON_NAMES = frozenset(
     "index main mod lib config settings package readme setup __init__ types utils test app plan todo notes tasks spec "
     "requirements skill claude agents gemini changelog manifest schema data".split()
@@ -51,7 +54,11 @@ def _from_history(tree: Tree, document: Document, lookup: Lookup) -> Verdict | N
         and not mention.token.startswith("/")
         and (mention.extension or mention.token.endswith("/") or mention.path.count("/") > 1)
     ):
-        gone = [p for p in find_endings(tree.deleted, lookup) if p not in tree and within(p, document.base)]
+        gone = [
+            p
+            for p in find_endings(tree.deleted, lookup)
+            if p not in tree and (within(p, document.base) or (mention.extension and not is_bare))
+        ]
         gone = (
             []
             if (is_common and not document.base) or (is_bare and not mention.extension and not document.base)
@@ -65,11 +72,11 @@ def _from_history(tree: Tree, document: Document, lookup: Lookup) -> Verdict | N
 
 
 def _new_extension(tree: Tree, lookup: Lookup) -> Verdict | None:
-    if not lookup.mention.extension:
+    if not lookup.mention.extension or not lookup.globs[0].rpartition(".")[0].strip("*/"):
         return None
     for candidate in lookup.candidates[: 1 if "/" not in lookup.mention.path and lookup.scope else None]:
         others = [path for path in tree.matching(candidate.rpartition(".")[0] + ".*") if path in tree.files]
-        if others and ("/" in lookup.mention.path or lookup.scope) and candidate.rpartition(".")[0].strip("*/"):
+        if others and ("/" in lookup.mention.path or lookup.scope):
             return Verdict(f"now has another extension, as in {others[0]}", candidate)
     return None
 
@@ -110,14 +117,15 @@ def _from_surroundings(tree: Tree, lookup: Lookup, neighbours: list[Lookup]) -> 
     sibling = any(other.found and posixpath.dirname(other.tails[0]) == parent for other in neighbours)
     for candidate in lookup.candidates:
         folder = posixpath.dirname(candidate)
-        if folder and folder in tree.children:
+        # `toolkit/react` in the package `toolkit` is what its users import.
+        if folder and folder in tree.children and (is_concrete or folder != lookup.scope):
             strong = is_concrete or sibling or mention.path.count("/") > 1
             return Verdict(
                 f"is missing from {folder}/",
                 candidate,
                 strong and (mention.form != "argument" or bool(mention.extension)),
             )
-    if sibling:
+    if sibling and (is_concrete or parent != posixpath.basename(lookup.scope)):
         return Verdict("is missing, while its neighbours exist", lookup.candidates[0])
     first, _, rest = mention.path.partition("/")
     twins = (
@@ -129,7 +137,7 @@ def _from_surroundings(tree: Tree, lookup: Lookup, neighbours: list[Lookup]) -> 
         alike = first.lower().rstrip("s") == twins[0].partition("/")[0].lower().rstrip("s")
         return Verdict(f"is missing, but {twins[0]} exists", lookup.candidates[0], strong=alike or not tree.has_history)
     existing = next((path for path in ancestors(join(lookup.bases[-1], mention.path)) if path in tree), "")
-    if existing and is_concrete:
+    if existing and existing != lookup.bases[-1] and is_concrete and join(lookup.bases[-1], first) in tree:
         # It is a concrete file under a folder of this repository, however many folders between have gone.
         return Verdict(
             f"is missing from {existing}/",
@@ -145,6 +153,12 @@ def judge(tree: Tree, document: Document, lookup: Lookup, neighbours: list[Looku
         return None
     if any(path in tree.files for candidate in lookup.candidates for path in ancestors(candidate)[1:]):
         return None  # inside a submodule or a linked folder
+    if mention.path in _CONVENTIONS or (mention.path.startswith(".") and mention.path.endswith("/mcp.json")):
+        return None
+    if document.is_shipped and mention.form != "link":  # it speaks of its users' projects, except for its own files
+        own = join(document.folder, mention.path)
+        in_own_folder = "/" in mention.path and posixpath.dirname(own) in tree.children and mention.extension
+        return Verdict("is missing from the skill", own) if in_own_folder and not is_placeholder(mention.path) else None
     verdict = _from_history(tree, document, lookup)
     if verdict or is_placeholder(mention.path):
         return verdict

@@ -101,7 +101,9 @@ class Resolver:
             endings = find_endings(tree, lookup)
             lookup.found = [path for path in endings if within(path, lookup.scope)]
             lookup.elsewhere = [] if lookup.found else endings
-        elif not lookup.found and not mention.extension:
+        elif not lookup.found and (
+            not mention.extension or (self.document.format == "cursor" and "/" not in mention.path)
+        ):
             lookup.found = find_endings(tree, lookup)
         return lookup
 
