@@ -3,7 +3,7 @@
 import importlib
 import sys
 
-NAMES = ("sync", "hook", "audit")
+NAMES = ("sync", "hook", "audit", "writes")
 
 if __name__ == "__main__":
     name, *arguments = sys.argv[1:] or [""]

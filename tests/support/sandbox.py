@@ -116,7 +116,7 @@ class Sandbox:
         return self.lorimer("init", "--yes", "--targets", targets, *more)
 
     def command(self, event, file=".claude/settings.json"):
-        return json.loads(self.read(file))["hooks"][event][-1]["hooks"][0]["command"]
+        return json.loads(self.read(file))["hooks"][event][0]["hooks"][0]["command"]
 
     def fire(self, command, payload, cwd=None, **env):
         data = payload if isinstance(payload, bytes) else json.dumps(payload).encode()

@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 from lorimer.core import globs
 from lorimer.core.errors import LorimerError
 from lorimer.core.event import BEFORE_TOOL, Event
+from lorimer.core.flags import Flags
 from lorimer.core.plan import Plan
 from lorimer.core.project import Project
 from lorimer.core.text import decode
 from lorimer.core.tokens import estimate_tokens
 from lorimer.guards import judge
 from lorimer.hook.decide import prepare
+from lorimer.hosts.dialects.turns import GAPS
 from lorimer.hosts.formats import BY_KIND
 from lorimer.hosts.formats.base import read_markdown
 from lorimer.hosts.model import Host
@@ -39,6 +41,8 @@ class Applies:
     paths: list[str]
     channels: dict[str, list[dict[str, str]]]
     """For each target, the files that carry the rule and when they arrive."""
+    enforcement: dict[str, str] = field(default_factory=dict)
+    """For each target: `blocked` (a pattern denies writes), `advised` (a hook delivers it) or `text only`."""
 
 
 @dataclass
@@ -84,14 +88,25 @@ def explain_path(project: Project, path: str) -> list[Applies]:
     for delivery in compiled.deliveries:
         by_source.setdefault(delivery.source, []).append(delivery)
     probes = [path, f"{path}/_"] if os.path.isdir(project.path(path)) else [path]
-    found = []
+    found, flags = [], Flags(project)
     for rule in harness.rules:
         if rule.load == "always" or (rule.load == "paths" and any(globs.matches(rule.paths, p) for p in probes)):
             channels: dict[str, list[dict[str, str]]] = {host.name: [] for host in compiled.hosts}
             for delivery in by_source.get(rule.file, []):
                 channels[delivery.host].append({"file": delivery.path, "when": delivery.when})
-            found.append(Applies(rule.slug, rule.file, rule.load, list(rule.paths), channels))
+            blocks, delivers = (
+                rule.forbid and flags.on("forbid_patterns"),
+                rule.load == "paths" and flags.on("rule_delivery"),
+            )
+            strength = "blocked" if blocks else "advised" if delivers else "text only"
+            enforcement = {host.name: strength if host.hooks else "text only" for host in compiled.hosts}
+            found.append(Applies(rule.slug, rule.file, rule.load, list(rule.paths), channels, enforcement))
     return found
+
+
+def gaps(rules: list[Applies]) -> dict[str, str]:
+    """What the targets do not tell the hook."""
+    return {host: GAPS[host] for rule in rules if rule.load == "paths" for host in rule.channels if host in GAPS}
 
 
 def _loaded(path: str, when: str, text: str, *, generated: bool = True) -> Loaded:
@@ -118,6 +133,7 @@ def explain_host(project: Project, name: str) -> HostView:
     files = {channel.path for channel in host.mcp}
     view.servers = sorted({entry.key[-1] for entry in compiled.entries if entry.source and entry.file in files})
     view.notes = [finding.message for finding in sync.findings if finding.host == host.name]
+    view.notes += [GAPS[host.name]] if host.name in GAPS else []
     return view
 
 

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 import click
 
-from lorimer.app.explain import WHEN, explain_command, explain_host, explain_path, project_path
+from lorimer.app.explain import WHEN, explain_command, explain_host, explain_path, gaps, project_path
 from lorimer.cli import show
 from lorimer.core.project import Project
 from lorimer.core.tokens import estimate_tokens
@@ -46,15 +46,19 @@ def _path(project: Project, path: str, output: str) -> None:
     relative = project_path(project, path)
     rules = explain_path(project, relative)
     if output == "json":
-        show.as_json(path=relative, rules=[asdict(rule) for rule in rules])
+        show.as_json(path=relative, rules=[asdict(rule) for rule in rules], gaps=gaps(rules))
         return
     show.line(f"Rules for {relative}" if rules else f"No rule applies to {relative}.", bold=True)
     for rule in rules:
         show.heading(f"{rule.rule}  ({rule.source}; {', '.join(rule.paths) if rule.load == 'paths' else 'always'})")
         rows = []
         for host, channels in rule.channels.items():
-            rows += [(host, way["file"], WHEN[way["when"]]) for way in channels] or [(host, "-", "never")]
+            ways = [(way["file"], WHEN[way["when"]]) for way in channels] or [("-", "never")]
+            rows += [(host, rule.enforcement[host], *way) for way in ways]
         show.table(rows)
+    if missing := gaps(rules):
+        show.heading("Gaps")
+        show.table(list(missing.items()))
 
 
 def _host(project: Project, name: str, output: str) -> None:

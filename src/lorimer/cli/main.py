@@ -19,11 +19,15 @@ COMMANDS = {
         "uninstall": "Remove the hooks, or restore the repository as it was.",
     },
     "Compile": {"sync": "Preview, apply or check every agent's files."},
-    "Understand": {"explain": "Show a path's rules, what an agent loads, or how a command is graded."},
+    "Understand": {
+        "explain": "Show a path's rules, what an agent loads, or how a command is graded.",
+        "impact": "Show the files that depend on a change.",
+    },
     "Audit": {"audit": "Check that the agents' instructions are still true."},
     "Control": {
         "flags": "List and switch guards and features.",
         "approve": "Approve a call that a guard has denied.",
+        "breaker": "Show or reset the lint gate's circuit breaker.",
         "undo": "List and restore the snapshots taken before approved commands.",
     },
 }

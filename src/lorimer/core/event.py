@@ -40,6 +40,19 @@ class FileEdit:
         """Old text, new text, and whether every occurrence is replaced."""
         self.delete = delete
 
+    def applied_to(self, text: str) -> str:
+        """The file after the edit. Where the old text is not found, the host matches loosely; the new text is added."""
+        if self.content is not None or self.delete:
+            return (self.content or "").replace("\r\n", "\n")
+        for old, new, everywhere in self.replacements:
+            old, new = old.replace("\r\n", "\n"), new.replace("\r\n", "\n")
+            if old and old in text:
+                text = text.replace(old, new, -1 if everywhere else 1)
+            else:
+                kept = {line.strip() for line in old.split("\n")}
+                text += "".join(f"\n{line}" for line in new.split("\n") if line.strip() not in kept)
+        return text
+
 
 class Event:
     def __init__(self, host: str, kind: str, name: str, cwd: str, payload: dict[str, Any]) -> None:
@@ -62,6 +75,24 @@ class Event:
         self.shell = "bash"
         self.edits: list[FileEdit] = []
         self.read_path = ""
+
+    @property
+    def delivery(self) -> str:
+        """The same for two deliveries of one event. Hosts that give a call no id give both the same timestamp."""
+        return self.call_id or str(self.payload.get("timestamp") or "")
+
+    @property
+    def result_text(self) -> str:
+        texts, todo = [], [self.result]
+        while todo:
+            value = todo.pop()
+            if isinstance(value, dict):
+                todo += [item for key, item in value.items() if key not in ("type", "filePath")]
+            elif isinstance(value, list):
+                todo += value
+            elif isinstance(value, str):
+                texts.append(value)
+        return "\n".join(texts)
 
 
 class Verdict:

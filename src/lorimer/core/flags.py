@@ -6,7 +6,7 @@ import os
 
 from lorimer.core import fastjson
 from lorimer.core.errors import LorimerError
-from lorimer.core.event import AFTER_TOOL, BEFORE_TOOL, PROMPT
+from lorimer.core.event import AFTER_TOOL, BEFORE_TOOL, COMPACTED, LOADED, PROMPT, STOP, TURN
 from lorimer.core.files import read_bytes, read_json, write_json
 from lorimer.core.project import SOURCE, Project, config_home
 
@@ -24,6 +24,7 @@ class Flag:
         self.guard = guard
 
 
+_WRITES = (BEFORE_TOOL, AFTER_TOOL)
 FLAGS = {
     flag.name: flag
     for flag in (
@@ -39,6 +40,14 @@ FLAGS = {
         Flag("secret_guard", True, (BEFORE_TOOL,), "No commit of a secret or a credentials file"),
         Flag("outside_project", True, (BEFORE_TOOL,), "Advice on writes outside the project"),
         Flag("injection_scan", True, (AFTER_TOOL,), "Advice on text that tries to give the agent orders"),
+        Flag("rule_delivery", True, (*_WRITES, TURN, LOADED, COMPACTED), "Path rules arrive before the first write"),
+        Flag("forbid_patterns", True, _WRITES, "No write may add what a rule forbids"),
+        Flag("change_size", True, _WRITES, "Advice on a large change, or a changed signature"),
+        Flag("change_size_block", False, (*_WRITES, PROMPT), "A large change needs a person's approval"),
+        Flag("impact_block", False, (BEFORE_TOOL, PROMPT), "So does a commit that over 20 files depend on"),
+        Flag("lint_gate", False, _WRITES, "Checkers run after each write, with a circuit breaker", guard=False),
+        Flag("verification", False, (*_WRITES, STOP), "A reminder on committing or stopping unchecked"),
+        Flag("context_monitor", True, (AFTER_TOOL, COMPACTED), "Advice to hand off as the context fills"),
     )
 }
 

@@ -4,6 +4,7 @@ A rule's `paths` mean what they mean to Claude Code: gitignore plus braces, igno
 nothing. `rooted` restates a pattern as plain globs from the repository root, the form that other agents read.
 """
 
+import re
 from collections.abc import Iterable
 
 import bracex
@@ -96,3 +97,8 @@ def matches_rooted(globs: list[str], path: str) -> bool:
     path = path.lower()
     deciding = next((glob for glob in reversed(globs) if match_path(glob.removeprefix("!").lower(), path)), "!")
     return not deciding.startswith("!")
+
+
+def required_text(glob: str) -> str:
+    """The longest piece of text that a path must hold to match a glob: a quick way to rule most paths out."""
+    return max(re.split(r"\[.*\]|[*?!/\\]", glob), key=len)

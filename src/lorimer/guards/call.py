@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import os
+
 from lorimer.core.event import Verdict
 from lorimer.core.files import read_bytes
+from lorimer.session.context import ModelContext
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,13 +29,35 @@ if TYPE_CHECKING:
         def settings(self, root: str) -> list[str]:
             """The files and folders that decide whether hooks run."""
 
+        def denial_bytes(self, event: Event) -> int: ...
+        def mark(self, event: Event) -> dict[str, Any]: ...
+        def has_arrived(self, event: Event, sent: dict[str, Any]) -> bool: ...
+        def context_used(self, event: Event) -> float | None: ...
+        def succeeded(self, event: Event) -> bool: ...
+
+    class Rules(Protocol):
+        @property
+        def problems(self) -> list[str]: ...
+        def all(self) -> list[dict[str, Any]]: ...
+        def for_path(self, relative: str) -> list[dict[str, Any]]: ...
+        def text(self, rule: dict[str, Any]) -> str: ...
+
 
 MAX_SCRIPT_BYTES = 256 * 1024
+MAX_FILE_BYTES = 2 * 1024 * 1024
+MAX_WRITES = 200
 
 
 class Call:
     def __init__(
-        self, event: Event, project: Project, policy: dict[str, Any], flags: Flags, session: Session, host: HostFacts
+        self,
+        event: Event,
+        project: Project,
+        policy: dict[str, Any],
+        flags: Flags,
+        session: Session,
+        host: HostFacts,
+        rules: Rules,
     ) -> None:
         self.event = event
         self.project = project
@@ -40,6 +65,11 @@ class Call:
         self.flags = flags
         self.session = session
         self.host = host
+        self.rules = rules
+        self.context = ModelContext(session, event.agent)
+        self.notes: list[dict[str, Any]] = []
+        """What the event before a tool call leaves for the event after it."""
+        self._project_writes: list[str] | None = None
         self.verdict = Verdict()
         self.risks: list[Risk] = []
         self._effects: Effects | None = None
@@ -66,6 +96,33 @@ class Call:
         from lorimer.shell.effects import WRITES
 
         return [edit.path for edit in self.event.edits if not edit.delete] + self.effects.paths(*WRITES)
+
+    def relative(self, path: str) -> str:
+        """A path as the project writes it; empty when it lies outside."""
+        return self.project.relative(os.path.realpath(path)) or ""
+
+    @property
+    def project_writes(self) -> list[str]:
+        if self._project_writes is None:
+            self._project_writes = list(dict.fromkeys(filter(None, map(self.relative, self.writes[:MAX_WRITES]))))
+        return self._project_writes
+
+    @property
+    def written(self) -> list[str]:
+        """After a call, the project's files that it wrote."""
+        edited = [self.relative(edit.path) for edit in self.event.edits]
+        return list(dict.fromkeys(filter(None, edited + [note["wrote"] for note in self.notes if "wrote" in note])))
+
+    def file_text(self, relative: str) -> str:
+        data = read_bytes(self.project.path(relative), MAX_FILE_BYTES) or b""
+        encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8"
+        text = data.decode(encoding, "replace").removeprefix("\ufeff").replace("\r\n", "\n")
+        return "" if "\0" in text else text
+
+    def notify(self, text: str, key: str = "") -> None:
+        """Tell the person, once in each session."""
+        if self.session.once(f"notice {key or text}"):
+            self.verdict.notices.append(f"Lorimer: {text}")
 
     def _own_script(self, path: str) -> str | None:
         """A script is looked into when this session wrote it. The project's own scripts are the project's business."""

@@ -12,7 +12,9 @@ from lorimer.guards import judge
 from lorimer.guards.call import Call
 from lorimer.hook import memory
 from lorimer.hook.policy import load_policy
-from lorimer.hosts.dialects import LAUNCHER, Places, dialect, user_settings
+from lorimer.hook.rulebook import Rulebook
+from lorimer.hosts.dialects import LAUNCHER, dialect, user_settings
+from lorimer.hosts.dialects.facts import Facts
 from lorimer.session.store import Session
 
 
@@ -46,22 +48,19 @@ def prepare(event: Event, project: Project, *, record: bool = True) -> Call:
     trusted = is_trusted(project, event.host)
     flags = Flags(project, trusted=trusted)
     policy, problem = load_policy(project, trusted=trusted)
-    call = Call(event, project, policy, flags, Session(project.state, event.session, record=record), Places())
+    call = Call(
+        event, project, policy, flags, Session(project.state, event.session, record=record), Facts(), Rulebook(project)
+    )
     for warning in filter(None, [] if flags.all_off else [problem, *flags.warnings]):
-        notify(call, warning)
+        call.notify(warning)
     return call
-
-
-def notify(call: Call, text: str, key: str = "") -> None:
-    """Tell the person, once in each session."""
-    if call.session.once(f"notice {key or text}"):
-        call.verdict.notices.append(f"Lorimer: {text}")
 
 
 def decide(call: Call) -> None:
     if call.flags.all_off:
         return
     kind = call.event.kind
+    memory.follow_context(call)
     if kind == BEFORE_TOOL:
         memory.void_phrases(call)
     elif kind == PROMPT:
@@ -77,6 +76,8 @@ def decide(call: Call) -> None:
             settle(call)
     if kind == BEFORE_TOOL and not call.verdict.denials:
         memory.before_call(call)
+    for problem in call.rules.problems:
+        call.notify(problem)
     _carry_advice(call)
 
 

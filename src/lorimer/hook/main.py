@@ -11,7 +11,7 @@ from lorimer.core.deadline import DEADLINE_SECONDS, Deadline, set_deadline
 from lorimer.core.event import BEFORE_TOOL, SESSION_START, Event, Verdict
 from lorimer.core.redact import redact
 from lorimer.guards.call import Call
-from lorimer.hook.decide import decide, find_project, notify, prepare
+from lorimer.hook.decide import decide, find_project, prepare
 from lorimer.hosts.dialects import MODULES, caller, dialect
 from lorimer.session.store import forget_old_sessions
 
@@ -77,7 +77,7 @@ def _failed(event: Event, call: Call | None, error: BaseException) -> Call | Non
             "strict", f"Lorimer's check of this call {what}, and `strict = true` denies what it cannot check."
         )
     else:
-        notify(call, f"A check {what}, so the call went ahead. `lorimer doctor` may say more.", "failure")
+        call.notify(f"A check {what}, so the call went ahead. `lorimer doctor` may say more.", "failure")
     return call
 
 

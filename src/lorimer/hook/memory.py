@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from lorimer.core import event as kinds
 from lorimer.core import fastjson
 from lorimer.core.digest import digest
 from lorimer.core.event import Event
@@ -55,9 +56,27 @@ def hear_prompt(call: Call) -> None:
             call.verdict.advise("approval", f"Lorimer: the person approved this, once: {request['what']}")
 
 
+def follow_context(call: Call) -> None:
+    """Keep track of turns and compactions, on which it depends what the model has seen."""
+    event, kind = call.event, call.event.kind
+    # Copilot and Cursor announce a compaction, and do not say when it is done.
+    compacting = kind == kinds.BEFORE_COMPACT and event.host in ("copilot", "cursor")
+    if (
+        compacting
+        or kind == kinds.COMPACTED
+        or (kind == kinds.SESSION_START and event.payload.get("source") == "compact")
+    ):
+        call.context.forget()
+    elif kind == kinds.TURN or (kind == kinds.PROMPT and event.host != "codex"):
+        call.context.begin_turn()
+    elif kind == kinds.BEFORE_TOOL and event.host == "claude-code" and (event.read_path or event.command):
+        call.context.add("reading", 1)  # the host may load a rule with this call's result
+
+
 def before_call(call: Call) -> None:
     """Note which paths do not exist yet. They count as the session's once the call has really run."""
     effects = call.effects
+    call.session.append("overridden", *call.verdict.details.get("overridden", ()))  # type: ignore[misc]
     if not (call.event.edits or effects.changes_files or effects.folders):
         return
     paths = map(os.path.realpath, [*call.writes, *effects.folders][:_MAX_PATHS])
@@ -67,12 +86,13 @@ def before_call(call: Call) -> None:
         for source, to in effects.moves
         if not call.session.made(os.path.realpath(source))
     ]
-    leave_for_after(call, *notes)
+    notes += [{"wrote": path} for path in call.project_writes]
+    leave_for_after(call, *notes, *call.notes)
 
 
 def after_call(call: Call) -> None:
     event = call.event
-    notes = [note for note in call.session.take(_after_name(event)) if isinstance(note, dict)]
+    notes = call.notes = [note for note in call.session.take(_after_name(event)) if isinstance(note, dict)]
     made = [note["made"] for note in notes if "made" in note]
     if isinstance(event.result, dict) and event.result.get("type") == "create":
         made += [os.path.realpath(edit.path) for edit in event.edits]

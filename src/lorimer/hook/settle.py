@@ -47,11 +47,9 @@ def settle(call: Call) -> None:
 def _ask(call: Call, grave: list[Risk]) -> str:
     """What to add to the denial; nothing when the call is approved."""
     event, key = call.event, call_key(call.event)
-    # Hosts that give a call no id give each delivery of one event the same timestamp.
-    delivery = event.call_id or str(event.payload.get("timestamp") or "")
     failure = ""
     with Approvals(call.project.state) as approvals:
-        spent = approvals.spend(key, delivery)
+        spent = approvals.spend(key, event.delivery)
     if spent:
         request, first = spent
         call.verdict.details |= {"approved": True, "overridden": list(dict.fromkeys(risk.rule for risk in grave))}

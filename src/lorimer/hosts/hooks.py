@@ -69,6 +69,19 @@ HOOK_FILES = {
 }
 
 
+def judged_group(hook: dict[str, str]) -> dict[str, Any]:
+    answer = 'Reply {"ok": true}, or {"ok": false, "reason": "..."} if the call should not be made.'
+    handler = {"type": "prompt", "prompt": f"{hook['prompt']}\n\nThe tool call: $ARGUMENTS\n\n{answer}"}
+    handler |= {"statusMessage": f"Lorimer: {hook['name']}"} | ({"model": hook["model"]} if "model" in hook else {})
+    return {"matcher": hook.get("tools", "Edit|Write"), "hooks": [handler]}
+
+
+def is_judged(group: object, name: str) -> bool:
+    handlers = group.get("hooks") if isinstance(group, dict) else None
+    first = handlers[0] if isinstance(handlers, list) and handlers else None
+    return isinstance(first, dict) and first.get("statusMessage") == f"Lorimer: {name}"
+
+
 def command_of(handler: object) -> str:
     return str(handler.get("command") or handler.get("bash") or "") if isinstance(handler, dict) else ""
 

@@ -38,6 +38,13 @@ class Session:
             pass
         return True
 
+    def can_remember(self) -> bool:
+        try:
+            make_private_folder(self.folder)
+        except OSError:
+            return False
+        return os.access(self.folder, os.W_OK)
+
     def append(self, name: str, *values: object) -> None:
         if not (values and self.record):
             return

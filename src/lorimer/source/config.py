@@ -35,6 +35,28 @@ def _check_lists(table: dict[str, Any]) -> str:
     return "" if all(map(_is_strings, table.values())) else "should hold a list of strings for each name"
 
 
+def _check_deliver(value: str) -> str:
+    return "" if value in ("inline", "read") else 'should be "inline" or "read"'
+
+
+def _tables(required: str, optional: str) -> Callable[[list[Any]], str]:
+    def check(tables: list[Any]) -> str:
+        for table in tables:
+            known = isinstance(table, dict) and set(table) <= {*required.split(), *optional.split()}
+            if (
+                not known
+                or not _is_strings(list(table.values()))
+                or not all(table.get(key, "").strip() for key in required.split())
+            ):
+                return (
+                    f"should be tables of strings, with {required.replace(' ', ' and ')}, and perhaps "
+                    f"{optional.replace(' ', ' or ')}"
+                )
+        return ""
+
+    return check
+
+
 def _check_rules(rules: list[Any]) -> str:
     for rule in rules:
         if not isinstance(rule, dict) or not _is_strings(list(rule.values())) or not rule.get("command", "").strip():
@@ -57,11 +79,33 @@ SETTINGS = {
     "guards.precious": Setting([], "Ignored paths that cannot be made again.", tightens=True, globs=True),
     "guards.regenerable": Setting([], "Paths that can be made again.", globs=True),
     "guards.secret_exceptions": Setting([], "Paths that the secret guard does not read.", globs=True),
+    "rules.deliver": Setting(
+        "inline", "Whether a denial carries rules' text, or lists their files.", check=_check_deliver
+    ),
+    "lint.checkers": Setting([], "The project's own checkers.", check=_tables("command paths", "name severity")),
+    "lint.timeout_seconds": Setting(30, "How long one checker may take."),
+    "breaker.warnings": Setting(15, "Warnings that halt a session; 0 for no limit."),
+    "breaker.critical": Setting(30, "Critical findings that halt a session."),
+    "breaker.repeats": Setting(3, "Repeats in a row of one finding that halt a session."),
+    "change_size.files": Setting(3, "Changed files that earn advice."),
+    "change_size.lines": Setting(100, "Changed lines that earn advice."),
+    "change_size.many_files": Setting(5, "Changed files that earn stronger advice."),
+    "verification.commands": Setting([], "Patterns of the commands that count as a check."),
+    "context.calls": Setting(50, "Tool calls at which a handoff is suggested."),
+    "context.many_calls": Setting(80, "And suggested again."),
+    "context.percent": Setting(70, "The same by the context in use, where the host reports it."),
+    "context.high_percent": Setting(85, "And suggested again."),
+    "judged": Setting([], "Hooks that a model judges.", check=_tables("name prompt", "tools model")),
     "undo.snapshot_megabytes": Setting(500, "The most that one snapshot may hold."),
     "undo.total_megabytes": Setting(2000, "The most that a repository's snapshots may hold together."),
     "undo.keep_days": Setting(14, "How long a snapshot is kept."),
 }
-_ALIASES = {"strict": "guards.strict", "protected_branches": "guards.protected_branches"}
+_ALIASES = {
+    "deliver": "rules.deliver",
+    "guards.deliver": "rules.deliver",
+    "strict": "guards.strict",
+    "protected_branches": "guards.protected_branches",
+}
 _KINDS = {bool: "true or false", int: "a whole number", str: "a string", list: "a list of strings", dict: "a table"}
 
 

@@ -10,7 +10,7 @@ from lorimer.core.finding import Finding
 from lorimer.core.plan import Plan
 from lorimer.core.text import some
 from lorimer.hosts.formats import mcp
-from lorimer.hosts.hooks import HOOK_FILES, opencode_shim
+from lorimer.hosts.hooks import HOOK_FILES, judged_group, opencode_shim
 from lorimer.hosts.model import Channel, Host
 from lorimer.hosts.table import find_hosts
 from lorimer.source.config import CONFIG
@@ -92,7 +92,19 @@ def _hooks(build: Build) -> None:
         else:
             build.result.entries += hook_entries(channel.path, channel.format)
         build.deliver(route.readers(channel), "hooks", channel.path, "manual")
+    _judged_hooks(build)
     build.remark(route.unserved, "gets no hooks from Lorimer, so no guard runs there")
+
+
+def _judged_hooks(build: Build) -> None:
+    """Only Claude Code has hooks that put a question to a model."""
+    for hook in build.harness.config["judged"]:
+        for host in build.result.hosts:
+            if host.name == "claude-code":
+                key = ("hooks", "PreToolUse", hook["name"])
+                build.result.entries.append(Entry(host.hooks[0].path, key, judged_group(hook), "judged"))
+            elif host.hooks:
+                build.remark([host], "has no model-judged hooks", hook["name"])
 
 
 def _leave_kept(compiled: Compiled, keep: list[str]) -> None:

@@ -54,7 +54,7 @@ class Entry:
     file: str
     key: tuple[str, ...]
     value: Any
-    kind: Literal["member", "hook", "item"] = "member"
+    kind: Literal["member", "hook", "item", "judged"] = "member"
     format: str = ""
     """The MCP format of a server; for a hook, whether it is `nested`."""
     source: str = ""

@@ -12,7 +12,7 @@ from lorimer.core.digest import digest
 from lorimer.core.errors import LorimerError
 from lorimer.core.plan import Plan
 from lorimer.core.text import load
-from lorimer.hosts.hooks import find_ours
+from lorimer.hosts.hooks import find_ours, is_judged
 from lorimer.source.config import parse_toml
 from lorimer.sync.output import Entry
 
@@ -59,6 +59,9 @@ class JsonSettings(Settings):
             raise LorimerError("should be a JSON object", file=file, line=1, remedy="Correct it.")
 
     def _paths(self, entry: Entry) -> list[list[str | int]]:
+        if entry.kind == "judged":
+            groups = self.document.get(entry.key[:-1]) or []
+            return [[*entry.key[:-1], index] for index, group in enumerate(groups) if is_judged(group, entry.key[-1])]
         if entry.kind == "hook":
             return [[*entry.key, *path] for path, _ in find_ours(self.document.get(entry.key))]
         return [list(entry.key)] if self.document.find(entry.key) else []
@@ -67,7 +70,9 @@ class JsonSettings(Settings):
         return next((self.document.get(path) for path in self._paths(entry)), None)
 
     def put(self, entry: Entry) -> None:
-        if entry.kind == "hook" and not self._paths(entry):
+        if entry.kind == "judged" and not self._paths(entry):
+            self.document.append(entry.key[:-1], entry.value)
+        elif entry.kind == "hook" and not self._paths(entry):
             # Always last: Codex keys its approvals of the team's hooks by position.
             self.document.append(entry.key, {"hooks": [entry.value]} if entry.format == "nested" else entry.value)
         else:

@@ -15,7 +15,7 @@ from lorimer.sync.backup import Backup
 from lorimer.sync.compile import hook_entries
 from lorimer.sync.lock import LOCK, Lock, read_lock, write_lock
 from lorimer.sync.output import MARKER, MARKER_BYTES
-from lorimer.sync.reconcile import blob_digest
+from lorimer.sync.reconcile import blob_digest, recorded_entry
 from lorimer.sync.settings import open_settings
 
 
@@ -62,6 +62,10 @@ def plan_uninstall(plan: Plan) -> Removal:
         if blob_digest(blob) == record["hash"]:
             released.imported[path] = {"hash": content_digest(data), "hosts": ["*"]}
     for name, record in lock.entries.items():
+        if record["kind"] == "judged":
+            settings = open_settings(plan, record["file"])
+            settings.remove(recorded_entry(record))
+            settings.save()
         if record["kind"] == "member":
             released.imported[name] = {"hash": record["hash"], "server": True}
     if plan.read(LOCK):

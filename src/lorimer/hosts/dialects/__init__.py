@@ -55,23 +55,3 @@ def user_settings(host: str) -> str | None:
     if host == "gemini":
         return os.path.join(os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~"), ".gemini", "settings.json")
     return None
-
-
-class Places:
-    """Where agents keep things, for the guards."""
-
-    _SETTINGS = (
-        ".claude/settings.json .claude/settings.local.json .codex/hooks.json .codex/config.toml .gemini/settings.json "
-        ".cursor/hooks.json .github/hooks .opencode/plugins/lorimer.js"
-    ).split()
-    _TRUST = (".gemini/trustedFolders.json", ".copilot/config.json")
-    _OWN = (".claude", ".codex", ".gemini", ".copilot", ".cursor", ".local/share/opencode")
-
-    @property
-    def own_folders(self) -> list[str]:
-        return [os.path.realpath(os.path.expanduser(f"~/{folder}")) for folder in self._OWN]
-
-    def settings(self, root: str) -> list[str]:
-        personal = [os.path.expanduser(f"~/{name}") for name in (*self._SETTINGS, *self._TRUST)]
-        moved = [user_settings(host) or "" for host in ("claude-code", "gemini")]
-        return [os.path.join(root, name) for name in self._SETTINGS] + personal + moved

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from lorimer.core.event import OTHER, Event, FileEdit, Verdict
+from lorimer.core.event import OTHER, STOP, Event, FileEdit, Verdict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -102,6 +102,8 @@ def nested_answer(event: Event, verdict: Verdict, context_events: tuple[str, ...
     elif verdict.advice and event.name in context_events:
         specific = {"additionalContext": verdict.context}
     answer: dict[str, Any] = {"hookSpecificOutput": {"hookEventName": event.name, **specific}} if specific else {}
+    if verdict.advice and event.kind == STOP:  # the only way to speak there is to ask for one more turn
+        answer |= {"decision": "block", "reason": verdict.context}
     if verdict.notices:
         answer["systemMessage"] = "\n".join(verdict.notices)
     return answer

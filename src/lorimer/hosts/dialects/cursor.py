@@ -38,4 +38,6 @@ def answer(event: Event, verdict: Verdict) -> dict[str, Any] | None:
     """Always an object: Cursor has been reported to block on an empty answer."""
     if verdict.denials:
         return {"permission": "deny", "user_message": verdict.reason, "agent_message": verdict.reason}
+    if verdict.advice and event.kind == kind.STOP:
+        return {"followup_message": verdict.context}
     return {"additional_context": verdict.context} if verdict.advice and event.name in CONTEXT_EVENTS else {}

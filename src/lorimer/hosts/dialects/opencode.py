@@ -30,6 +30,8 @@ def read(name: str, payload: dict[str, Any]) -> Event:
     own = common.text(payload, "own_session_id") or common.text(given, "sessionID")
     event.session = event.session or own
     event.agent = own if own != event.session else ""
+    if event.kind == kind.TURN and given.get("agent") in ("title", "summary", "compaction"):
+        event.kind = kind.OTHER  # a request on the side, and no turn of the conversation
     event.call_id = common.text(given, "callID")
     common.read_tool(event, common.text(given, "tool"), output.get("args", given.get("args")))
     if event.kind == kind.AFTER_TOOL:

@@ -1,0 +1,54 @@
+"""`lorimer impact`."""
+
+import os
+from dataclasses import asdict
+
+import click
+
+from lorimer.cli import show
+from lorimer.code.impact import Impact, changed_files, measure_impact
+from lorimer.core.errors import LorimerError
+from lorimer.core.git import git
+from lorimer.core.project import Project
+from lorimer.core.text import plural, some
+
+
+@click.command()
+@click.argument("paths", nargs=-1)
+@click.option("--base", metavar="REV", help="Measure everything since this branch was left. Default: HEAD.")
+@click.option("--staged", is_flag=True, help="Only the staged files.")
+@show.format_option("markdown")
+def impact(paths: tuple[str, ...], base: str | None, staged: bool, output: str) -> None:
+    """Show the files that depend on the uncommitted change, or on PATHS. Markdown is a pull request section."""
+    project = Project(".")
+    start = git(project.root, "merge-base", "--", base, "HEAD") if base else "HEAD"
+    named = [project.relative(os.path.realpath(path)) or "" for path in paths]
+    if start is None:
+        raise LorimerError(f"git knows no revision `{base}`")
+    if wrong := [path for path, name in zip(paths, named, strict=True) if not name or not os.path.isfile(path)]:
+        raise LorimerError("is not a file of this project", file=wrong[0])
+    result = measure_impact(project.root, named or changed_files(project.root, start, staged=staged), start)
+    if output == "json":
+        show.as_json(level=result.level, **asdict(result))
+    else:
+        show.line("\n".join(_lines(result, markdown=output == "markdown")))
+
+
+def _lines(result: Impact, *, markdown: bool) -> list[str]:
+    def code(text: str) -> str:
+        return "`" + text.replace("`", "'").replace("\n", " ") + "`" if markdown else text
+
+    summary = f"{plural(len(result.changed), 'changed file')}, with {plural(len(result.dependents), 'dependent')}."
+    lines = [f"{'## ' * markdown}Impact: {result.level}", "", summary]
+    if result.level == "high":
+        lines.append("Consider splitting the change, so that each part can be reviewed and reverted alone.")
+    indirect = [path for path in result.dependents if path not in result.direct]
+    for title, files in (("Import it directly", result.direct), ("Depend on it through others", indirect)):
+        lines += ["", f"{title}: {some(list(map(code, files)), 20)}"] if files else []
+    lines += ["", "Changed signatures:", ""] if result.signatures else []
+    for signature in result.signatures:
+        change = f"{code(signature.before)} -> {code(signature.after) if signature.after else 'removed'}"
+        lines.append(
+            f"- {code(signature.file)}: {change}. Callers: {some(list(map(code, signature.callers)), 10) or 'none'}"
+        )
+    return lines

@@ -1,0 +1,136 @@
+"""Finds a project's linters and type checkers, runs them on one file, and reads what they print."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import signal
+import subprocess
+from dataclasses import dataclass
+from typing import Any
+
+from lorimer.core import globs
+from lorimer.core.files import read_bytes
+from lorimer.core.project import ancestors, is_inside
+
+_PLACE = re.compile(r"\s*(.+?)[:(](\d+)(?:[:,]\d+)?\)?(?::| -)? +(?:(error|warning|note|information)\b:? *)?(.*)")
+_CODE = re.compile(r"^([A-Z]+\d+|invalid-syntax)\b|[\[(]([\w/@-]+)[\])]$")
+
+
+class Unavailable(Exception):
+    """A checker is missing, too slow, or could not check."""
+
+
+@dataclass(frozen=True)
+class Checker:
+    name: str
+    command: list[str]
+    folder: str
+    critical: bool
+
+
+@dataclass(frozen=True)
+class Complaint:
+    tool: str
+    code: str
+    line: int
+    message: str
+    critical: bool
+
+
+def _nearest(root: str, path: str, *names: str) -> str | None:
+    folders = (folder for folder in ancestors(os.path.dirname(path)) if is_inside(folder, root))
+    return next(
+        (found for folder in folders for name in names if os.path.exists(found := os.path.join(folder, name))), None
+    )
+
+
+def _program(root: str, path: str, name: str) -> str:
+    """The project's own copy, else the one on PATH; empty when there is none."""
+    places = (f"{folder}/{name}" for folder in (".venv/bin", "venv/bin", "node_modules/.bin"))
+    return _nearest(root, path, *places) or shutil.which(name) or ""
+
+
+def checkers_for(root: str, relative: str, configured: list[dict[str, str]]) -> list[Checker]:
+    """Configured checkers that match a file replace the usual ones."""
+    path = os.path.join(root, relative)
+    own = [entry for entry in configured if globs.matches(globs.split_patterns(entry["paths"]), relative)]
+    if own:
+        words = ([word.replace("{file}", f"./{relative}") for word in shlex.split(entry["command"])] for entry in own)
+        return [
+            Checker(
+                entry.get("name") or os.path.basename(command[0]), command, root, entry.get("severity") == "critical"
+            )
+            for entry, command in zip(own, words, strict=True)
+        ]
+
+    def usual(name: str, marks: tuple[str, ...], *args: str, critical: bool) -> Checker:
+        mark = _nearest(root, path, *marks)
+        return Checker(name, [_program(root, path, name), *args], os.path.dirname(mark) if mark else root, critical)
+
+    if relative.endswith((".py", ".pyi")):
+        marks = ("pyrightconfig.json", "mypy.ini", "pyproject.toml")
+        mark = _nearest(root, path, *marks) or ""
+        wants_pyright = mark.endswith(marks[0]) or b"[tool.pyright" in (read_bytes(mark) or b"")
+        if _program(root, path, "pyright") and (wants_pyright or not _program(root, path, "mypy")):
+            types = usual("pyright", marks, path, critical=True)
+        else:
+            types = usual(
+                "mypy", marks, "--follow-imports=silent", "--no-pretty", "--no-color-output", path, critical=True
+            )
+        return [
+            types,
+            usual("ruff", marks, "check", "--no-fix", "--no-cache", "--output-format=concise", path, critical=False),
+        ]
+    found = []
+    if relative.endswith((".ts", ".tsx", ".mts", ".cts")):
+        scope = ["-p", config] if (config := _nearest(root, path, "tsconfig.json")) else [path]
+        found.append(usual("tsc", ("tsconfig.json",), "--noEmit", "--pretty", "false", *scope, critical=True))
+    if found or relative.endswith((".js", ".jsx", ".mjs", ".cjs")):
+        found.append(usual("eslint", ("package.json",), "--format", "json", path, critical=False))
+    return found
+
+
+def run_checker(checker: Checker, path: str, seconds: float) -> list[Complaint]:
+    """What a checker says about this file. What it says about others is not this write's doing."""
+    try:
+        process = subprocess.Popen(
+            checker.command,
+            cwd=checker.folder,
+            env=os.environ | {"NO_COLOR": "1"},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        )
+    except OSError:
+        raise Unavailable(f"{checker.name} is not installed") from None
+    try:
+        output = process.communicate(timeout=seconds)[0].decode("utf-8", "replace")
+    except subprocess.TimeoutExpired:
+        os.killpg(process.pid, signal.SIGKILL) if hasattr(os, "killpg") else process.kill()
+        process.wait()
+        raise Unavailable(f"{checker.name} took longer than {seconds:g} seconds") from None
+    places = _from_eslint(output) if checker.name == "eslint" and output.startswith("[") else _from_lines(output)
+    if process.returncode and not places:
+        raise Unavailable(f"{checker.name} could not check it: {output.strip()[-200:]}")
+    complaints = []
+    for file, line, level, message in places:
+        if level not in ("note", "information") and os.path.realpath(os.path.join(checker.folder, file)) == path:
+            code = next(filter(None, found.groups())) if (found := _CODE.search(message)) else "finding"
+            complaints.append(
+                Complaint(checker.name, code, line, message[:300], checker.critical and level != "warning")
+            )
+    return complaints
+
+
+def _from_lines(output: str) -> list[tuple[str, int, str, str]]:
+    matches = (_PLACE.fullmatch(line[:1000].rstrip()) for line in output.split("\n"))
+    return [(found[1], int(found[2]), found[3] or "", found[4]) for found in matches if found]
+
+
+def _from_eslint(output: str) -> list[tuple[str, int, str, str]]:
+    files: Any = json.JSONDecoder().raw_decode(output)[0]
+    messages = ((file["filePath"], message) for file in files for message in file["messages"] if message.get("line"))
+    return [(path, m["line"], "", f"{m['message']} [{m.get('ruleId') or 'syntax'}]") for path, m in messages]

@@ -1,0 +1,92 @@
+"""Which files depend on a change."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from functools import cache
+
+from lorimer.code import signatures
+from lorimer.code.comments import without_comments
+from lorimer.code.imports import Graph
+from lorimer.core.errors import LorimerError
+from lorimer.core.files import read_bytes
+from lorimer.core.git import git, git_list
+
+LOW = 5
+MEDIUM = 20
+_MAX_FILE_BYTES = 1024 * 1024
+
+
+@dataclass
+class ChangedSignature:
+    file: str
+    name: str
+    before: str
+    after: str
+    callers: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Impact:
+    changed: list[str]
+    direct: list[str]
+    dependents: list[str]
+    """Every file that imports a changed one, directly or through others."""
+    signatures: list[ChangedSignature]
+
+    @property
+    def level(self) -> str:
+        return "low" if len(self.dependents) <= LOW else "medium" if len(self.dependents) <= MEDIUM else "high"
+
+
+def changed_files(root: str, base: str = "HEAD", *, staged: bool = False) -> list[str]:
+    found = (
+        git_list(root, "diff", "--name-only", "-z", "--no-renames", "--relative", *["--cached"] * staged, base, "--")
+        or []
+    )
+    return found if staged else found + (git_list(root, "ls-files", "-z", "--others", "--exclude-standard") or [])
+
+
+def measure_impact(root: str, changed: list[str], base: str = "HEAD") -> Impact:
+    paths = git_list(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    if paths is None:
+        raise LorimerError(
+            f"{root} is not in a git repository", remedy="The impact of a change is measured against git."
+        )
+
+    @cache
+    def before(path: str) -> str:
+        return git(root, "cat-file", "blob", f"{base}:./{path}") or ""
+
+    def now(path: str) -> str:
+        return (
+            (read_bytes(os.path.join(root, path), _MAX_FILE_BYTES) or b"")
+            .decode("utf-8-sig", "replace")
+            .replace("\r\n", "\n")
+        )
+
+    graph = Graph([*paths, *changed], lambda path: now(path) or (before(path) if path in changed else ""))
+    importers: dict[str, set[str]] = {}
+    for path in graph.files:
+        for target in graph.imports(path):
+            importers.setdefault(target, set()).add(path)
+    reached, todo = set(changed), list(changed)
+    while todo:
+        new = importers.get(todo.pop(), set()) - reached
+        reached |= new
+        todo += new
+    found = []
+    for path in (path for path in changed if path in graph.files):
+        old, current = signatures.signatures(path, before(path)), signatures.signatures(path, now(path))
+        found += [
+            ChangedSignature(path, name, old[name], current.get(name, "")) for name in signatures.changed(old, current)
+        ]
+    for path in sorted(reached & graph.files) if found else []:
+        code = without_comments(path, now(path), strings_too=True)
+        for signature in (signature for signature in found if signature.file != path):
+            called = signature.name.removesuffix(".__init__").rpartition(".")[2]
+            signature.callers += [
+                f"{path}:{code.count(chr(10), 0, m.start()) + 1}" for m in re.finditer(rf"\b{called}\s*\(", code)
+            ]
+    direct = {file for path in changed for file in importers.get(path, ())}
+    return Impact(sorted(changed), sorted(direct - set(changed)), sorted(reached - set(changed)), found)

@@ -1,0 +1,124 @@
+"""The import graph of Python, JavaScript and TypeScript, Java and Go files."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+
+from lorimer.code.comments import extension, without_comments
+from lorimer.code.signatures import LANGUAGES
+from lorimer.core import jsonc
+from lorimer.core.errors import LorimerError
+
+_JS_ENDS = (
+    "",
+    ".ts",
+    ".tsx",
+    ".js",
+    ".jsx",
+    ".mjs",
+    ".cjs",
+    ".mts",
+    "/index.ts",
+    "/index.tsx",
+    "/index.js",
+    "/src/index.ts",
+)
+_JS_IMPORT = re.compile(r"""(?:\bfrom|\bimport|\brequire)\s*\(?\s*['"]([^'"\n]+)['"]""")
+_PY_IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]*\)|[^\n]+)", re.MULTILINE)
+
+
+class Graph:
+    def __init__(self, paths: list[str], read: Callable[[str], str]) -> None:
+        self.read = read
+        self.files = {path for path in paths if path.endswith(LANGUAGES) and "node_modules/" not in path}
+        self._folders: dict[str, list[str]] = {}
+        self._by_tail: dict[str, list[str]] = {}
+        for path in self.files:
+            self._folders.setdefault(posixpath.dirname(path), []).append(path)
+            parts = path.split("/")
+            for start in range(len(parts)) if path.endswith((".py", ".java")) else ():
+                # A Python module is named from the top of its package, and never from the middle.
+                if not (path.endswith(".py") and start and "/".join([*parts[:start], "__init__.py"]) in self.files):
+                    self._by_tail.setdefault("/".join(parts[start:]), []).append(path)
+        self._prefixes = [prefix for path in paths if "node_modules/" not in path for prefix in self._declared(path)]
+
+    def _declared(self, path: str) -> Iterator[tuple[str, str, str]]:
+        """Names that stand for folders: the scope in which each holds, the name, and the folder."""
+        folder, name = posixpath.split(path)
+        if name == "go.mod" and (module := re.search(r"^module\s+(\S+)", self.read(path), re.MULTILINE)):
+            yield "", module[1], folder
+        elif name in ("package.json", "tsconfig.json", "jsconfig.json"):
+            try:
+                settings = jsonc.Document(self.read(path))
+            except LorimerError:
+                return
+            if name == "package.json" and isinstance(title := settings.get(["name"]), str):
+                yield "", title, folder
+            aliases, base = (settings.get(["compilerOptions", key]) for key in ("paths", "baseUrl"))
+            for alias, targets in aliases.items() if isinstance(aliases, dict) else ():
+                for target in targets if isinstance(targets, list) else ():
+                    yield (
+                        folder,
+                        alias.removesuffix("/*"),
+                        posixpath.join(folder, str(base or ""), str(target).rstrip("*")),
+                    )
+
+    def _places(self, path: str, name: str) -> Iterator[str]:
+        if name.startswith("."):
+            yield posixpath.normpath(posixpath.join(posixpath.dirname(path), name))
+        for scope, prefix, folder in self._prefixes:
+            if path.startswith(scope) and f"{name}/".startswith(f"{prefix}/"):
+                yield posixpath.normpath(posixpath.join(folder, name[len(prefix) :].lstrip("/")))
+
+    def imports(self, path: str) -> set[str]:
+        code = without_comments(path, self.read(path))
+        reader = {"py": self._python, "java": self._java, "go": self._go}.get(extension(path), self._script)
+        return set(reader(path, code)) - {path}
+
+    def _script(self, path: str, code: str) -> Iterator[str]:
+        for place in (place for name in _JS_IMPORT.findall(code) for place in self._places(path, name)):
+            stems = (place, re.sub(r"\.[cm]?jsx?$", "", place))
+            yield from [file for stem in stems for end in _JS_ENDS if (file := stem + end) in self.files][:1]
+
+    def _python(self, path: str, code: str) -> Iterator[str]:
+        for module, names in _PY_IMPORT.findall(code.replace("\\\n", " ")):
+            dots = len(module) - len(module.lstrip("."))
+            for name in re.findall(r"(?:^|[,(])\s*([\w.*]+)", names):
+                parts = [part for part in f"{module}.{name}".split(".") if part]
+                yield from self._module(path, dots, parts) or (self._module(path, dots, parts[:-1]) if module else [])
+
+    def _module(self, path: str, dots: int, parts: list[str]) -> list[str]:
+        tails = ["/".join(parts) + ".py", "/".join([*parts, "__init__.py"])]
+        if dots:
+            folder = posixpath.join(posixpath.dirname(path), *[".."] * (dots - 1))
+            return [file for tail in tails if (file := posixpath.normpath(posixpath.join(folder, tail))) in self.files]
+        found = [file for tail in tails for file in self._by_tail.get(tail, [])]
+        return sorted(found, key=lambda file: -len(posixpath.commonprefix([file, path])))[:1]
+
+    def _java(self, path: str, code: str) -> Iterator[str]:
+        """A class of the same package, or of one imported whole, is used without an import of its own."""
+        words = set(re.findall(r"\b[A-Z]\w*", code))
+        for kind, name in re.findall(r"^(package|import)\s+(?:static\s+)?([\w.]+\*?)\s*;", code, re.MULTILINE):
+            folder = name.removesuffix(".*").replace(".", "/")
+            tails = [f"{folder}/{word}" for word in words] if kind == "package" or name.endswith("*") else []
+            for tail in [*tails, folder, posixpath.dirname(folder)]:
+                yield from self._by_tail.get(f"{tail}.java", [])
+
+    def _go(self, path: str, code: str) -> Iterator[str]:
+        """An import names a package. Of its files, those count that declare a name which this one uses."""
+        blocks = " ".join(re.findall(r"^import\s*(\([^)]*\)|[^\n]*)", code, re.MULTILINE))
+        folders = [place for name in re.findall(r'"([^"]+)"', blocks) for place in self._places(path, name)]
+        words = set(re.findall(r"\w+", code))
+        for folder in [*folders, posixpath.dirname(path)]:
+            for file in self._folders.get("" if folder == "." else folder, []):
+                if file.endswith(".go") and not file.endswith("_test.go") and words & self._go_names(file):
+                    yield file
+
+    def _go_names(self, file: str) -> set[str]:
+        if file not in self._by_tail:
+            self._by_tail[file] = re.findall(
+                r"^(?:(?:func|type|var|const) +(?:\([^)\n]*\) *)?|\t(?=[A-Z]\w* *=))(\w+)",
+                self.read(file),
+                re.MULTILINE,
+            )
+        return set(self._by_tail[file]) - {"init", "main", "_"}

@@ -1,0 +1,75 @@
+"""A rule's `forbid` patterns: a write that would add a match is denied, and a shell write is checked afterwards."""
+
+from __future__ import annotations
+
+from lorimer.core.event import BEFORE_TOOL
+from lorimer.guards.call import Call
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+RULE = "forbid"
+_DOCUMENTS = (".md", ".mdx", ".mdc", ".markdown", ".rst", ".txt", ".adoc")
+_MAX_QUOTE = 1500
+
+
+def _patterns(call: Call, path: str) -> list[tuple[dict[str, Any], str, str]]:
+    """Documents may mention what code must not do, unless a rule's paths name documents."""
+    rules = [] if path.startswith(".lorimer/") else [rule for rule in call.rules.for_path(path) if rule["forbid"]]
+    if path.lower().endswith(_DOCUMENTS):
+        for_any_file = call.rules.for_path(path.rpartition(".")[0] + ".unnamed")
+        rules = [rule for rule in rules if rule not in for_any_file]
+    return [(rule, pattern, message) for rule in rules for pattern, message in rule["forbid"]]
+
+
+def _matches(call: Call, pattern: str, path: str, text: str) -> list[tuple[int, str]]:
+    from lorimer.code.forbid import TooSlow, matching_lines
+
+    if pattern in call.session.lines("slow-patterns"):
+        return []
+    try:
+        return matching_lines(pattern, path, text)
+    except TooSlow:
+        call.session.append("slow-patterns", pattern)
+        call.notify(f"the forbid pattern `{pattern}` is too slow, and is skipped for this session.")
+        return []
+
+
+def _objection(call: Call, rule: dict[str, Any], message: str, place: str) -> str:
+    text = call.rules.text(rule)
+    quoted = text if len(text) <= _MAX_QUOTE else f"Its whole text is in {rule['file']}."
+    return f"{place}, which the rule `{rule['slug']}` forbids. {message}\n{quoted}".strip()
+
+
+def check(call: Call) -> None:
+    if call.event.kind != BEFORE_TOOL:
+        _after_shell(call)
+        return
+    edits = {call.relative(edit.path): edit for edit in call.event.edits}
+    for path in call.project_writes:
+        patterns = _patterns(call, path)
+        before = call.file_text(path) if patterns else ""
+        for rule, pattern, message in patterns:
+            old = _matches(call, pattern, path, before)
+            if path not in edits:
+                call.notes.append({"forbid": pattern, "path": path, "count": len(old)})
+                continue
+            after = edits[path].applied_to(before)
+            if len(new := _matches(call, pattern, path, after)) > len(old):
+                known, lines = set(before.split("\n")), after.split("\n")
+                number, match = next((found for found in new if lines[found[0] - 1] not in known), new[-1])
+                call.verdict.details["violated"] = rule["slug"]
+                place = f"Lorimer ({RULE}): this would add `{match[:80]}` at {path}:{number}"
+                call.verdict.deny(RULE, _objection(call, rule, message, place))
+
+
+def _after_shell(call: Call) -> None:
+    for note in (note for note in call.notes if "forbid" in note):
+        path = note["path"]
+        found = _matches(call, note["forbid"], path, call.file_text(path))
+        for rule, pattern, message in _patterns(call, path) if len(found) > note["count"] else []:
+            if pattern == note["forbid"]:
+                call.verdict.details["violated"] = rule["slug"]
+                place = f"Lorimer ({RULE}): the command added `{found[-1][1][:80]}` to {path}"
+                call.verdict.advise(RULE, _objection(call, rule, message, place))

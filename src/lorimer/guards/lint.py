@@ -1,0 +1,91 @@
+"""The lint gate: after a write, the project's checkers look at that file. Only what is new counts."""
+
+import os
+import re
+import time
+from collections import Counter
+
+from lorimer.code.checkers import Complaint, Unavailable, checkers_for, run_checker
+from lorimer.core.deadline import set_deadline
+from lorimer.core.digest import digest
+from lorimer.core.event import BEFORE_TOOL
+from lorimer.core.redact import redact
+from lorimer.guards.call import Call
+from lorimer.session import breaker
+
+RULE = "lint_gate"
+BUDGET_SECONDS = 100
+_MAX_SHOWN = 20
+
+
+def _complaints(call: Call, relative: str, started: float) -> dict[str, dict[str, Complaint]]:
+    """For each checker that ran, its complaints under names that do not depend on line numbers."""
+    found: dict[str, dict[str, Complaint]] = {}
+    path = call.project.path(relative)
+    for checker in checkers_for(call.project.root, relative, call.policy["lint.checkers"]):
+        seconds = min(call.policy["lint.timeout_seconds"], max(0.01, BUDGET_SECONDS - (time.monotonic() - started)))
+        try:
+            complaints = run_checker(checker, path, seconds) if os.path.isfile(path) else []
+        except Unavailable as problem:
+            call.notify(redact(f"the lint gate skipped a check, because {problem}."), f"lint {checker.name}")
+            continue
+        counts: Counter[str] = Counter()
+        found[checker.name] = {}
+        for complaint in complaints:
+            name = digest(f"{checker.name} {re.sub(r'line [0-9]+', '', complaint.message)}", 5)
+            counts[name] += 1
+            found[checker.name][f"{name}.{counts[name]}"] = complaint
+    return found
+
+
+def check(call: Call) -> None:
+    if not call.project.is_set_up:
+        call.notify("the lint gate runs no command in a repository that you have not set up. See `lorimer doctor`.")
+        return
+    if reason := breaker.halt_reason(call.session):
+        if call.event.kind == BEFORE_TOOL:
+            call.verdict.deny("breaker", _halted(reason))
+            call.verdict.notices.append(_halted(reason))
+        return
+    set_deadline(BUDGET_SECONDS + 10)
+    started = time.monotonic()
+    baselines = dict(call.session.lines("lint-before"))
+    if call.event.kind == BEFORE_TOOL:
+        for path in (path for path in call.project_writes if path not in baselines and not call.verdict.denials):
+            call.session.append(
+                "lint-before", [path, {tool: list(c) for tool, c in _complaints(call, path, started).items()}]
+            )
+        return
+    for path in call.written:
+        _after_write(call, path, baselines.get(path), started)
+
+
+def _halted(reason: str) -> str:
+    return (
+        f"Lorimer (breaker): writes are halted after {reason}. The person can look, and then run `lorimer breaker "
+        "reset`."
+    )
+
+
+def _after_write(call: Call, path: str, baseline: dict[str, list[str]] | None, started: float) -> None:
+    results = _complaints(call, path, started)
+    # Without a baseline from a checker, old findings cannot be told from new ones.
+    compared = {tool: found for tool, found in results.items() if baseline is not None and tool in baseline}
+    new = {
+        name: c for tool, found in compared.items() for name, c in found.items() if name not in (baseline or {})[tool]
+    }
+    if not compared:
+        return
+    if new:
+        worst_first = sorted(new.values(), key=lambda complaint: not complaint.critical)
+        rows = [
+            f"- {'critical' if c.critical else 'warning'}: {path}:{c.line}: {c.message} ({c.tool})" for c in worst_first
+        ]
+        rows[_MAX_SHOWN:] = [f"- and {len(rows) - _MAX_SHOWN} more"] if len(rows) > _MAX_SHOWN else []
+        call.verdict.advise(
+            RULE, redact("\n".join([f"Lorimer ({RULE}): this session's changes to {path} added:", *rows]))
+        )
+    findings: list[list[object]] = [[name, c.tool, c.code, c.critical] for name, c in new.items()]
+    if reason := breaker.record(call.session, path, findings, call.policy):
+        call.verdict.advise("breaker", _halted(reason))
+        call.verdict.notices.append(_halted(reason))

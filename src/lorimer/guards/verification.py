@@ -1,0 +1,46 @@
+"""Reminds an agent, once, when it commits or stops with changes that no successful check has followed."""
+
+from __future__ import annotations
+
+from lorimer.core.event import AFTER_TOOL, STOP
+from lorimer.guards.call import Call
+from lorimer.guards.loss.patterns import matches
+from lorimer.shell.effects import Run
+
+RULE = "verification"
+_TASKS = "test*|check*|lint*|typecheck*|verify|ci|build"
+_CHECKS = (
+    "pytest|unittest|tox|nox|jest|vitest|mocha|rspec|phpunit|ctest|mypy|pyright|tsc|test|check",
+    f"npm|pnpm|yarn|bun|deno|make|just|task|cargo|go|dotnet|mix|swift|rails|rake|playwright {_TASKS}",
+    f"npm|pnpm|yarn|bun run {_TASKS}",
+    "gradle|gradlew|mvn|mvnw ** *test|*check|verify|build",
+    "cargo nextest|clippy",
+    "manage.py|artisan test",
+    "node --test",
+)
+_DOCUMENTS = (".md", ".mdx", ".rst", ".txt")
+
+
+def _is_check(call: Call, run: Run) -> bool:
+    is_builtin = run.words[0] == "test"
+    return not is_builtin and any(matches(pattern, run) for pattern in call.policy["verification.commands"] or _CHECKS)
+
+
+def check(call: Call) -> None:
+    event, session = call.event, call.session
+    if event.kind == AFTER_TOOL:
+        session.append("unverified", *(path for path in call.written if not path.endswith(_DOCUMENTS)))
+        if event.command and call.host.succeeded(event) and any(_is_check(call, run) for run in call.effects.runs):
+            session.take("unverified")
+            session.append("verified", 1)
+        return
+    runs = call.effects.runs
+    commit = next((index for index, run in enumerate(runs) if run.program == "git" and "commit" in run.args), None)
+    if event.kind != STOP and (commit is None or any(_is_check(call, run) for run in runs[:commit])):
+        return
+    files = list(dict.fromkeys(session.lines("unverified")))
+    if files and not event.payload.get("stop_hook_active") and session.once(f"verify {len(session.lines('verified'))}"):
+        said = f"{', '.join(files[:5])} changed after the last successful check"
+        call.verdict.advise(
+            RULE, f"Lorimer ({RULE}): {said}. Consider running the tests, or saying why they were not run."
+        )

@@ -1,0 +1,55 @@
+import pytest
+
+PROJECTS = {
+    "python": {
+        "src/shop/pay.py": "def Pay(a):\n    pass\n",
+        "src/shop/__init__.py": "",
+        "src/shop/cart.py": "from .pay import (\n    Pay,\n)\nPay(1)\n",
+        "tests/test_cart.py": "from shop import cart\n",
+        "other.py": "# from shop import pay\nimport pay\n",
+    },
+    "typescript": {
+        "src/pay.ts": "export const Pay = (a) => {}\n",
+        "tsconfig.json": '{"compilerOptions": {"paths": {"@/*": ["./src/*"]}}, // c\n}',
+        "src/cart/index.ts": "import { Pay } from '../pay.js'\n\n\nPay(1)\n",
+        "app.tsx": "const cart = await import('@/cart')\n",
+        "other.ts": "// import './src/pay'\n",
+    },
+    "java": {
+        "main/shop/Till.java": "package shop;\nclass Till {\n  public void Pay(a) {}\n}\n",
+        "main/shop/Cart.java": "package shop;\nclass Cart {\n Till t;\n void f() { t.Pay(1); }\n}\n",
+        "test/web/Page.java": "package web;\nimport shop.Cart;\n",
+        "main/shop/Other.java": "package shop;\nclass Other {}\n",
+    },
+    "go": {
+        "pay/pay.go": "package pay\nfunc Pay(a) {}\n",
+        "go.mod": "module example.test/shop\n",
+        "cart/cart.go": 'package cart\nimport "example.test/shop/pay"\nfunc Total() {\n pay.Pay(1) }\n',
+        "main.go": 'package main\nimport (\n "example.test/shop/cart"\n)\nvar x = cart.Total\n',
+        "pay/other.go": "package pay\nfunc Other() {}\n",
+    },
+}
+
+
+@pytest.mark.parametrize("language", PROJECTS)
+def test_dependents_and_callers_of_a_changed_signature(box, language):
+    files = PROJECTS[language]
+    box.commit(files)
+    changed = next(iter(files))
+    box.edit(changed, "(a)", "(a, b)")
+    result = box.lorimer("impact", "--format", "json").json
+    [direct] = result["direct"]
+    assert "cart" in direct.lower() and len(result["dependents"]) == 2 and result["level"] == "low"
+    assert [(s["name"], s["callers"]) for s in result["signatures"]] == [("Pay", [f"{direct}:4"])]
+
+
+@pytest.mark.parametrize(("count", "level"), [(5, "low"), (6, "medium"), (20, "medium"), (21, "high")])
+def test_levels_and_the_commit_that_needs_confirmation(box, count, level):
+    box.init("claude-code", {"base.py": ""} | {f"m{n}.py": "import base\n" for n in range(count)})
+    box.commit()
+    box.write({"base.py": "x = 1\n"})
+    section = box.lorimer("impact", "--format", "markdown").out
+    assert section.startswith(f"## Impact: {level}") and ("splitting" in section) == (level == "high")
+    assert not box.judge("git commit -am x").denied
+    box.lorimer("flags", "on", "impact_block")
+    assert box.judge("git add . && git commit -m x").denied == (level == "high")

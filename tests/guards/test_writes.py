@@ -1,0 +1,233 @@
+import json
+import re
+
+import pytest
+
+from tests.support import npm
+from tests.support.outside import require
+from tests.support.sandbox import BIN
+
+RULE = (
+    "---\npaths: [api/]\nforbid:\n  - pattern: 'print\\('\n    message: Use the logger.\n---\nFirst line\nSecond line\n"
+)
+
+
+@pytest.fixture
+def team(box):
+    box.commit({"api/old.py": "print(1)\nx = 1\n"})
+    box.init("claude-code,aider", {".lorimer/rules/api.md": RULE})
+    return box
+
+
+def configure(box, text):
+    box.write({".lorimer/config.toml": box.read(".lorimer/config.toml") + text})
+
+
+def ask(box, path, content="", **fields):
+    return box.tool("Write", {"file_path": str(box.repo / path), "content": content}, **fields)
+
+
+def write(box, path, content, **fields):
+    """Both events of a write, with the write between them."""
+    fields["tool_use_id"] = f"w{box.calls}"
+    before = ask(box, path, content, **fields)
+    assert not before.denied, before.reason
+    box.write({path: content})
+    return ask(box, path, content, event="PostToolUse", **fields)
+
+
+def shell(box, command, files=None, event="PostToolUse"):
+    assert not box.judge(command, tool_use_id="sh").denied
+    box.write(files or {})
+    return box.tool("Bash", {"command": command}, event, tool_use_id="sh", tool_response={"stdout": ""})
+
+
+def test_a_delivery_counts_from_the_next_turn_in_that_context_only(team):
+    assert ask(team, "docs/a.md").raw == {}
+    assert "First line\nSecond line" in ask(team, "api/a.py").reason and ask(team, "API/b.py").denied
+    team.hook("PostToolBatch", agent_id="sub")
+    assert team.judge("echo x | tee api/c.py").denied
+    team.hook("PostToolBatch")
+    assert not ask(team, "api/a.py").denied and ask(team, "api/a.py", agent_id="sub").denied
+    team.edit(".lorimer/rules/api.md", "Second", "Changed")
+    assert "Changed line" in ask(team, "api/a.py").reason
+    team.hook("PostToolBatch")
+    team.hook("PostCompact")
+    assert ask(team, "api/a.py").denied
+
+
+def test_in_read_mode_only_a_whole_read_will_do_but_no_loop_is_endless(team):
+    configure(team, '[rules]\ndeliver = "read"\n')
+
+    def read(text):
+        arguments = {"file_path": str(team.repo / ".lorimer/rules/api.md"), "limit": 7}
+        team.tool("Read", arguments, "PostToolUse", tool_response={"file": {"content": text}})
+        team.hook("PostToolBatch")
+        return ask(team, "api/a.py")
+
+    first = ask(team, "api/a.py").reason
+    assert ".lorimer/rules/api.md" in first and "First line" not in first
+    assert [read(text).denied for text in ("nothing", "First line", "Second line")] == [True, True, False]
+    assert [ask(team, "api/a.py", session_id="s2").denied for _ in range(6)] == [True] * 5 + [False]
+
+
+def test_a_rule_past_the_limit_is_listed_and_never_cut(team):
+    team.write({".lorimer/rules/big.md": "---\npaths: [api/]\n---\n" + "한글 " * 7000})
+    reason = ask(team, "api/a.py").reason
+    assert "Second line" in reason and "- .lorimer/rules/big.md" in reason and "한글" not in reason
+
+
+def test_on_codex_the_transcript_must_hold_the_text(team):
+    transcript = team.top / "rollout.jsonl"
+    transcript.write_text("")
+
+    def patch(*rows):
+        with transcript.open("a") as file:
+            file.writelines(json.dumps({"payload": row}) + "\n" for row in rows)
+        call = {
+            "tool_name": "apply_patch",
+            "tool_input": {"command": f"*** Begin Patch\n*** Add File: api/{len(rows)}\n+x"},
+        }
+        launcher = f"{team.home}/.local/state/lorimer/hook codex PreToolUse"
+        return team.fire(launcher, call | {"session_id": "c", "transcript_path": str(transcript)}).stdout.decode()
+
+    denial = patch()
+    assert patch({"type": "custom_tool_call_output", "output": "swallowed"}, {"type": "custom_tool_call"})
+    assert patch({"type": "custom_tool_call_output", "output": denial})
+    assert not patch({"type": "custom_tool_call"})
+
+
+def test_forbid_denies_only_new_matches_outside_comments(team):
+    team.lorimer("flags", "off", "rule_delivery")
+
+    def edit(new):
+        return team.tool("Edit", {"file_path": str(team.repo / "api/old.py"), "old_string": "x = 1", "new_string": new})
+
+    assert all(text in edit("print(2)").reason for text in ("api/old.py:2", "Use the logger.", "First line"))
+    assert not edit("x = 2  # print(2)").denied and not ask(team, "api/notes.md", "print(1)").denied
+    assert "Use the logger." in shell(team, "gen >> api/old.py", {"api/old.py": "print(1)\nprint(2)\n"}).context
+    assert "forbid" not in shell(team, "sed -i s/2/3/ api/old.py", {"api/old.py": "print(1)\nprint(3)\n"}).context
+    rule = team.lorimer("explain", "api/old.py", "--format", "json").json["rules"][0]
+    assert rule["enforcement"] == {"claude-code": "blocked", "aider": "text only"}
+
+
+def test_a_slow_pattern_and_a_broken_rule_are_notices(team):
+    team.write({".lorimer/rules/slow.md": "---\nforbid: ['(a+)+$']\n---\nx"})
+    answer = ask(team, "b.py", "a" * 60 + "!")
+    assert not answer.denied and "too slow" in answer.notice
+    team.edit(".lorimer/rules/api.md", "paths:", "load: never\npaths:")
+    answer = ask(team, "api/a.py")
+    assert "First line" in answer.reason and "api.md:2" in answer.notice
+
+
+@pytest.fixture
+def gated(team):
+    team.lorimer("flags", "on", "lint_gate")
+    team.lorimer("flags", "off", "change_size")
+    team.env["PATH"] += f":{BIN}"
+    return team
+
+
+def test_the_lint_gate_reports_only_what_is_new(gated):
+    gated.write({"a.py": "old: int = 'a'\n"})
+    assert write(gated, "a.py", "\n\nold: int = 'a'\n").raw == {}
+    assert re.findall(r"- (\w+): a.py:(\d)", write(gated, "a.py", "import os\n\nold: int = 'a'\n").context) == [
+        ("warning", "1")
+    ]
+    assert "critical: a.py:2" in write(gated, "a.py", "old: int = 'a'\nnew: str = 1\n").context
+    gated.lorimer("flags", "off", "lint_gate")
+    assert write(gated, "a.py", "bad: str = 1\n").raw == {}
+
+
+def test_the_breaker_halts_on_repeats_and_on_totals_until_it_is_reset(gated):
+    notices = [write(gated, "a.py", f"x: str = 1\ny = {n}\n").notice for n in range(3)]
+    assert [bool(notice) for notice in notices] == [False, False, True]
+    assert ask(gated, "b.py").denied and gated.judge("echo > b.py").denied and not gated.judge("ls").denied
+    assert "mypy assignment in a.py, 3 times in a row (1 critical" in gated.lorimer("breaker", "status").out
+    gated.lorimer("breaker", "reset")
+    configure(gated, "[breaker]\nwarnings = 2\n")
+    assert "2 warnings" in write(gated, "b.py", "import os\nimport sys\n").notice
+
+
+def test_typescript_is_checked_by_tsc_and_eslint(gated):
+    for name, package in (("tsc", "typescript@5.6.3"), ("eslint", "eslint@9.14.0")):
+        gated.env["PATH"] += f":{require(npm.install(name, package), f'needs npm to install {package}')}"
+    config = "export default [{files: ['**/*.ts'], rules: {'no-var': 'error'}}]"
+    gated.write({"tsconfig.json": {"compilerOptions": {"lib": ["es5"]}}, "eslint.config.mjs": config})
+    said = write(gated, "a.ts", "var x = 1\nx = 'one'\n").context
+    assert "critical: a.ts:2: TS2322" in said and "warning: a.ts:1" in said
+
+
+@pytest.mark.parametrize(
+    ("command", "words"), [("sleep 600", "longer than"), ("no-such-checker {file}", "not installed")]
+)
+def test_a_slow_or_missing_checker_is_a_notice(gated, command, words):
+    gated.write({"a.go": "x"})
+    configure(gated, f'[lint]\ntimeout_seconds = 1\ncheckers = [{{ command = "{command}", paths = "*.go" }}]\n')
+    answer = ask(gated, "a.go")
+    assert not answer.denied and words in answer.notice
+
+
+def test_no_checker_runs_in_a_repository_that_was_never_set_up(gated):
+    configure(gated, '[lint]\ncheckers = [{ command = "touch ran", paths = "*" }]\n')
+    (gated.state / "setup.json").unlink()
+    write(gated, "a.go", "x")
+    assert not gated.exists("ran")
+
+
+def test_change_size_speaks_once_at_each_step(team):
+    said = [write(team, f"f{n}.txt", "x\n").context for n in range(6)]
+    assert [bool(text) for text in said] == [False, False, True, False, True, False] and "splitting" in said[4]
+    assert "100 line" in write(team, "big.txt", "x\n" * 100, session_id="s2").context
+    team.write({"lib.py": "def pay(a):\n    pass\n"})
+    texts = ("def pay(\n  a,\n):\n    return 1\n", "def pay(a, b): ...\n", "def pay(c): ...\n")
+    assert ["`pay`" in write(team, "lib.py", text, session_id="s3").context for text in texts] == [False, True, False]
+
+
+def test_a_large_change_can_need_one_approval(team):
+    team.lorimer("flags", "on", "change_size_block")
+    phrase = re.search(r"approve \w+ \w+ \d+", ask(team, "a.txt", "x\n" * 100).reason)[0]
+    team.hook("UserPromptSubmit", prompt=phrase)
+    write(team, "a.txt", "x\n" * 100)
+    assert not ask(team, "b.txt", "x\n" * 100).denied
+
+
+def test_verification_reminds_once_until_a_check_succeeds(team):
+    team.lorimer("flags", "on", "verification")
+    write(team, "a.py", "x = 1\n")
+    shell(team, "pytest", event="PostToolUseFailure")
+    assert not team.judge("uv run pytest && git commit -m x").context
+    assert "a.py changed" in team.judge("git commit -m x").context and team.hook("Stop").raw == {}
+    shell(team, "npm test")
+    assert team.hook("Stop").raw == {}
+    write(team, "a.py", "x = 2\n")
+    assert team.hook("Stop").raw["decision"] == "block"
+
+
+def test_the_context_monitor_uses_real_usage_where_there_is_any(team):
+    configure(team, "[context]\ncalls = 2\nmany_calls = 4\n")
+
+    def call(**fields):
+        return team.tool("Glob", {}, "PostToolUse", **fields).context
+
+    assert [bool(call()) for _ in range(5)] == [False, True, False, True, False]
+    team.hook("PostCompact")
+    assert "compacted" in call()
+    path, said = team.top / "t.jsonl", []
+    for tokens in (100, 100, 600, 750, 760):
+        with path.open("a") as file:
+            print(
+                json.dumps({"type": "assistant", "message": {"usage": {"cache_read_input_tokens": tokens}}}), file=file
+            )
+        said.append(call(session_id="s2", transcript_path=str(path), context_window={"context_window_size": 1000}))
+    assert [bool(text) for text in said] == [False, False, False, True, False]
+
+
+def test_a_judged_hook_is_compiled_for_claude_code_and_removed_again(team):
+    configure(team, '[[judged]]\nname = "scope"\nprompt = "Is this edit within the stated intent?"\n')
+    team.lorimer("sync", "--apply")
+    [_, group] = json.loads(team.read(".claude/settings.json"))["hooks"]["PreToolUse"]
+    assert (group["matcher"], group["hooks"][0]["type"]) == ("Edit|Write", "prompt")
+    team.lorimer("sync", "--check")
+    team.lorimer("uninstall")
+    assert not team.exists(".claude/settings.json")
