@@ -79,3 +79,15 @@ def test_fix_repairs_the_launcher_and_our_entries_and_runs_nothing_foreign(box):
     assert not box.exists("ran")
     assert problems(box, "--fix") == set()
     assert box.read(SETTINGS) == good
+
+
+def test_copilot_gets_its_own_hook_file_while_it_cannot_read_claude_codes(box):
+    box.init(
+        "claude-code,copilot", {SETTINGS: {"hooks": {"Stop": [{"hooks": [{"type": "prompt", "prompt": "Done?"}]}]}}}
+    )
+    result = box.lorimer("doctor", "--format", "json").json
+    assert result["fired"] == {SETTINGS: 14, ".github/hooks/lorimer.json": 11}
+    assert "duplicate" not in {finding["check"] for finding in result["findings"]}
+    box.edit(SETTINGS, '"type": "prompt"', '"type": "command", "command": "true"')
+    box.lorimer("sync", "--apply")
+    assert not box.exists(".github")

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lorimer.cli.main import run
+from lorimer.hosts.hooks import find_ours
 
 FIVE = "claude-code,codex,gemini,copilot,opencode"
 BIN = str(Path(sys.executable).parent)
@@ -116,7 +117,8 @@ class Sandbox:
         return self.lorimer("init", "--yes", "--targets", targets, *more)
 
     def command(self, event, file=".claude/settings.json"):
-        return json.loads(self.read(file))["hooks"][event][0]["hooks"][0]["command"]
+        [(_, handler)] = find_ours(json.loads(self.read(file))["hooks"][event])
+        return handler["command"]
 
     def fire(self, command, payload, cwd=None, **env):
         data = payload if isinstance(payload, bytes) else json.dumps(payload).encode()

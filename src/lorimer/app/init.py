@@ -160,7 +160,9 @@ def _silent_hooks(sync: Sync) -> list[Finding]:
         if wanted and sync.plan.locate(channel.path) and (blob := sync.plan.read(channel.path)) and not blob.link:
             for line, message, remedy in settings_faults(channel.format, jsonc.Document(decode(blob.data))):
                 found.append(
-                    Finding("settings", "advice", message, channel.path, line, f"{remedy} Until then no guard runs.")
+                    Finding(
+                        "settings", "advice", message, channel.path, line, f"{remedy} Until then its guards do not run."
+                    )
                 )
     return found
 

@@ -39,3 +39,14 @@ def _group_fault(group: object) -> str:
         if type(handler.get("timeout", 1)) not in (int, float):
             return "has a `timeout` that is not a number"
     return ""
+
+
+def copilot_rejects(data: bytes) -> bool:
+    """Whether Copilot would drop Claude Code's settings for the team's own comments or model-judged hooks."""
+    try:
+        hooks = json.loads(data.decode("utf-8-sig", "replace") or "{}").get("hooks", {})
+        handlers = [handler for groups in hooks.values() for group in groups for handler in group.get("hooks", [])]
+        theirs = [handler for handler in handlers if not str(handler.get("statusMessage")).startswith("Lorimer: ")]
+    except (ValueError, AttributeError, TypeError, RecursionError):
+        return True
+    return any(handler.get("type") in ("prompt", "agent") for handler in theirs)

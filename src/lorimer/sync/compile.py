@@ -21,6 +21,7 @@ from lorimer.sync.items import ItemCompiler
 from lorimer.sync.links import link_target
 from lorimer.sync.output import Compiled, Entry, Output, kept_names
 from lorimer.sync.roots import compile_roots
+from lorimer.sync.routes import hook_channels
 from lorimer.sync.secrets import lift_secrets
 from lorimer.sync.skills import skill_name
 
@@ -85,15 +86,15 @@ def hook_entries(file: str, host: str) -> list[Entry]:
 
 
 def _hooks(build: Build) -> None:
-    route = build.router.route("hooks")
-    for channel in route.channels:
+    hosts = build.result.hosts
+    for channel, served in hook_channels(build.plan.root, hosts, judged=bool(build.harness.config["judged"])).items():
         if channel.format == "opencode":
             build.add(Output(channel.path, opencode_shim().encode(), []))
         else:
             build.result.entries += hook_entries(channel.path, channel.format)
-        build.deliver(route.readers(channel), "hooks", channel.path, "manual")
+        build.deliver(served, "hooks", channel.path, "manual")
     _judged_hooks(build)
-    build.remark(route.unserved, "gets no hooks from Lorimer, so no guard runs there")
+    build.remark([host for host in hosts if not host.hooks], "gets no hooks from Lorimer, so no guard runs there")
 
 
 def _judged_hooks(build: Build) -> None:
@@ -104,7 +105,8 @@ def _judged_hooks(build: Build) -> None:
                 key = ("hooks", "PreToolUse", hook["name"])
                 build.result.entries.append(Entry(host.hooks[0].path, key, judged_group(hook), "judged"))
             elif host.hooks:
-                build.remark([host], "has no model-judged hooks", hook["name"])
+                also = ", and ignores Claude Code's settings while they hold one" * (host.name == "copilot")
+                build.remark([host], f"has no model-judged hooks{also}", hook["name"])
 
 
 def _leave_kept(compiled: Compiled, keep: list[str]) -> None:

@@ -1,9 +1,13 @@
 """Chooses channels for all targets together, because agents read each other's files."""
 
+import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from lorimer.core.files import read_bytes
 from lorimer.hosts.model import Channel, Host, Need
+from lorimer.hosts.table import CLAUDE_HOOKS, HOSTS
+from lorimer.hosts.validate import copilot_rejects
 
 
 @dataclass(frozen=True)
@@ -73,3 +77,14 @@ class Router:
         if kinds == {"skills"} and not set(host.options(need)) & set(channels):
             return False
         return len(kinds) == 1 and kinds <= set(host.folds)
+
+
+def hook_channels(root: str, hosts: list[Host], *, judged: bool) -> dict[Channel, list[Host]]:
+    """Each hook file, and the hosts that it serves. Copilot shares Claude Code's only while it can read that file."""
+    channels = {channel: list(served) for channel, served in Router(hosts, str).route("hooks").channels.items()}
+    copilot = HOSTS["copilot"]
+    shared = copilot in channels.get(CLAUDE_HOOKS, [])
+    if shared and (judged or copilot_rejects(read_bytes(os.path.join(root, CLAUDE_HOOKS.path)) or b"")):
+        channels[CLAUDE_HOOKS].remove(copilot)
+        channels[copilot.hooks[0]] = [copilot]
+    return channels

@@ -12,7 +12,7 @@ from lorimer.core.text import decode
 from lorimer.hosts.model import Channel
 from lorimer.hosts.table import find_hosts
 from lorimer.source.config import CONFIG, parse_config
-from lorimer.sync.routes import Router
+from lorimer.sync.routes import hook_channels
 
 
 @dataclass
@@ -27,11 +27,12 @@ class Context:
         try:
             config = parse_config(files.read_bytes(project.path(CONFIG)) or b"")
             hosts = find_hosts(config["targets"], CONFIG, config.line_of("targets"))
+            judged = bool(config["judged"])
         except LorimerError as error:
             findings.append(Finding("source", "error", error.message, error.file, error.line, error.remedy))
-            hosts = []
-        route = Router(hosts, str).route("hooks")
-        channels = {channel: [host.name for host in served] for channel, served in route.channels.items()}
+            hosts, judged = [], False
+        files_served = hook_channels(project.root, hosts, judged=judged)
+        channels = {channel: [host.name for host in served] for channel, served in files_served.items()}
         return cls(project, [host.name for host in hosts], channels)
 
     def shown(self, path: str) -> str:

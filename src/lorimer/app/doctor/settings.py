@@ -86,8 +86,10 @@ def _across_files(context: Context) -> Iterator[Finding]:
     """Claude Code and Gemini run identical commands once. Copilot, Cursor and Codex run every copy."""
     project = context.project
     claude = [project.path(".claude/settings.json"), project.path(".claude/settings.local.json")]
+    copilot_has_own = HOSTS["copilot"].hooks[0] in context.channels and "claude-code" in context.names
     places = {
-        "copilot": claude + glob.glob(os.path.join(glob.escape(project.root), ".github", "hooks", "*.json")),
+        "copilot": claude[copilot_has_own:]
+        + glob.glob(os.path.join(glob.escape(project.root), ".github", "hooks", "*.json")),
         "cursor": [*claude, project.path(".cursor/hooks.json"), user_settings("claude-code") or ""],
         "codex": [project.path(".codex/hooks.json"), os.path.join(codex_home(), "hooks.json")],
     }
