@@ -1,14 +1,18 @@
 """The failure table, the dialects and the log. Commands here are only ever strings handed to the hook."""
 
+import io
 import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from lorimer.core.digest import digest
-from lorimer.hosts.dialects import caller, dialect
+from lorimer.hook.main import respond
+from lorimer.hosts.dialects import MODULES, caller, dialect
 from lorimer.hosts.hooks import HOOK_FILES
 from tests.support.sandbox import BIN, Answer
 
@@ -168,3 +172,31 @@ def test_corrupt_flags_keep_the_last_good_values_and_unknown_names_warn(team):
     team.write({".lorimer/flags.json": '\ufeff{"flags": {"push_gaurd": true, /* why */}}'})
     assert "push_gaurd" in team.lorimer("flags").err
     assert "push_guard" in team.lorimer("flags", "on", "push_gaurd", status=2).err
+
+
+def test_any_shape_of_payload_is_judged_without_a_failure(team, monkeypatch):
+    for name in ("verification", "change_size_block", "impact_block"):
+        team.lorimer("flags", "on", name)
+    team.write({".lorimer/rules/a.md": "---\npaths: ['*']\nforbid: [x]\n---\nRule\n"})
+    words = st.sampled_from(
+        ["", "a", "/", "..", "\0", "\ud800", "x" * 5000, "git commit", "*** Add File: \0", "~nobody"]
+    )
+    keys = st.sampled_from("command file_path path content old_string edits args input output parts tool".split())
+    values = st.recursive(
+        words | st.none() | st.integers(), lambda v: st.lists(v, max_size=2) | st.dictionaries(keys, v), max_leaves=6
+    )
+    fields = "cwd session_id agent_id transcript_path tool_input tool_response prompt timestamp input output file_path"
+    tools = {"tool_name": st.sampled_from(["Bash", "Write", "Edit", "Read", "apply_patch", "PowerShell"])}
+    events = st.sampled_from(
+        [(host, name) for host in MODULES for name in dialect(host).EVENTS for _ in range(5 if "ool" in name else 1)]
+    )
+
+    @settings(max_examples=400)
+    @given(events, st.fixed_dictionaries(tools, optional=dict.fromkeys(fields.split(), values)))
+    def judged(event, payload):
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(json.dumps(payload).encode())))
+        answer = respond(*event)
+        assert isinstance(json.loads(answer or "{}"), dict) and "failed" not in answer
+
+    judged()
+    assert [row["error"] for row in team.log() if "error" in row] == []

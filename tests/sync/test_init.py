@@ -289,7 +289,7 @@ def test_frontmatter_of_an_instruction_file_is_reported(box):
 
 
 def test_files_that_are_not_imported_are_listed_at_any_depth(box):
-    left = ["api/AGENTS.override.md", ".github/chatmodes/a.chatmode.md", ".claude/skills/a/.env"]
+    left = ["api/AGENTS.override.md", ".claude/output-styles/a.md", ".claude/skills/a/.env"]
     files = dict.fromkeys(left, "Unread\n") | {".claude/skills/a/SKILL.md": "Steps\n"}
     assert set(box.init(FIVE, files, "--format", "json").json["left_alone"]) == set(left)
     assert box.holding("Unread") == sorted(left)
@@ -337,3 +337,19 @@ def test_one_persons_ignored_file_does_not_cost_the_team_its_output(box):
     box.init("claude-code,codex", {"CLAUDE.md": "Mine\n", "AGENTS.md": "Shared\n"})
     assert box.read("CLAUDE.md") == "Mine\n" and "keep" not in box.read(".lorimer/config.toml")
     box.lorimer("sync", "--check")
+
+
+def test_workflows_and_chat_modes_are_imported_and_stay(box):
+    files = {".windsurf/workflows/ship.md": "Ship it\n", ".github/chatmodes/plan.chatmode.md": "Plan it\n"}
+    box.init("claude-code", files)
+    assert "Ship it" in box.read(".claude/commands/ship.md") and "Plan it" in box.read(".claude/agents/plan.md")
+    assert {name: box.read(name) for name in files} == files
+
+
+def test_starting_over_still_restores_the_first_bytes(box):
+    box.commit({"CLAUDE.md": "Rule\n", ".cursor/rules/a.mdc": "---\nalwaysApply: true\n---\nOther\n"})
+    box.init("claude-code,cursor")
+    shutil.rmtree(box.repo / ".lorimer")
+    box.init("claude-code,cursor")
+    box.lorimer("uninstall", "--restore", "--yes")
+    assert box.git("status", "--porcelain") == ""

@@ -44,5 +44,5 @@ def flags(action: str | None, names: tuple[str, ...], every: bool, team: bool, u
     if output == "json":
         show.as_json(flags=[asdict(state) for state in states], warnings=warnings)
         return
-    rows = [(s.name, "on" if s.on else "off", s.set_by, ", ".join(s.events), s.summary) for s in states]
-    show.table([("FLAG", "", "SET BY", "EVENTS", ""), *rows])
+    rows = [(s.name, "on" if s.on else "off", s.set_by, s.summary, ", ".join(s.events)) for s in states]
+    show.table([("FLAG", "", "SET BY", "WHAT IT DOES", "EVENTS"), *rows])

@@ -116,7 +116,7 @@ def _show_plan(setup: Setup) -> None:
     for path, why in imported.left.items():
         by_reason.setdefault(why, []).append(path)
     staying = [path for path in imported.read if path in setup.sync.new_lock.imported]
-    by_reason |= {"is imported, and stays because its agent is not a target": staying} if staying else {}
+    by_reason |= {"is imported, and stays because no target's file replaces it": staying} if staying else {}
     if by_reason:
         show.heading("Leave alone")
         for why, paths in by_reason.items():

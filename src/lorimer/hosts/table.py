@@ -253,8 +253,14 @@ _HOSTS = (
     Host("plain", "Plain Markdown", always=_one("root", "AGENT-RULES.md", "plain")),
 )
 HOSTS = {host.name: host for host in _HOSTS}
-UNOWNED = _one("rules", ".roo/rules", "paths") + _one("mcp", ".roo/mcp.json", "cursor")
-"""Places of agents that are no target. They are imported and left as they are."""
+_WORKFLOWS = (f"{folder}/workflows" for folder in (".windsurf", ".devin", ".kilocode", ".agent", ".agents"))
+UNOWNED = (
+    Channel("rules", ".roo/rules", "paths"),
+    Channel("mcp", ".roo/mcp.json", "cursor"),
+    Channel("agents", ".github/chatmodes", "copilot", ".chatmode.md"),
+    *(Channel("commands", folder, "cursor") for folder in (".roo/commands", *_WORKFLOWS)),
+)
+"""Places that no target is written to. They are imported and left as they are."""
 CHANNELS = tuple(dict.fromkeys([channel for host in _HOSTS for channel in host.own] + [*UNOWNED]))
 _ALIASES = {"claude": "claude-code", "gemini-cli": "gemini", "vscode": "copilot", "devin": "windsurf"}
 

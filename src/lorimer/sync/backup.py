@@ -47,7 +47,7 @@ class Backup:
                     record["original"] = {"data": encoded, "mode": before.mode, "link": before.link}
             if change.path in authored or (before and _digest(before) not in record["known"] and _is_shared(change)):
                 record["edited"] = True
-            record["known"] = list(dict.fromkeys([record["known"][0], *record["known"][-8:], _digest(after)]))
+            record["known"] = [record["known"][0], *record["known"][1:][-8:], _digest(after)]
         files.write_json(self.path, {"schema": SCHEMA, "files": self.files}, durable=True)
 
     def original(self, path: str, current: Blob | None) -> Blob | None:
@@ -67,6 +67,11 @@ class Backup:
         if current is None or _digest(current) == record["known"][0]:
             return False
         return bool(record.get("edited")) or _digest(current) not in record["known"]
+
+    def keep_untouched(self, plan: Plan) -> None:
+        """For an `init` after .lorimer/ was deleted: a file that is still as Lorimer left it keeps its first state."""
+        paths = (path for path in self.files if plan.locate(path) == path and not os.path.isdir(plan.absolute(path)))
+        self.files = {p: self.files[p] for p in paths if _digest(plan.on_disk(p)) == self.files[p]["known"][-1]}
 
     def discard(self) -> None:
         files.remove(self.path)

@@ -96,7 +96,7 @@ def apply_sync(project: Project, sync: Sync, *, first: bool = False, imported: M
         return
     backup = Backup(project)
     if first:
-        backup.files = {}
+        backup.keep_untouched(sync.plan)
     if first or backup.exists:
         # Restoring takes a recorded file back to its first state, so what was written in it since lives only here.
         later = {file for file, origins in imported.items() if backup.files.keys() & origins}

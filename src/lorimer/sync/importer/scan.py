@@ -13,10 +13,7 @@ from lorimer.hosts.table import CHANNELS
 from lorimer.source.load import LITTER, walk
 
 _PERSONAL = ("CLAUDE.local.md", "AGENTS.override.md", ".claude/settings.local.json")
-_NOT_READ = (
-    *(f"{folder}/workflows/" for folder in (".windsurf", ".devin", ".kilocode", ".agent", ".agents")),
-    *(".github/chatmodes/", ".claude/output-styles/", ".roo/commands/", ".roo/rules-", ".roomodes"),
-)
+_NOT_READ = (".claude/output-styles/", ".roo/rules-", ".roomodes")
 _SPELLINGS = {name.lower(): name for name in ("SKILL.md", *(c.path.rpartition("/")[2] for c in CHANNELS))}
 
 
