@@ -7,6 +7,7 @@ from typing import Any
 from lorimer.audit.documents import Document, agent_files, find_documents
 from lorimer.audit.outline import Line, outline
 from lorimer.audit.reader import Reader
+from lorimer.audit.snippets import Snippet, snippets
 from lorimer.audit.tree import Tree
 from lorimer.core import jsonc
 from lorimer.core.errors import LorimerError
@@ -31,6 +32,10 @@ class Context:
     @cached_property
     def outlines(self) -> dict[str, list[Line]]:
         return {document.path: outline(document) for document in self.documents}
+
+    @cached_property
+    def snippets(self) -> dict[str, list[Snippet]]:
+        return {path: list(snippets(lines)) for path, lines in self.outlines.items()}
 
     @property
     def instructions(self) -> list[Document]:

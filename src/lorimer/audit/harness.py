@@ -140,8 +140,10 @@ def _loading(context: Context, document: Document) -> None:
 def _identity(context: Context, document: Document) -> None:
     meta = document.parsed.meta
     if document.kind == "agents" and document.format == "claude" and document.parsed.fields:
-        for key in (key for key in ("name", "description") if not meta.get(key)):
-            context.report(CHECK, "error", document.path, 1, f"has no `{key}`, so Claude Code skips this subagent")
+        if absent := [f"`{key}`" for key in ("name", "description") if not meta.get(key)]:
+            is_meant_as_one = not {"name", "description", "tools", "model"}.isdisjoint(meta)
+            message = f"has no {' or '.join(absent)}, so Claude Code skips this subagent"
+            context.report(CHECK, "error" if is_meant_as_one else "advice", document.path, 1, message)
     elif not meta.get("description"):
         context.report(
             CHECK, "advice", document.path, 1, "has no `description`, so the model cannot tell when to use it"
@@ -211,8 +213,8 @@ def _size(context: Context, document: Document) -> None:
         ]
         size, limit = sum(len((context.reader.read(path) or "").encode()) for path in chain), HOSTS["codex"].root_limit
         config = context.reader.read(".codex/config.toml") if ".codex/config.toml" in context.tree.files else ""
-        if size > limit and "project_doc_max_bytes" not in (config or ""):
-            room = max(0, limit - size + len(document.text.encode()))
+        room = limit - size + len(document.text.encode())  # below zero, the fault is in a file above this one
+        if size > limit and room >= 0 and "project_doc_max_bytes" not in (config or ""):
             message = (
                 f"Codex reads {limit:,} bytes of instructions and these have {size:,}, so it never sees this line "
                 "or the rest"

@@ -58,7 +58,7 @@ def check(context: Context) -> None:
         if d.kind in ("commands", "agents", "rules")
     }
     known |= {file.inner for file in context.agent_files if file.channel.kind == "skills"}
-    vendored = " ".join(context.reader.read(path) or "" for path in _VENDORED if path in tree.files)
+    vendored = " ".join(context.reader.read(path) or "" for name in _VENDORED for path in tree.ending(name))
     declared: dict[str, tuple[str, int]] = dict(_in_manifests(context))
     for document in context.instructions:
         for name, line, column, is_list in _references(context.outlines[document.path]):
@@ -86,7 +86,8 @@ def _missing(
 ) -> None:
     near, sure = fixes.closest(name, skills)
     # It may be one of the person's own, or a plugin's.
-    strong = not _EXTERNAL.search(line.text + line.lead) and (
+    is_external = document.is_shared or _EXTERNAL.search(line.text + line.lead)
+    strong = not is_external and (
         not context.tree.has_history or sure or bool(context.tree.deleted.ending(f"{name}/SKILL.md"))
     )
     fix = fixes.replace_token(line.number, column, name, near) if sure and strong else None

@@ -9,6 +9,8 @@ from lorimer.shell import syntax
 from lorimer.shell.fallback import parse_loosely
 
 _SHELLS = ("", "bash", "sh", "shell", "zsh", "console", "terminal", "fish", "powershell", "pwsh", "shell-session")
+_ARROW = re.compile(r"\s[→←⇒]")
+"""What follows an arrow explains the command."""
 _PREFIXES = ("sudo", "time", "env", "exec", "command", "cross-env", "$")
 
 
@@ -66,7 +68,7 @@ def snippets(lines: list[Line]) -> Iterator[Snippet]:
             elif text.startswith("#"):
                 comment += " " + text
             elif not re.search(r"[│├└─]", text):
-                found = _parsed(text.removesuffix("\\"), folders)
+                found = _parsed(_ARROW.split(text)[0].removesuffix("\\"), folders)
                 yield from (Snippet(line, *command, 0, len(line.text.partition(" #")[0]), comment) for command in found)
                 heredoc = opened[1] if (opened := re.search(r"<<-?\s*['\"]?(\w+)", text)) else ""
             continued = text.endswith("\\")

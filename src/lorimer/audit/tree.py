@@ -33,6 +33,11 @@ def stem(name: str) -> str:
     return name[: name.find(".", 1)] if "." in name[1:] else name
 
 
+def _longest_literal(glob: str) -> str:
+    """A piece of text that every path that matches must hold."""
+    return max(re.split(r"\[.*\]|[*?!/\\]", glob), key=len)
+
+
 class Paths:
     """A set of files, and of the folders that hold them."""
 
@@ -94,7 +99,10 @@ class Paths:
         """What ends with a relative path or glob, at any depth."""
         found = self._named(tail.rpartition("/")[2])
         exact = [path for path in found if f"/{path}".endswith(f"/{tail}")]
-        return exact or [path for path in found if has_wildcard(tail) and match_path(f"**/{tail}", path)]
+        if exact or not has_wildcard(tail):
+            return exact
+        word = _longest_literal(tail)
+        return [path for path in found if word in path and match_path(f"**/{tail}", path)]
 
     def with_any_extension(self, tail: str) -> list[str]:
         """What ends with a path that has the same name up to an extension."""
@@ -132,7 +140,7 @@ class Tree(Paths):
                 rooted = globs.rooted_all(x.strip() for x in lines if x.strip() and x[0] != "#")
             except LorimerError:
                 rooted = []
-            self._ignores[folder] = [(g, max(re.split(r"\[.*\]|[*?!/\\]", g), key=len)) for g in rooted]
+            self._ignores[folder] = [(g, _longest_literal(g)) for g in rooted]
         return self._ignores[folder]
 
     @cached_property

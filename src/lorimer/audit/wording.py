@@ -18,7 +18,7 @@ _BEFORE = {
     "a name, not a path": r"\b(?:branch\w*|route|endpoint|url|import|package|module|namespace|tag|label|model|image|topic|method)s?\W+$|\bbranch",
 }
 _AFTER = {
-    "historical": r"^\W*(?:\w+\W+){0,3}(?:no longer|(?:was|were|been|is|are) (?:removed|deleted|renamed|replaced|gone|retired)|"
+    "historical": r"^\W*(?:\w+\W+){0,3}(?:no longer|(?:was|were|been|is|are) (?:removed|deleted|renamed|replaced|gone|retired|obsolete)|"
     r"does(?:n'?t| not) exist|deprecated|removed)\b|^\W*(?:->|→)",
     "optional": r"^\W*(?:\w+\W+){0,3}(?:if (?:it |one |they )?(?:exists?|is present|present|needed|available|missing|any)|optional|"
     r"when (?:present|needed)|(?:git)?-?ignored|not (?:committed|tracked|checked)|local only|untracked)\b",
@@ -27,10 +27,11 @@ _AFTER = {
 }
 _ANYWHERE = {
     "negated": r"금지|하지\s*(?:않|마|말)|없[다음습]|禁止|しない|ありません|存在しない|不要|不得|不存在|❌",
-    "historical": r"삭제(?:됨|되었|했)|제거(?:됨|되었|했)|이전에는|削除(?:され|済)|廃止|已(?:删除|移除|废弃|弃用)|原先|~~",
-    "an example": r"예(?:를 들|시|:|\))|例[:：えば如]|比如|示例|たとえば",
-    "to be created": r"생성|만[든들]|저장|출력|作成|生成|出力|保存|创建|新建|输出",
-    "optional": r"있으면|있다면|없으면|あれば|存在する場合|如果|可选",
+    "historical": r"삭제(?:됨|되었|했)|제거(?:됨|되었|했)|이전에는|削除(?:され|済)|廃止|已(?:删除|移除|废弃|弃用)|原先|~~"
+    r"|リネームされ|改名され|이름이 (?:바뀌|변경되)|已(?:重命名|更名|改名)|已(?:刪除|廢棄|棄用)",
+    "an example": r"예(?:를 들|시|:|\))|例[:：えば如]|比如|示例|範例|たとえば",
+    "to be created": r"생성|만[든들]|저장|출력|作成|生成|出力|保存|创建|新建|输出|建立|產生|產出|輸出|寫入|写入",
+    "optional": r"있으면|있다면|없으면|あれば|存在する場合|如果|可选|可選|若(?:有|存在)",
     "another project's": r"\b(?:their|user'?s'?|users'|consumer'?s?|target|downstream|upstream|other|another|sibling|separate|external|"
     r"generated|client'?s) (?:own )?(?:project|repo\w*|app\w*|workspace|machine|checkout|codebase)s?\b|`[\w.-]+/[\w./-]+` (?:\w+ )?repo|\b(?!this|the|our)\w+ repo(?:sitory)?'s",
 }
@@ -39,6 +40,7 @@ _HEADINGS = re.compile(
     r"deprecated|removed|anti-?pattern|변경|예시|履歴|变更|更新日志|示例",
     re.IGNORECASE,
 )
+_OPTIONAL_LIST = re.compile(r"\b(?:(?:look|check|search|scan)\w* for|recommended|suggested|typical)\b", re.IGNORECASE)
 _PLACEHOLDER = re.compile(
     r"(?:^|[/_.:-])(?:foo|bar|baz|qux|xxx+|yyy+|xyz|abc|your\w*|my\w*|some\w*|example|sample|new|name|filename|placeholder|"
     r"something|whatever|specific|path[/_]to|snake_case|kebab-case|camelcase|pascalcase|n{2,}|yyyy\w*|x|feature|file\d?|thing|widget)(?:$|[/_.:-])",
@@ -99,6 +101,8 @@ def excuse(line: Line, start: int, end: int) -> str:
         for reason, pattern in _COMPILED[0][:4]:
             if pattern.search(clause):
                 return reason
+        if _OPTIONAL_LIST.search(clause):
+            return "optional"
     return (
         "under a heading for examples or history"
         if any(map(_HEADINGS.search, line.headings[1:] or line.headings[:0]))

@@ -9,7 +9,7 @@ from lorimer.audit.commands.runners import Request, requests
 from lorimer.audit.context import Context
 from lorimer.audit.documents import Document
 from lorimer.audit.paths.resolve import Resolver
-from lorimer.audit.snippets import Snippet, snippets
+from lorimer.audit.snippets import Snippet
 from lorimer.audit.tree import ancestors, join
 from lorimer.audit.wording import excuse, is_placeholder
 from lorimer.core.wildcard import match_name
@@ -22,6 +22,7 @@ _PROGRAMS = {
     "lint-imports": "import-linter", "py.test": "pytest", "sphinx-build": "sphinx", "jupyter": "notebook",
 }  # fmt: skip
 _ALWAYS_THERE = ("python", "python3", "pip", "node", "bash", "sh", "env", "make", "git", "which")
+_USUAL = {"build", "test", "lint", "dev", "start", "format", "check", "typecheck", "clean", "install"}
 _WRAPPERS = {
     "gradlew": ("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"),
     "mvnw": ("pom.xml",),
@@ -32,8 +33,9 @@ def check(context: Context) -> None:
     manifests = Manifests(context)
     for document in (document for document in context.documents if not document.is_shipped):
         checker = _Checker(context, manifests, document)
-        for snippet in snippets(context.outlines[document.path]):
+        for snippet in context.snippets[document.path]:
             checker.snippet(snippet)
+        checker.report_undeclared()
 
 
 class _Checker:
@@ -41,6 +43,8 @@ class _Checker:
         self.context, self.manifests, self.document = context, manifests, document
         self.tree = context.tree
         self.resolver = Resolver(context.tree, document)
+        self.declared: set[str] = set()
+        self.undeclared: list[tuple[Snippet, Request, list[Manifest]]] = []
 
     def snippet(self, snippet: Snippet) -> None:
         for request in requests(snippet.words):
@@ -90,9 +94,22 @@ class _Checker:
         return found
 
     def _request(self, snippet: Snippet, request: Request) -> None:
-        candidates, name = self._candidates(snippet, request), request.name
-        if not candidates or any(manifest.declares(name) for manifest in candidates):
-            return
+        candidates = self._candidates(snippet, request)
+        if any(manifest.declares(request.name) for manifest in candidates):
+            self.declared.add(request.name)
+        elif candidates:
+            self.undeclared.append((snippet, request, candidates))
+
+    def report_undeclared(self) -> None:
+        # A skill may be about any project. One whose other commands are this project's is about this one.
+        missing = {request.name for _, request, _ in self.undeclared}
+        is_grounded = len(self.declared - _USUAL) >= max(2, len(missing))
+        is_local = is_grounded or self.document.kind in ("root", "rules", "import")
+        for snippet, request, candidates in self.undeclared:
+            self._undeclared(snippet, request, candidates, is_local=is_local)
+
+    def _undeclared(self, snippet: Snippet, request: Request, candidates: list[Manifest], *, is_local: bool) -> None:
+        name = request.name
         nearest, every = candidates[0], self.manifests.every(request.kind)
         if request.or_program and _is_program(name, every):
             return
@@ -120,9 +137,8 @@ class _Checker:
             or (bool(nearest.title) and name.startswith(re.split(r"[-_]", nearest.title)[0]))
         )
         strong = own and request.noun != "program" and not any(manifest.open_ended for manifest in candidates)
-        strong = strong and (
-            self.document.kind in ("root", "rules", "import") or bool(others or near) or not self.tree.has_history
-        )
+        strong = strong and not self.document.is_shared
+        strong = strong and (is_local or bool(others or near) or not self.tree.has_history)
         column = snippet.column(name)
         fix = (
             fixes.replace_token(snippet.line.number, column, name, near)

@@ -7,10 +7,9 @@ from lorimer.audit import fixes
 from lorimer.audit.context import Context
 from lorimer.audit.documents import Document
 from lorimer.audit.paths import drawn
-from lorimer.audit.paths.evidence import Verdict, judge
-from lorimer.audit.paths.mentions import in_command, in_prose
+from lorimer.audit.paths.evidence import Neighbours, Verdict, judge
+from lorimer.audit.paths.mentions import Mention, in_command, in_prose
 from lorimer.audit.paths.resolve import Lookup, Resolver
-from lorimer.audit.snippets import snippets
 from lorimer.audit.tree import Tree, ancestors, stem
 from lorimer.audit.wording import excuse, is_placeholder
 from lorimer.code.comments import is_code
@@ -27,7 +26,7 @@ def check(context: Context) -> None:
         resolver, lines = Resolver(context.tree, document), context.outlines[document.path]
         in_trees = set() if document.is_shipped else _check_trees(context, document, resolver)
         mentions = [mention for line in lines if line.fence is None for mention in in_prose(line)]
-        commands = (snippet for snippet in snippets(lines) if snippet.line.block not in in_trees)
+        commands = (snippet for snippet in context.snippets[document.path] if snippet.line.block not in in_trees)
         mentions += [
             m
             for snippet in commands
@@ -36,15 +35,33 @@ def check(context: Context) -> None:
         ]
         lookups = [resolver.look_up(mention) for mention in mentions]
         context.discussed[document.path] = {lookup.found[0] for lookup in lookups if len(lookup.found) == 1}
-        for lookup in (lookup for lookup in lookups if not lookup.found):
-            mention = lookup.mention
-            reason = excuse(mention.line, mention.start, mention.end)
-            if reason and (mention.form not in ("link", "import") or reason in ("an example", "optional")):
-                continue
-            if verdict := judge(context.tree, document, lookup, lookups):
-                suspects.append((document, lookup, verdict))
+        suspects += [(document, *suspect) for suspect in _suspects(context.tree, document, lookups)]
         _check_globs(context, document)
     _report(context, suspects)
+
+
+def _is_claim(mention: Mention) -> bool:
+    """Whether its sentence says that it exists. A link has to work whatever the sentence says of its target."""
+    reason = excuse(mention.line, mention.start, mention.end)
+    return not reason or (mention.is_link and reason not in ("an example", "optional"))
+
+
+def _suspects(tree: Tree, document: Document, lookups: list[Lookup]) -> list[tuple[Lookup, Verdict]]:
+    neighbours = Neighbours(lookups)
+    missing = [lookup for lookup in lookups if not lookup.found and _is_claim(lookup.mention)]
+    suspects = [(lookup, verdict) for lookup in missing if (verdict := judge(tree, document, lookup, neighbours))]
+    # A document that mostly names what this repository has never had is about some other project.
+    known = {lookup.mention.path for lookup in lookups if lookup.found}
+    known |= {lookup.mention.path for lookup, verdict in suspects if verdict.recorded}
+    unknown = {lookup.mention.path for lookup in missing if lookup.mention.extension and not lookup.elsewhere} - known
+    is_foreign = document.kind != "root" and len(unknown) > max(2, len(known)) and tree.has_history
+    for lookup, verdict in suspects:
+        mention = lookup.mention
+        is_aside = document.kind == "skills" and mention.form == "prose" and tree.has_history
+        if document.is_shared or is_foreign or is_aside:
+            was_here = verdict.recorded and "/" in mention.path and verdict.path in lookup.candidates
+            verdict.strong &= was_here or mention.is_link
+    return suspects
 
 
 def _cause(tree: Tree, path: str) -> str:
@@ -62,7 +79,7 @@ def _report(context: Context, suspects: list[tuple[Document, Lookup, Verdict]]) 
         if not has_wildcard(verdict.path) and reader.stat(verdict.path) != "missing":
             continue
         rows = (tree.row, reader.last_row, tree.history_row * verdict.recorded)
-        spelled = mention.path in in_code and not verdict.recorded and mention.form not in ("link", "import")
+        spelled = mention.path in in_code and not verdict.recorded and not mention.is_link
         strong = verdict.strong and not spelled
         fix, remedy = _fix(tree, document, lookup, verdict) if strong and document.kind != "prose" else (None, "")
         message = f"`{mention.token}` {verdict.why}"
@@ -106,9 +123,7 @@ def _fix(tree: Tree, document: Document, lookup: Lookup, verdict: Verdict) -> tu
         if f"/{verdict.path}".endswith(f"/{mention.path}")
         else document.folder
     )
-    is_relative = (
-        mention.form in ("link", "import") or mention.token.startswith("..") or f"{new}/".startswith(f"{base}/")
-    )
+    is_relative = mention.is_link or mention.token.startswith("..") or f"{new}/".startswith(f"{base}/")
     spelled = (
         posixpath.relpath(new, base or ".")
         if is_relative and not mention.token.startswith("/")
@@ -147,30 +162,35 @@ def _check_trees(context: Context, document: Document, resolver: Resolver) -> se
                 "was deleted or moved" if recorded else "is not there"
             )
             rows = (tree.row, context.reader.last_row, tree.history_row * recorded)
-            strong = (
-                recorded or not tree.has_history or posixpath.basename(path) in tree.by_name or document.kind == "root"
-            )
+            likely = not tree.has_history or posixpath.basename(path) in tree.by_name or document.kind == "root"
+            strong = recorded or (likely and not document.is_shared)
             context.report_in(
                 document, CHECK, "error" if strong else "advice", entry.line.number, message, *rows, cause=path
             )
     return blocks
 
 
+def _selects_a_file(tree: Tree, pattern: str) -> bool:
+    rooted = globs.rooted(pattern)
+    return any(map(tree.matching, rooted)) or any(globs.matches_rooted(rooted, path) for path in tree.files)
+
+
 def _check_globs(context: Context, document: Document) -> None:
     """A rule's own `paths:`."""
     tree = context.tree
-    for pattern in (pattern for pattern in document.patterns if pattern[0] != "!"):
+    patterns = [pattern for pattern in document.patterns if pattern[0] != "!"]
+    dead = [pattern for pattern in patterns if not _selects_a_file(tree, pattern)]
+    for pattern in dead:
         rooted = globs.rooted(pattern)
-        if any(tree.matching(glob) for glob in rooted) or any(
-            globs.matches_rooted(rooted, path) for path in tree.files
-        ):
-            continue
         fixed = rooted[0].removeprefix("**/") if pattern.endswith("/**") else rooted[0]
         fixed = posixpath.dirname(re.split(r"[*?\[]", fixed)[0]) if has_wildcard(fixed) else fixed
         if fixed and tree.is_ignored(fixed):
             continue
         changed = "." in rooted[0].rpartition("/")[2] and bool(tree.matching(rooted[0].rpartition(".")[0] + ".*"))
-        gone = fixed not in tree and (fixed in tree.deleted or posixpath.dirname(fixed) in tree.children)
+        # A rule that does load may list, to be safe, folders that this project has never had.
+        is_spare = document.is_shared or (len(dead) < len(patterns) and tree.has_history)
+        never_there = posixpath.dirname(fixed) in tree.children and not is_spare
+        gone = fixed not in tree and (fixed in tree.deleted or never_there)
         strong = bool(fixed) and (gone or (changed and len(document.patterns) == 1))
         tail = re.escape(pattern.strip("/*").rpartition("/")[2] if not fixed else fixed.rpartition("/")[2])
         head = document.lines[: document.parsed.body_line - 1]

@@ -54,7 +54,9 @@ def exists(tree: Tree, path: str) -> bool:
 def place(tree: Tree, resolver: Resolver, entries: list[Entry]) -> list[tuple[Entry, str]]:
     """Each entry's path, under the reading that fits the repository best. The top line may be the repository's name."""
     top = entries[0].parts[0]
-    has_one_top = all(entry.parts[0] == top for entry in entries)
+    # `plugin-name/` stands for each of many folders, and not for the one that the document is in.
+    is_pattern = re.search(r"(?<!project)(?<!repo)[-_]name\b", top, re.IGNORECASE)
+    has_one_top = not is_pattern and all(entry.parts[0] == top for entry in entries)
     bases = [*resolver.homes, *resolver.context(entries[0].line, 0)]
     bases += [path[: -len(top)].rstrip("/") for path in tree.ending(top)[:20]]
     readings = [

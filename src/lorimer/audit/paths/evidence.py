@@ -1,6 +1,7 @@
 """Decides what a path that does not resolve means. Not resolving is not enough: an error needs positive evidence."""
 
 import posixpath
+from collections import Counter
 from dataclasses import dataclass
 
 from lorimer.audit.documents import Document
@@ -33,6 +34,20 @@ class Verdict:
     """Whether git's history shows it."""
 
 
+class Neighbours:
+    """What the other paths of one document show."""
+
+    def __init__(self, lookups: list[Lookup]) -> None:
+        self.live_folders = {posixpath.dirname(lookup.tails[0]) for lookup in lookups if lookup.found}
+        self._found_less_missing = Counter[int]()
+        for lookup in (lookup for lookup in lookups if lookup.mention.heads_item):
+            self._found_less_missing[lookup.mention.line.block] += 1 if lookup.found else -1
+
+    def mostly_exist(self, block: int) -> bool:
+        """Whether at least half of the paths that head the items of a list resolve."""
+        return self._found_less_missing[block] >= 0
+
+
 def is_output(tree: Tree, lookup: Lookup) -> bool:
     parts = lookup.tails[0].split("/")
     if any(part in _OUTPUTS and part not in tree.by_name for part in parts) or ".local." in parts[-1]:
@@ -40,30 +55,34 @@ def is_output(tree: Tree, lookup: Lookup) -> bool:
     return any(not path.startswith("..") and tree.is_ignored(path) for path in lookup.candidates)
 
 
+def _deleted_deeper(tree: Tree, document: Document, lookup: Lookup) -> list[str]:
+    """Deleted paths that end like the mention, when it is distinctive enough for that to be no accident."""
+    mention = lookup.mention
+    folder, name = posixpath.split(mention.path)
+    is_concrete = mention.extension or mention.token.endswith("/") or "/" in folder
+    if mention.token.startswith("/") or not is_concrete:
+        return []
+    is_generic = folder in ("", "src", "lib", "app") and name.partition(".")[0].lower() in _COMMON_NAMES
+    is_bare_folder = not folder and not mention.extension
+    if (is_generic or is_bare_folder) and not document.base:
+        return []
+    may_be_anywhere = mention.extension and folder and not is_generic
+    endings = (path for path in find_endings(tree.deleted, lookup) if path not in tree)
+    return [path for path in endings if may_be_anywhere or within(path, document.base)]
+
+
 def _from_history(tree: Tree, document: Document, lookup: Lookup) -> Verdict | None:
     mention = lookup.mention
     gone = [path for candidate in lookup.candidates for path in tree.was_deleted(candidate)]
     is_bare = "/" not in mention.path
     if lookup.elsewhere:  # another file of that name is no evidence against this one having gone from here
+        if mention.path.partition("/")[2] in ("*", "**"):  # `src/**` is whichever `src` the sentence is about
+            return None
         gone = [path for path in gone if within(path, lookup.scope)]
         gone = gone or [p for p in find_endings(tree.deleted, lookup) if within(p, lookup.scope) and p not in tree]
         return Verdict("was deleted from here", gone[0], recorded=True) if gone and lookup.scope else None
     is_common = is_bare and mention.path.partition(".")[0].lower() in _COMMON_NAMES
-    if (
-        not gone
-        and not mention.token.startswith("/")
-        and (mention.extension or mention.token.endswith("/") or mention.path.count("/") > 1)
-    ):
-        gone = [
-            p
-            for p in find_endings(tree.deleted, lookup)
-            if p not in tree and (within(p, document.base) or (mention.extension and not is_bare))
-        ]
-        gone = (
-            []
-            if (is_common and not document.base) or (is_bare and not mention.extension and not document.base)
-            else gone
-        )
+    gone = gone or _deleted_deeper(tree, document, lookup)
     if not gone:
         return None
     # A root file's bare `config.json` or `data/` is as often another project's as this one's.
@@ -81,21 +100,17 @@ def _new_extension(tree: Tree, lookup: Lookup) -> Verdict | None:
     return None
 
 
-def _from_surroundings(tree: Tree, lookup: Lookup, neighbours: list[Lookup]) -> Verdict | None:
+def _from_surroundings(tree: Tree, lookup: Lookup, neighbours: Neighbours) -> Verdict | None:
     mention = lookup.mention
     name, parent = posixpath.basename(mention.path), posixpath.dirname(lookup.tails[0])
     is_concrete = bool(mention.extension) or mention.token.endswith("/") or mention.form == "program"
     if mention.form in ("link", "import"):
         return Verdict("is missing", lookup.candidates[0], strong=not mention.token.startswith("/") and is_concrete)
     if not parent:
-        listed = [
-            other for other in neighbours if other.mention.heads_item and other.mention.line.block == mention.line.block
-        ]
-        there = sum(bool(other.found) for other in listed)
         if (
             mention.heads_item
             and is_concrete
-            and there * 2 >= len(listed)
+            and neighbours.mostly_exist(mention.line.block)
             and not (lookup.elsewhere and tree.has_history)
         ):
             return Verdict(
@@ -114,12 +129,13 @@ def _from_surroundings(tree: Tree, lookup: Lookup, neighbours: list[Lookup]) -> 
         return None
     if lookup.elsewhere or mention.token.startswith("/"):
         return None
-    sibling = any(other.found and posixpath.dirname(other.tails[0]) == parent for other in neighbours)
+    sibling = parent in neighbours.live_folders
     for candidate in lookup.candidates:
         folder = posixpath.dirname(candidate)
         # `toolkit/react` in the package `toolkit` is what its users import.
         if folder and folder in tree.children and (is_concrete or folder != lookup.scope):
-            strong = is_concrete or sibling or mention.path.count("/") > 1
+            is_state = name.startswith(".") and mention.token.endswith("/")  # a tool makes it on first use
+            strong = (is_concrete or sibling or mention.path.count("/") > 1) and not is_state
             return Verdict(
                 f"is missing from {folder}/",
                 candidate,
@@ -147,7 +163,7 @@ def _from_surroundings(tree: Tree, lookup: Lookup, neighbours: list[Lookup]) -> 
     return None
 
 
-def judge(tree: Tree, document: Document, lookup: Lookup, neighbours: list[Lookup]) -> Verdict | None:
+def judge(tree: Tree, document: Document, lookup: Lookup, neighbours: Neighbours) -> Verdict | None:
     mention = lookup.mention
     if all(path.startswith("..") for path in lookup.candidates) or is_output(tree, lookup):
         return None

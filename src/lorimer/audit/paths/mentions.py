@@ -71,6 +71,10 @@ class Mention:
         return found if found in EXTENSIONS else ""
 
     @property
+    def is_link(self) -> bool:
+        return self.form in ("link", "import")
+
+    @property
     def heads_item(self) -> bool:
         return self.line.item >= 0 and not self.line.text[self.line.item : self.start].strip("*`_[ ")
 
@@ -118,6 +122,8 @@ def in_prose(line: Line) -> Iterator[Mention]:
 
 def in_command(snippet: Snippet) -> Iterator[Mention]:
     program, *args = snippet.words
+    if re.fullmatch(r"/[\w:-]+", program):  # a slash command, whose arguments are the user's to choose
+        return
     is_command = re.fullmatch(r"[a-z][\w.+-]*|\.", program) and (snippet.line.fence != "" or "/" not in program)
     named = [program] if program.startswith("./") or (snippet.line.fence and "/" in program) else []
     if (is_command or named) and program not in _CREATING:

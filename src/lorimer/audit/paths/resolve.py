@@ -111,6 +111,8 @@ class Resolver:
 def find_endings(paths: Paths, lookup: Lookup) -> list[str]:
     """Also with an extension left off, or with a symbol added, as in `pkg/wire.Encode`."""
     found = [path for tail in lookup.tails for path in paths.ending(tail)]
+    if not found and re.fullmatch(r"_[a-z]\w*\.\w+", lookup.mention.path):  # a suffix, as in `_test.go`
+        found = paths.ending(f"*{lookup.mention.path}")
     if not found and not lookup.mention.extension and not lookup.mention.token.endswith("/"):
         for tail in lookup.tails:
             module = posixpath.join(posixpath.dirname(tail), posixpath.basename(tail).partition(".")[0])

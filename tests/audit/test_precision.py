@@ -1,0 +1,101 @@
+"""What is not drift, each beside the nearest thing that is."""
+
+import pytest
+
+from tests.audit.test_checks import errors, report
+
+PROJECT = {
+    "src/app.py": "",
+    "src/color_string.go": "",
+    "docs/intro.md": "",
+    "package.json": {"scripts": {"db:seed": "", "db:reset": ""}},
+}
+SKILL = "---\nname: ops\ndescription: Use to operate\n---\n"
+
+
+def lines(box):
+    return [line for _, _, line in errors(box)]
+
+
+@pytest.fixture
+def old(box):
+    """A repository with enough history for "it was never here" to mean something."""
+    box.commit(PROJECT | {"src/legacy/core.py": "core", "web/src/index.ts": "index", "src/entry.py": "entry"})
+    box.git("rm", "-r", "src/legacy", "web", "src/entry.py")
+    for _ in range(20):
+        box.git("commit", "--allow-empty", "-m", "Work")
+    return box
+
+
+@pytest.mark.parametrize(
+    ("quiet", "drift"),
+    [
+        ("- `src/app.py`: a\n- `_string.go`: b\n", "- `src/app.py`: a\n- `_number.go`: b\n"),
+        ("Look for a glossary:\n- `docs/terms.md`\n", "Read the glossary:\n- `docs/terms.md`\n"),
+        ("Recommended layout:\n- `docs/terms.md`\n", "Layout:\n- `docs/terms.md`\n"),
+        ("The `src/boot.py` is obsolete.\n", "The `src/boot.py` is central.\n"),
+        ("`src/boot.py` はリネームされました。\n", "`src/boot.py` を参照。\n"),
+        ("腳本會產生 `docs/terms.md`。\n", "詳見 `docs/terms.md`。\n"),
+        ("```\n/inspect src/boot.py\n```\n", "```\npython src/boot.py\n```\n"),
+        ("```\npnpm install → links (pnpm v9)\n```\n", "```\npnpm run link-all → links\n```\n"),
+        ("State is in `src/.parked/`.\n", "State is in `src/parked/`.\n"),
+    ],
+)
+def test_wording_and_shape_decide(box, quiet, drift):
+    box.write(PROJECT | {"CLAUDE.md": quiet})
+    assert errors(box) == []
+    box.write({"CLAUDE.md": drift})
+    assert len(errors(box)) == 1
+
+
+@pytest.mark.parametrize(("top", "expected"), [("plugin-name", []), ("project-name", [4])])
+def test_a_tree_under_a_pattern_is_not_this_folder(box, top, expected):
+    box.write(PROJECT | {"src/AGENTS.md": f"```\n{top}/\n├── app.py\n└── hooks.py\n```\n"})
+    assert lines(box) == expected
+
+
+@pytest.mark.parametrize(
+    ("base", "head", "expected"),
+    [("kit", "", [2, 3]), ("template", "", [2]), ("kit", "<!-- Managed by a central tool -->", [2])],
+)
+def test_a_shared_rule_errs_only_on_what_was_here(old, base, head, expected):
+    old.write({f"{base}/.claude/rules/a.md": f"{head}\nSee `src/entry.py`.\nSee `src/theirs.py`.\n"})
+    assert lines(old) == expected
+
+
+def test_a_skill_about_other_projects_gets_advice(old):
+    text = "See `src/urls.py`, `src/wsgi.py` and `src/admin.py`.\nSee `src/index.ts`.\n"
+    old.write({".claude/skills/ops/SKILL.md": SKILL + text})
+    assert errors(old) == []
+    old.write({".claude/skills/ops/SKILL.md": SKILL + "See `src/urls.py` and `src/app.py`.\n"})
+    assert lines(old) == [5]
+
+
+@pytest.mark.parametrize(
+    ("patterns", "expected"), [("src/**, pages/**", []), ("pages/**", [2]), ("src/**, src/legacy/**", [2])]
+)
+def test_a_spare_pattern_is_not_drift(old, patterns, expected):
+    old.write({".claude/rules/a.md": f"---\npaths: [{patterns}]\n---\nBe brief.\n"})
+    assert lines(old) == expected
+
+
+@pytest.mark.parametrize(("others", "expected"), [("", []), ("`npm run db:seed`, `npm run db:reset`", [5])])
+def test_a_skill_with_this_projects_commands_is_held_to_them(old, others, expected):
+    old.write({".claude/skills/ops/SKILL.md": f"{SKILL}Run `npm run visual`.\n{others}\n"})
+    assert lines(old) == expected
+
+
+def test_an_oversized_chain_is_reported_where_it_overflows(box):
+    box.write({"AGENTS.md": "Be brief.\n" * 4000, "src/AGENTS.md": "Be kind.\n"})
+    assert [file for _, file, _ in errors(box)] == ["AGENTS.md"]
+
+
+@pytest.mark.parametrize(("key", "severity"), [("tools", "error"), ("persona", "advice")])
+def test_a_nameless_subagent_is_one_finding(box, key, severity):
+    box.write({".claude/agents/a.md": f"---\n{key}: Read\n---\nx\n"})
+    assert [f["severity"] for f in report(box)["findings"] if f["check"] == "harness"] == [severity]
+
+
+def test_a_nested_lock_file_vouches_for_a_skill(box):
+    box.write({"CLAUDE.md": "Use the `charts` skill.\n", "web/skills-lock.json": {"skills": {"charts": {}}}})
+    assert errors(box) == []
