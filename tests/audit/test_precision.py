@@ -99,3 +99,17 @@ def test_a_nameless_subagent_is_one_finding(box, key, severity):
 def test_a_nested_lock_file_vouches_for_a_skill(box):
     box.write({"CLAUDE.md": "Use the `charts` skill.\n", "web/skills-lock.json": {"skills": {"charts": {}}}})
     assert errors(box) == []
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"Makefile": "include" + " Makefile" * 40 + "\n"},
+        {"Taskfile.yml": "includes:\n" + "".join(f"  a{n}: Taskfile.yml\n" for n in range(40))},
+        {"Taskfile.yml": "includes:\n  a: {taskfile: b.yml, aliases: 3}\n"},
+        {".lorimer/lock.json": {"files": 3, "entries": 3}},
+    ],
+)
+def test_a_manifest_that_cannot_be_read_whole_accuses_nothing(box, files):
+    box.write(files | {"CLAUDE.md": "Run `make zap` and `task zap`.\n"})
+    assert errors(box) == []

@@ -26,7 +26,8 @@ class Context:
     def __post_init__(self) -> None:
         self.tree = Tree(self.reader)
         self.agent_files = agent_files(self.tree)
-        self.lock = self.json(".lorimer/lock.json")
+        lock = self.json(".lorimer/lock.json")
+        self.lock = {key: value for key, value in lock.items() if isinstance(value, dict)}
         self.documents = find_documents(self.tree, self.agent_files, set(self.lock.get("files") or ()))
 
     @cached_property

@@ -14,6 +14,8 @@ from lorimer.audit.documents import is_ours
 from lorimer.audit.tree import ancestors, join
 from lorimer.core.wildcard import match_name
 
+_MAX_INCLUDE_DEPTH = 6
+_MAX_INCLUDES = 200
 FILES = {
     "npm": ("package.json",),
     "make": ("GNUmakefile", "Makefile", "makefile"),
@@ -33,6 +35,7 @@ class Manifest:
     dependencies: set[str] = field(default_factory=set)
     open_ended: bool = False
     """Whether it may declare more than can be seen by reading."""
+    files_read: int = 0
 
     @property
     def folder(self) -> str:
@@ -46,6 +49,11 @@ def _table(value: Any, *keys: str) -> dict[str, Any]:
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value if isinstance(value, dict) else {}
+
+
+def _aliases(entry: Any) -> list[Any]:
+    aliases = _table(entry).get("aliases")
+    return aliases if isinstance(aliases, list) else []
 
 
 class Manifests:
@@ -69,7 +77,9 @@ class Manifests:
         return manifest
 
     def _text(self, manifest: Manifest, path: str, depth: int) -> str:
-        text = self.context.reader.read(path) if path in self.tree.files and depth < 6 else None
+        manifest.files_read += 1
+        within_limits = depth < _MAX_INCLUDE_DEPTH and manifest.files_read <= _MAX_INCLUDES
+        text = self.context.reader.read(path) if path in self.tree.files and within_limits else None
         manifest.open_ended |= text is None
         return text or ""
 
@@ -121,16 +131,13 @@ class Manifests:
             manifest.open_ended = True
             return
         for name, task in _table(data, "tasks").items():
-            aliases = _table(task).get("aliases")
-            manifest.names.update(
-                f"{prefix}{alias}" for alias in [name, *(aliases if isinstance(aliases, list) else [])]
-            )
+            manifest.names.update(f"{prefix}{alias}" for alias in [name, *_aliases(task)])
         for space, include in _table(data, "includes").items():
             target = join(posixpath.dirname(path), str(_table(include).get("taskfile", include)))
             target = next(
                 (join(target, name) for name in FILES["task"] if join(target, name) in self.tree.files), target
             )
-            for name in [space, *(_table(include).get("aliases") or [])]:
+            for name in [space, *_aliases(include)]:
                 manifest.names.add(f"{prefix}{name}")
                 self._task(
                     manifest, target, depth + 1, prefix if _table(include).get("flatten") else f"{prefix}{name}:"
