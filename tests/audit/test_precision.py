@@ -113,3 +113,16 @@ def test_a_nested_lock_file_vouches_for_a_skill(box):
 def test_a_manifest_that_cannot_be_read_whole_accuses_nothing(box, files):
     box.write(files | {"CLAUDE.md": "Run `make zap` and `task zap`.\n"})
     assert errors(box) == []
+
+
+def test_fixes_past_the_last_diff_are_still_applied(box):
+    box.write(PROJECT | {"CLAUDE.md": "# Files\n" + "".join(f"- `src/gone{n}.py`\n" for n in range(105))})
+    assert sum(bool(finding["fix"]["diff"]) for finding in report(box)["findings"]) == 100
+    box.lorimer("audit", "--fix")
+    assert box.read("CLAUDE.md") == "# Files\n"
+
+
+def test_unclosed_comments_and_runs_of_cd_hide_nothing(box):
+    text = "<!-- `src/hidden.py` -->\n```sh\n" + "cd src\n" * 300 + "npm run zap\n```\nSee `src/boot.py`.\n"
+    box.write(PROJECT | {"CLAUDE.md": text + "\n<!-- a" * 300})
+    assert lines(box) == [303, 305]

@@ -31,14 +31,19 @@ class Line:
     """Whether it continues the sentence of the line before."""
 
 
+def _without_comments(text: str) -> str:
+    """Lines and columns stay. Past the last `-->`, each `<!--` would search to the end in vain."""
+    head, close, tail = text.rpartition("-->")
+    return _COMMENT.sub(lambda found: re.sub(r"[^\n]", " ", found[0]), head + close) + tail
+
+
 def outline(document: Document) -> list[Line]:
     lines: list[Line] = []
     trail: dict[int, str] = {}
     items: dict[int, str] = {}
     lead = previous = ""
     block, fence = 0, None
-    text = _COMMENT.sub(lambda found: re.sub(r"[^\n]", " ", found[0]), document.text)
-    rows = list(prose_lines(text))
+    rows = list(prose_lines(_without_comments(document.text)))
     for number, (row, is_prose) in enumerate(rows, 1):
         if number < document.parsed.body_line or len(row) > _MAX_LINE:
             continue

@@ -1,5 +1,6 @@
 """One audit. A new check is a module with `check(context)`, and a line in CHECKS."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -33,6 +34,7 @@ SUMMARIES = {
     "semantic": "The source code keeps the rules.",
     "harness": "The agents' own files load as their authors meant.",
 }
+MAX_DIFFS = 100
 _ORDER = ("error", "unknown", "advice", "skipped")
 
 
@@ -82,11 +84,8 @@ def audit(
     found = list({(f.check, f.file, f.line, f.message): f for f in context.findings}.values())
     kept = [f for f in found if not suppress.is_ignored(reader, f) and suppress.fingerprint(f) not in baseline]
     kept.sort(key=lambda finding: (_ORDER.index(finding.severity), finding.file, finding.line))
-    plan = Plan(root)
     documents = [document.path for document in context.instructions]
-    return Audit(
-        [_with_diff(plan, reader, finding) for finding in kept], reader.journal, documents, len(found) - len(kept)
-    )
+    return Audit(_with_diffs(Plan(root), reader, kept), reader.journal, documents, len(found) - len(kept))
 
 
 def _judge(context: Context, conventions: list[semantic.Convention], model: Model | None) -> None:
@@ -101,11 +100,22 @@ def _judge(context: Context, conventions: list[semantic.Convention], model: Mode
         )
 
 
-def _with_diff(plan: Plan, reader: Reader, finding: Finding) -> Finding:
+def _with_diffs(plan: Plan, reader: Reader, findings: list[Finding]) -> list[Finding]:
+    """Each diff costs as much as its whole file, so only a file's first fixes get one."""
+    result, fixes_in = [], Counter[str]()
+    for finding in findings:
+        fixes_in[finding.file] += finding.fix is not None
+        if finding.file in reader.unreadable:
+            result.append(replace(finding, fix=None))
+        else:
+            result.append(_with_diff(plan, finding) if fixes_in[finding.file] <= MAX_DIFFS else finding)
+    return result
+
+
+def _with_diff(plan: Plan, finding: Finding) -> Finding:
     if finding.fix is None:
         return finding
-    change = None if finding.file in reader.unreadable else change_of(plan, finding)
-    if change is None:
+    if (change := change_of(plan, finding)) is None:
         return replace(finding, fix=None)
     # A diff must apply as it is, so one that would show a secret is not shown at all.
     diff = next((text for context in (3, 1) if redact(text := change.diff(context)) == text), "")

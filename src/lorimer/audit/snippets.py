@@ -11,6 +11,7 @@ from lorimer.shell.fallback import parse_loosely
 _SHELLS = ("", "bash", "sh", "shell", "zsh", "console", "terminal", "fish", "powershell", "pwsh", "shell-session")
 _ARROW = re.compile(r"\s[→←⇒]")
 """What follows an arrow explains the command."""
+_MAX_CDS = 8
 _PREFIXES = ("sudo", "time", "env", "exec", "command", "cross-env", "$")
 
 
@@ -36,7 +37,7 @@ def _commands(node: syntax.Node, folders: list[str]) -> Iterator[tuple[list[str]
         while words and (words[0] in _PREFIXES or re.match(r"\w+=", words[0])):
             del words[0]
         if words:
-            yield words, tuple(folders)
+            yield words, tuple(folders[-_MAX_CDS:])
         if words[:1] == ["cd"] and len(words) > 1:
             folders.append(words[1])
     inner = list(folders) if node.kind == syntax.SUBSHELL else folders

@@ -1,9 +1,12 @@
 """What the words around a path or a command say about it, in English, Korean, Japanese and Chinese."""
 
 import re
+from functools import lru_cache
 
 from lorimer.audit.outline import SPAN, Line
 
+_REACH = 400
+"""How many characters away a word can be and still speak of a path."""
 _CLAUSE_END = re.compile(r"[.;!?](?:\s|$)|[。；！？|]|\s[-–—]{1,2}\s|\bbut\b")
 _BEFORE = {
     "negated": r"\b(?:no|not|never|don'?t|doesn'?t|isn'?t|without|avoid|nor|instead of|rather than|unlike|forbid\w*)\b"
@@ -18,11 +21,11 @@ _BEFORE = {
     "a name, not a path": r"\b(?:branch\w*|route|endpoint|url|import|package|module|namespace|tag|label|model|image|topic|method)s?\W+$|\bbranch",
 }
 _AFTER = {
-    "historical": r"^\W*(?:\w+\W+){0,3}(?:no longer|(?:was|were|been|is|are) (?:removed|deleted|renamed|replaced|gone|retired|obsolete)|"
+    "historical": r"^\W*+(?:\w++\W++){0,3}(?:no longer|(?:was|were|been|is|are) (?:removed|deleted|renamed|replaced|gone|retired|obsolete)|"
     r"does(?:n'?t| not) exist|deprecated|removed)\b|^\W*(?:->|→)",
-    "optional": r"^\W*(?:\w+\W+){0,3}(?:if (?:it |one |they )?(?:exists?|is present|present|needed|available|missing|any)|optional|"
+    "optional": r"^\W*+(?:\w++\W++){0,3}(?:if (?:it |one |they )?(?:exists?|is present|present|needed|available|missing|any)|optional|"
     r"when (?:present|needed)|(?:git)?-?ignored|not (?:committed|tracked|checked)|local only|untracked)\b",
-    "to be created": r"^\W*(?:\w+\W+){0,3}(?:(?:auto-?)?generated|created|written|produced|new file|to be|planned|future|todo)\b",
+    "to be created": r"^\W*+(?:\w++\W++){0,3}(?:(?:auto-?)?generated|created|written|produced|new file|to be|planned|future|todo)\b",
     "an example": r"^\W*(?:\w+\W+){0,1}etc\b|^\W*branch",
 }
 _ANYWHERE = {
@@ -56,13 +59,14 @@ def is_placeholder(token: str) -> bool:
     return bool(_PLACEHOLDER.search(token) or re.search(r"(?:^|/)(?:My|Your|New|Some|Foo)[A-Z]|[A-Z]\w*Name\b", token))
 
 
+@lru_cache(maxsize=16)
 def _masked(text: str) -> str:
     """Code and links say nothing in English, and the full stops in them end no sentence."""
     text = SPAN.sub(lambda found: "_" * len(found[0]), text)
     return re.sub(
         r"\b(e\.g|i\.e|etc|vs)\.",
         lambda found: found[0].replace(".", " "),
-        re.sub(r"\S*/\S*[^\s.,;:]", lambda f: "_" * len(f[0]), text),
+        re.sub(r"(?<!\S)[^\s/]*+/\S*[^\s.,;:]", lambda f: "_" * len(f[0]), text),
     )
 
 
@@ -77,7 +81,7 @@ def excuse(line: Line, start: int, end: int) -> str:
     else:
         text = _masked(line.text)
         before, after = _CLAUSE_END.split(_masked(line.lead) * line.wraps + " " + text[:start])[-1], text[end:]
-    before, after = before.replace("_", " ").rstrip(), after.replace("_", " ")
+    before, after = before[-_REACH:].replace("_", " ").rstrip(), after[:_REACH].replace("_", " ")
     after = (
         ""
         if re.match(r"[\s*`]*[:：–—-]", after) and not re.search(r"no longer|removed|git-?ignored|generated\W*$", after)

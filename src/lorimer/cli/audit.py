@@ -71,8 +71,8 @@ def _show(result: run.Audit, fixed: list[Finding], *, diffs: bool, everything: b
     for finding in fixed:
         show.line(f"{finding.place}: {finding.fix and finding.fix.description}", "green", label="  fixed   ")
     advice = [finding for finding in result.findings if finding.severity == "advice"]
-    hidden = [] if everything else advice[_ADVICE_SHOWN:]
-    for finding in (finding for finding in result.findings if finding not in hidden):
+    hidden = set() if everything else set(map(id, advice[_ADVICE_SHOWN:]))
+    for finding in (finding for finding in result.findings if id(finding) not in hidden):
         show.line(
             f"{finding.place}: {finding.message} [{finding.check}]",
             show.COLOURS.get(finding.severity, "cyan"),

@@ -63,10 +63,8 @@ class _Checker:
     def _folders(self, snippet: Snippet) -> list[str]:
         """Where the command may be meant to run."""
         if snippet.folders:
-            return self.resolver.after_cd(snippet.folders) and [
-                *self.resolver.after_cd(snippet.folders),
-                self.document.base,
-            ]
+            places = self.resolver.after_cd(snippet.folders)
+            return [*places, self.document.base] if places else []
         return [self.document.base, *self.resolver.context(snippet.line), *self.resolver.homes]
 
     def _report(self, snippet: Snippet, message: str, source: str, *, strong: bool = True, **more: object) -> None:

@@ -105,7 +105,9 @@ def in_prose(line: Line) -> Iterator[Mention]:
         start = link.start(group) + 4 * link[group].startswith("mdc:")
         if target and ":" not in target and not target.startswith(("//", "~", "$")) and re.search(r"[./]", target):
             yield Mention(unquote(target), line, start, "link", len(target))
-    text = re.sub(r"\[[^\[\]]*\]\([^()]*\)|^\s*\[[^\]]+\]:\s+\S+$|\w+://\S+", lambda found: " " * len(found[0]), text)
+    text = re.sub(
+        r"\[[^\[\]]*\]\([^()]*\)|^\s*\[[^\]]+\]:\s+\S+$|\b\w++://\S+", lambda found: " " * len(found[0]), text
+    )
     for span in SPAN.finditer(text):
         inner = span[2].removeprefix("@") if span[2].startswith("@.") else span[2]
         if token := _tidy(inner):

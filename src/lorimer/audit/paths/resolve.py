@@ -55,6 +55,7 @@ class Resolver:
         own = [document.folder] if document.kind in ("skills", "prose", "import") else []
         self.homes = list(dict.fromkeys([document.base, *own, *ancestors(document.base)]))
         self._named: dict[str, list[str]] = {}
+        self._after: dict[tuple[str, ...], list[str]] = {}
 
     def folders_named(self, text: str) -> list[str]:
         """The existing folders that a heading or a sentence names with a slash, or in code."""
@@ -76,11 +77,16 @@ class Resolver:
 
     def after_cd(self, folders: tuple[str, ...]) -> list[str]:
         """Where a run of `cd`s may lead. A document often lists commands that each start from the top."""
+        if folders not in self._after:
+            self._after[folders] = self._follow(folders)
+        return self._after[folders]
+
+    def _follow(self, folders: tuple[str, ...]) -> list[str]:
         places = list(self.homes)
         for step in folders:
             places = [p for place in [*places, *self.homes] for p in self.tree.matching(join(place, as_globs(step)[0]))]
-            places = places or self.tree.ending(step.removeprefix("./").rstrip("/"))
-        return list(dict.fromkeys(places))
+            places = list(dict.fromkeys(places)) or self.tree.ending(step.removeprefix("./").rstrip("/"))
+        return places
 
     def look_up(self, mention: Mention) -> Lookup:
         document, tree = self.document, self.tree
