@@ -126,3 +126,17 @@ def test_unclosed_comments_and_runs_of_cd_hide_nothing(box):
     text = "<!-- `src/hidden.py` -->\n```sh\n" + "cd src\n" * 300 + "npm run zap\n```\nSee `src/boot.py`.\n"
     box.write(PROJECT | {"CLAUDE.md": text + "\n<!-- a" * 300})
     assert lines(box) == [303, 305]
+
+
+def test_a_rename_needs_more_than_a_survivor_or_a_look_alike(box):
+    text = (
+        "See `src/mail/`.\nSee `src/report_daily_sync.py`.\nSee [`docs/intro.md`](docs/intro.md).\nSee `src/jobs/`.\n"
+    )
+    names = "mail/a mail/b mail/z jobs/c jobs/d report_daily_sync report_daily_scan".split()
+    box.commit(PROJECT | {f"src/{name}.py": name * 9 for name in names} | {"CLAUDE.md": text, "docs/intro.md": "Hi"})
+    box.git("rm", "src/mail/a.py", "src/mail/b.py", "src/report_daily_sync.py")
+    for old, new in [("src/mail", "src/chat"), ("src/jobs", "src/work"), ("docs/intro.md", "docs/start.md")]:
+        box.git("mv", old, new)
+    box.commit()
+    box.lorimer("audit", "--fix", status=1)
+    assert box.read("CLAUDE.md") == text.replace("intro", "start").replace("jobs", "work")

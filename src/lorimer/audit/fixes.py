@@ -36,6 +36,15 @@ def replace_token(number: int, start: int, old: str, new: str, *, safe: bool = T
     return _edit_line(number, start, old, new, f"Change `{old}` to `{new}`", safe=safe)
 
 
+def replace_link(number: int, line: str, start: int, old: str, new: str) -> Fix:
+    """A label that repeats the target changes with it."""
+    label = re.search(rf"\[`?({re.escape(old)})(`?\]\(<?)$", line[:start])
+    if label is None:
+        return replace_token(number, start, old, new)
+    before, after = old + label[2] + old, new + label[2] + new
+    return _edit_line(number, label.start(1), before, after, f"Change `{old}` to `{new}`", safe=True)
+
+
 def remove_token(number: int, line: str, start: int, end: int) -> Fix:
     """The line goes only when it says nothing else. Cutting a token out of a sentence is left to a person."""
     token = line[start:end]

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 
@@ -120,7 +121,7 @@ class Tree(Paths):
         self.history_row = 0
         self._ignores: dict[str, list[tuple[str, str]]] = {}
         self._deleted_in: dict[str, str] = {}
-        self._renames: dict[str, list[str]] = {}
+        self._renames: dict[str, dict[str, str]] = {}
 
     def is_ignored(self, path: str) -> bool:
         ignored = False
@@ -169,17 +170,25 @@ class Tree(Paths):
             inside = [file for file in self.deleted.files if within(file, path)]
             if not inside:
                 return None
-            file = inside[-1]
-            commit = self._deleted_in[file]
-            if commit not in self._renames:
-                listing = self.reader.git(
-                    "diff-tree", "-r", "-z", "-M", "--diff-filter=R", "--name-status", f"{commit}^", commit
-                )
-                self._renames[commit] = (listing or "").split("\0")
-            fields = self._renames[commit]
-            new, rest = dict(zip(fields[1::3], fields[2::3], strict=False)).get(file), file[len(path) :]
-            if new is None or not new.endswith(rest):
-                return None
-            if (path := new[: len(new) - len(rest)]) in self:
-                return path
+            commit = self._deleted_in[inside[-1]]
+            renames = self._renames_in(commit)
+            last = {file: file[len(path) :] for file in inside if self._deleted_in[file] == commit}
+            homes = Counter(
+                renames[file].removesuffix(rest)
+                for file, rest in last.items()
+                if file in renames and renames[file].endswith(rest)
+            )
+            # A folder went where most of its files went, and not where one of them was salvaged.
+            path = next((home for home, count in homes.items() if count * 2 > len(last)), "")
+            if not path or path in self:
+                return path or None
         return None
+
+    def _renames_in(self, commit: str) -> dict[str, str]:
+        if commit not in self._renames:
+            listing = self.reader.git(
+                "diff-tree", "-r", "-z", "-M", "--diff-filter=R", "--name-status", f"{commit}^", commit
+            )
+            fields = (listing or "").split("\0")
+            self._renames[commit] = dict(zip(fields[1::3], fields[2::3], strict=False))
+        return self._renames[commit]

@@ -10,7 +10,7 @@ from lorimer.audit.paths import drawn
 from lorimer.audit.paths.evidence import Neighbours, Verdict, judge
 from lorimer.audit.paths.mentions import Mention, in_command, in_prose
 from lorimer.audit.paths.resolve import Lookup, Resolver
-from lorimer.audit.tree import Tree, ancestors, stem
+from lorimer.audit.tree import Tree, ancestors, stem, within
 from lorimer.audit.wording import excuse, is_placeholder
 from lorimer.code.comments import is_code
 from lorimer.core import globs
@@ -89,54 +89,54 @@ def _report(context: Context, suspects: list[tuple[Document, Lookup, Verdict]]) 
         )
 
 
-def _successor(tree: Tree, verdict: Verdict) -> tuple[str, bool]:
+def _successor(tree: Tree, document: Document, verdict: Verdict) -> tuple[str, bool]:
     """What the path has probably become, and whether that is sure enough to write in."""
     folder, name = posixpath.split(verdict.path)
     if verdict.recorded and (renamed := tree.renamed_to(verdict.path)):
         return renamed, True
     same = tree.by_name.get(name, [])
     if len(same) == 1 and same[0] in tree.files and verdict.path not in tree.deleted.files:
-        return same[0], True
+        return same[0], not document.is_shared
     # A shared extension alone does not make two names alike.
     alike = (other for other in tree.children.get(folder, []) if fixes.closest(stem(name), [stem(other)])[0])
     near, sure = fixes.closest(name, alike)
     if near:
-        # `v1.py` and `v2.py` are alike and different.
-        return posixpath.join(folder, near), sure and re.findall(r"\d+", near) == re.findall(r"\d+", name)
+        # `v1.py` and `v2.py` are alike and different. So is the sibling of a file that git saw deleted, not renamed.
+        same_numbers = re.findall(r"\d+", near) == re.findall(r"\d+", name)
+        is_sibling = verdict.recorded and stem(near) != stem(name)
+        return posixpath.join(folder, near), sure and same_numbers and not is_sibling
     return same[0] if len(same) == 1 else "", False
 
 
+def _respelled(document: Document, mention: Mention, old: str, new: str) -> str:
+    """The path `new`, written from the same folder and in the same style as the mention of `old`."""
+    token = mention.token
+    base = old[: -len(mention.path)].rstrip("/") if f"/{old}".endswith(f"/{mention.path}") else document.folder
+    if token.startswith("/"):
+        new = f"/{new}"
+    elif mention.is_link or token.startswith("..") or (base and within(new, base)):
+        new = posixpath.relpath(new, base or ".")
+    if token.startswith("./") and not new.startswith("."):
+        new = f"./{new}"
+    return f"{new}/" if token.endswith("/") else new
+
+
 def _fix(tree: Tree, document: Document, lookup: Lookup, verdict: Verdict) -> tuple[Fix | None, str]:
-    mention = lookup.mention
-    line, written = mention.line, mention.line.text[mention.start : mention.end]
+    """A fix, or else a suggestion."""
+    mention, line = lookup.mention, lookup.mention.line
     if has_wildcard(lookup.globs[0]) or len(lookup.globs) > 1:
         return None, ""
-    new, sure = _successor(tree, verdict)
+    new, sure = _successor(tree, document, verdict)
     if not new:
-        return (
-            (fixes.remove_token(line.number, document.lines[line.number - 1], mention.start, mention.end), "")
-            if line.fence is None
-            else (None, "")
-        )
-    base = (
-        verdict.path[: -len(mention.path)].rstrip("/")
-        if f"/{verdict.path}".endswith(f"/{mention.path}")
-        else document.folder
-    )
-    is_relative = mention.is_link or mention.token.startswith("..") or f"{new}/".startswith(f"{base}/")
-    spelled = (
-        posixpath.relpath(new, base or ".")
-        if is_relative and not mention.token.startswith("/")
-        else "/" * mention.token.startswith("/") + new
-    )
-    spelled = (
-        "./" * (mention.token.startswith("./") and spelled[0] != ".") + spelled + "/" * mention.token.endswith("/")
-    )
+        removal = fixes.remove_token(line.number, document.lines[line.number - 1], mention.start, mention.end)
+        return removal if line.fence is None else None, ""
+    spelled = _respelled(document, mention, verdict.path, new)
     if not sure:
         return None, f"Did you mean `{spelled}`?"
-    return fixes.replace_token(
-        line.number, mention.start, written, spelled.replace(" ", "%20") if mention.form == "link" else spelled
-    ), ""
+    written = line.text[mention.start : mention.end]
+    if mention.form == "link":
+        return fixes.replace_link(line.number, line.text, mention.start, written, spelled.replace(" ", "%20")), ""
+    return fixes.replace_token(line.number, mention.start, written, spelled), ""
 
 
 def _check_trees(context: Context, document: Document, resolver: Resolver) -> set[int]:
