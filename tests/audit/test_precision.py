@@ -34,10 +34,12 @@ def old(box):
         ("Look for a glossary:\n- `docs/terms.md`\n", "Read the glossary:\n- `docs/terms.md`\n"),
         ("Recommended layout:\n- `docs/terms.md`\n", "Layout:\n- `docs/terms.md`\n"),
         ("The `src/boot.py` is obsolete.\n", "The `src/boot.py` is central.\n"),
+        ("`src/boot.py` was 900 lines long.\n", "`src/boot.py` is 900 lines long.\n"),
         ("`src/boot.py` はリネームされました。\n", "`src/boot.py` を参照。\n"),
         ("腳本會產生 `docs/terms.md`。\n", "詳見 `docs/terms.md`。\n"),
         ("```\n/inspect src/boot.py\n```\n", "```\npython src/boot.py\n```\n"),
         ("```\npnpm install → links (pnpm v9)\n```\n", "```\npnpm run link-all → links\n```\n"),
+        ("```\nsrc/\n├── app.py\n└── uv.lock\n```\n", "```\nsrc/\n├── app.py\n└── boot.py\n```\n"),
         ("State is in `src/.parked/`.\n", "State is in `src/parked/`.\n"),
     ],
 )

@@ -22,7 +22,7 @@ _BEFORE = {
 }
 _AFTER = {
     "historical": r"^\W*+(?:\w++\W++){0,3}(?:no longer|(?:was|were|been|is|are) (?:removed|deleted|renamed|replaced|gone|retired|obsolete)|"
-    r"does(?:n'?t| not) exist|deprecated|removed)\b|^\W*(?:->|→)",
+    r"does(?:n'?t| not) exist|deprecated|removed)\b|^\W*(?:->|→|(?:was|were|used to)\b(?! (?:added|created|introduced)))",
     "optional": r"^\W*+(?:\w++\W++){0,3}(?:if (?:it |one |they )?(?:exists?|is present|present|needed|available|missing|any)|optional|"
     r"when (?:present|needed)|(?:git)?-?ignored|not (?:committed|tracked|checked)|local only|untracked)\b",
     "to be created": r"^\W*+(?:\w++\W++){0,3}(?:(?:auto-?)?generated|created|written|produced|new file|to be|planned|future|todo)\b",

@@ -163,7 +163,8 @@ def _check_trees(context: Context, document: Document, resolver: Resolver) -> se
             )
             rows = (tree.row, context.reader.last_row, tree.history_row * recorded)
             likely = not tree.has_history or posixpath.basename(path) in tree.by_name or document.kind == "root"
-            strong = recorded or (likely and not document.is_shared)
+            is_lock = entry.name.endswith((".lock", "-lock.json", "-lock.yaml"))  # the first install makes it
+            strong = recorded or (likely and not document.is_shared and not is_lock)
             context.report_in(
                 document, CHECK, "error" if strong else "advice", entry.line.number, message, *rows, cause=path
             )
