@@ -142,3 +142,9 @@ def test_a_rename_needs_more_than_a_survivor_or_a_look_alike(box):
     box.commit()
     box.lorimer("audit", "--fix", status=1)
     assert box.read("CLAUDE.md") == text.replace("intro", "start").replace("jobs", "work")
+
+
+def test_a_link_from_the_root_is_fixed_from_the_root(box):
+    box.write(PROJECT | {"src/net/client.py": "", ".claude/rules/a.md": "See [it](src/client.py).\n"})
+    box.lorimer("audit", "--fix")
+    assert box.read(".claude/rules/a.md") == "See [it](src/net/client.py).\n"

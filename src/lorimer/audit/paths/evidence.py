@@ -105,7 +105,10 @@ def _from_surroundings(tree: Tree, lookup: Lookup, neighbours: Neighbours) -> Ve
     name, parent = posixpath.basename(mention.path), posixpath.dirname(lookup.tails[0])
     is_concrete = bool(mention.extension) or mention.token.endswith("/") or mention.form == "program"
     if mention.form in ("link", "import"):
-        return Verdict("is missing", lookup.candidates[0], strong=not mention.token.startswith("/") and is_concrete)
+        # Some agents' links are written from the root, and a fix has to keep to that.
+        meant = (path for path in lookup.candidates if parent and posixpath.dirname(path) in tree.children)
+        path = next(meant, lookup.candidates[0])
+        return Verdict("is missing", path, strong=not mention.token.startswith("/") and is_concrete)
     if not parent:
         if (
             mention.heads_item
