@@ -7,6 +7,7 @@ from typing import Any
 from lorimer.audit.documents import Document, agent_files, find_documents
 from lorimer.audit.outline import Line, outline
 from lorimer.audit.reader import Reader
+from lorimer.audit.snippets import Snippet, snippets
 from lorimer.audit.tree import Tree
 from lorimer.core import jsonc
 from lorimer.core.errors import LorimerError
@@ -25,12 +26,17 @@ class Context:
     def __post_init__(self) -> None:
         self.tree = Tree(self.reader)
         self.agent_files = agent_files(self.tree)
-        self.lock = self.json(".lorimer/lock.json")
+        lock = self.json(".lorimer/lock.json")
+        self.lock = {key: value for key, value in lock.items() if isinstance(value, dict)}
         self.documents = find_documents(self.tree, self.agent_files, set(self.lock.get("files") or ()))
 
     @cached_property
     def outlines(self) -> dict[str, list[Line]]:
         return {document.path: outline(document) for document in self.documents}
+
+    @cached_property
+    def snippets(self) -> dict[str, list[Snippet]]:
+        return {path: list(snippets(lines)) for path, lines in self.outlines.items()}
 
     @property
     def instructions(self) -> list[Document]:

@@ -9,6 +9,9 @@ from lorimer.shell import syntax
 from lorimer.shell.fallback import parse_loosely
 
 _SHELLS = ("", "bash", "sh", "shell", "zsh", "console", "terminal", "fish", "powershell", "pwsh", "shell-session")
+_ARROW = re.compile(r"\s[→←⇒]")
+"""What follows an arrow explains the command."""
+_MAX_CDS = 8
 _PREFIXES = ("sudo", "time", "env", "exec", "command", "cross-env", "$")
 
 
@@ -34,7 +37,7 @@ def _commands(node: syntax.Node, folders: list[str]) -> Iterator[tuple[list[str]
         while words and (words[0] in _PREFIXES or re.match(r"\w+=", words[0])):
             del words[0]
         if words:
-            yield words, tuple(folders)
+            yield words, tuple(folders[-_MAX_CDS:])
         if words[:1] == ["cd"] and len(words) > 1:
             folders.append(words[1])
     inner = list(folders) if node.kind == syntax.SUBSHELL else folders
@@ -66,7 +69,7 @@ def snippets(lines: list[Line]) -> Iterator[Snippet]:
             elif text.startswith("#"):
                 comment += " " + text
             elif not re.search(r"[│├└─]", text):
-                found = _parsed(text.removesuffix("\\"), folders)
+                found = _parsed(_ARROW.split(text)[0].removesuffix("\\"), folders)
                 yield from (Snippet(line, *command, 0, len(line.text.partition(" #")[0]), comment) for command in found)
                 heredoc = opened[1] if (opened := re.search(r"<<-?\s*['\"]?(\w+)", text)) else ""
             continued = text.endswith("\\")

@@ -7,11 +7,10 @@ from lorimer.audit import fixes
 from lorimer.audit.context import Context
 from lorimer.audit.documents import Document
 from lorimer.audit.paths import drawn
-from lorimer.audit.paths.evidence import Verdict, judge
-from lorimer.audit.paths.mentions import in_command, in_prose
+from lorimer.audit.paths.evidence import Neighbours, Verdict, judge
+from lorimer.audit.paths.mentions import Mention, in_command, in_prose
 from lorimer.audit.paths.resolve import Lookup, Resolver
-from lorimer.audit.snippets import snippets
-from lorimer.audit.tree import Tree, ancestors, stem
+from lorimer.audit.tree import Tree, ancestors, stem, within
 from lorimer.audit.wording import excuse, is_placeholder
 from lorimer.code.comments import is_code
 from lorimer.core import globs
@@ -27,7 +26,7 @@ def check(context: Context) -> None:
         resolver, lines = Resolver(context.tree, document), context.outlines[document.path]
         in_trees = set() if document.is_shipped else _check_trees(context, document, resolver)
         mentions = [mention for line in lines if line.fence is None for mention in in_prose(line)]
-        commands = (snippet for snippet in snippets(lines) if snippet.line.block not in in_trees)
+        commands = (snippet for snippet in context.snippets[document.path] if snippet.line.block not in in_trees)
         mentions += [
             m
             for snippet in commands
@@ -36,15 +35,33 @@ def check(context: Context) -> None:
         ]
         lookups = [resolver.look_up(mention) for mention in mentions]
         context.discussed[document.path] = {lookup.found[0] for lookup in lookups if len(lookup.found) == 1}
-        for lookup in (lookup for lookup in lookups if not lookup.found):
-            mention = lookup.mention
-            reason = excuse(mention.line, mention.start, mention.end)
-            if reason and (mention.form not in ("link", "import") or reason in ("an example", "optional")):
-                continue
-            if verdict := judge(context.tree, document, lookup, lookups):
-                suspects.append((document, lookup, verdict))
+        suspects += [(document, *suspect) for suspect in _suspects(context.tree, document, lookups)]
         _check_globs(context, document)
     _report(context, suspects)
+
+
+def _is_claim(mention: Mention) -> bool:
+    """Whether its sentence says that it exists. A link has to work whatever the sentence says of its target."""
+    reason = excuse(mention.line, mention.start, mention.end)
+    return not reason or (mention.is_link and reason not in ("an example", "optional"))
+
+
+def _suspects(tree: Tree, document: Document, lookups: list[Lookup]) -> list[tuple[Lookup, Verdict]]:
+    neighbours = Neighbours(lookups)
+    missing = [lookup for lookup in lookups if not lookup.found and _is_claim(lookup.mention)]
+    suspects = [(lookup, verdict) for lookup in missing if (verdict := judge(tree, document, lookup, neighbours))]
+    # A document that mostly names what this repository has never had is about some other project.
+    known = {lookup.mention.path for lookup in lookups if lookup.found}
+    known |= {lookup.mention.path for lookup, verdict in suspects if verdict.recorded}
+    unknown = {lookup.mention.path for lookup in missing if lookup.mention.extension and not lookup.elsewhere} - known
+    is_foreign = document.kind != "root" and len(unknown) > max(2, len(known)) and tree.has_history
+    for lookup, verdict in suspects:
+        mention = lookup.mention
+        is_aside = document.kind == "skills" and mention.form == "prose" and tree.has_history
+        if document.is_shared or is_foreign or is_aside:
+            was_here = verdict.recorded and "/" in mention.path and verdict.path in lookup.candidates
+            verdict.strong &= was_here or mention.is_link
+    return suspects
 
 
 def _cause(tree: Tree, path: str) -> str:
@@ -62,7 +79,7 @@ def _report(context: Context, suspects: list[tuple[Document, Lookup, Verdict]]) 
         if not has_wildcard(verdict.path) and reader.stat(verdict.path) != "missing":
             continue
         rows = (tree.row, reader.last_row, tree.history_row * verdict.recorded)
-        spelled = mention.path in in_code and not verdict.recorded and mention.form not in ("link", "import")
+        spelled = mention.path in in_code and not verdict.recorded and not mention.is_link
         strong = verdict.strong and not spelled
         fix, remedy = _fix(tree, document, lookup, verdict) if strong and document.kind != "prose" else (None, "")
         message = f"`{mention.token}` {verdict.why}"
@@ -72,56 +89,54 @@ def _report(context: Context, suspects: list[tuple[Document, Lookup, Verdict]]) 
         )
 
 
-def _successor(tree: Tree, verdict: Verdict) -> tuple[str, bool]:
+def _successor(tree: Tree, document: Document, verdict: Verdict) -> tuple[str, bool]:
     """What the path has probably become, and whether that is sure enough to write in."""
     folder, name = posixpath.split(verdict.path)
     if verdict.recorded and (renamed := tree.renamed_to(verdict.path)):
         return renamed, True
     same = tree.by_name.get(name, [])
     if len(same) == 1 and same[0] in tree.files and verdict.path not in tree.deleted.files:
-        return same[0], True
+        return same[0], not document.is_shared
     # A shared extension alone does not make two names alike.
     alike = (other for other in tree.children.get(folder, []) if fixes.closest(stem(name), [stem(other)])[0])
     near, sure = fixes.closest(name, alike)
     if near:
-        # `v1.py` and `v2.py` are alike and different.
-        return posixpath.join(folder, near), sure and re.findall(r"\d+", near) == re.findall(r"\d+", name)
+        # `v1.py` and `v2.py` are alike and different. So is the sibling of a file that git saw deleted, not renamed.
+        same_numbers = re.findall(r"\d+", near) == re.findall(r"\d+", name)
+        is_sibling = verdict.recorded and stem(near) != stem(name)
+        return posixpath.join(folder, near), sure and same_numbers and not is_sibling
     return same[0] if len(same) == 1 else "", False
 
 
+def _respelled(document: Document, mention: Mention, old: str, new: str) -> str:
+    """The path `new`, written from the same folder and in the same style as the mention of `old`."""
+    token = mention.token
+    base = old[: -len(mention.path)].rstrip("/") if f"/{old}".endswith(f"/{mention.path}") else document.folder
+    if token.startswith("/"):
+        new = f"/{new}"
+    elif mention.is_link or token.startswith("..") or (base and within(new, base)):
+        new = posixpath.relpath(new, base or ".")
+    if token.startswith("./") and not new.startswith("."):
+        new = f"./{new}"
+    return f"{new}/" if token.endswith("/") else new
+
+
 def _fix(tree: Tree, document: Document, lookup: Lookup, verdict: Verdict) -> tuple[Fix | None, str]:
-    mention = lookup.mention
-    line, written = mention.line, mention.line.text[mention.start : mention.end]
+    """A fix, or else a suggestion."""
+    mention, line = lookup.mention, lookup.mention.line
     if has_wildcard(lookup.globs[0]) or len(lookup.globs) > 1:
         return None, ""
-    new, sure = _successor(tree, verdict)
+    new, sure = _successor(tree, document, verdict)
     if not new:
-        return (
-            (fixes.remove_token(line.number, document.lines[line.number - 1], mention.start, mention.end), "")
-            if line.fence is None
-            else (None, "")
-        )
-    base = (
-        verdict.path[: -len(mention.path)].rstrip("/")
-        if f"/{verdict.path}".endswith(f"/{mention.path}")
-        else document.folder
-    )
-    is_relative = (
-        mention.form in ("link", "import") or mention.token.startswith("..") or f"{new}/".startswith(f"{base}/")
-    )
-    spelled = (
-        posixpath.relpath(new, base or ".")
-        if is_relative and not mention.token.startswith("/")
-        else "/" * mention.token.startswith("/") + new
-    )
-    spelled = (
-        "./" * (mention.token.startswith("./") and spelled[0] != ".") + spelled + "/" * mention.token.endswith("/")
-    )
+        removal = fixes.remove_token(line.number, document.lines[line.number - 1], mention.start, mention.end)
+        return removal if line.fence is None else None, ""
+    spelled = _respelled(document, mention, verdict.path, new)
     if not sure:
         return None, f"Did you mean `{spelled}`?"
-    return fixes.replace_token(
-        line.number, mention.start, written, spelled.replace(" ", "%20") if mention.form == "link" else spelled
-    ), ""
+    written = line.text[mention.start : mention.end]
+    if mention.form == "link":
+        return fixes.replace_link(line.number, line.text, mention.start, written, spelled.replace(" ", "%20")), ""
+    return fixes.replace_token(line.number, mention.start, written, spelled), ""
 
 
 def _check_trees(context: Context, document: Document, resolver: Resolver) -> set[int]:
@@ -147,30 +162,36 @@ def _check_trees(context: Context, document: Document, resolver: Resolver) -> se
                 "was deleted or moved" if recorded else "is not there"
             )
             rows = (tree.row, context.reader.last_row, tree.history_row * recorded)
-            strong = (
-                recorded or not tree.has_history or posixpath.basename(path) in tree.by_name or document.kind == "root"
-            )
+            likely = not tree.has_history or posixpath.basename(path) in tree.by_name or document.kind == "root"
+            is_lock = entry.name.endswith((".lock", "-lock.json", "-lock.yaml"))  # the first install makes it
+            strong = recorded or (likely and not document.is_shared and not is_lock)
             context.report_in(
                 document, CHECK, "error" if strong else "advice", entry.line.number, message, *rows, cause=path
             )
     return blocks
 
 
+def _selects_a_file(tree: Tree, pattern: str) -> bool:
+    rooted = globs.rooted(pattern)
+    return any(map(tree.matching, rooted)) or any(globs.matches_rooted(rooted, path) for path in tree.files)
+
+
 def _check_globs(context: Context, document: Document) -> None:
     """A rule's own `paths:`."""
     tree = context.tree
-    for pattern in (pattern for pattern in document.patterns if pattern[0] != "!"):
+    patterns = [pattern for pattern in document.patterns if pattern[0] != "!"]
+    dead = [pattern for pattern in patterns if not _selects_a_file(tree, pattern)]
+    for pattern in dead:
         rooted = globs.rooted(pattern)
-        if any(tree.matching(glob) for glob in rooted) or any(
-            globs.matches_rooted(rooted, path) for path in tree.files
-        ):
-            continue
         fixed = rooted[0].removeprefix("**/") if pattern.endswith("/**") else rooted[0]
         fixed = posixpath.dirname(re.split(r"[*?\[]", fixed)[0]) if has_wildcard(fixed) else fixed
         if fixed and tree.is_ignored(fixed):
             continue
         changed = "." in rooted[0].rpartition("/")[2] and bool(tree.matching(rooted[0].rpartition(".")[0] + ".*"))
-        gone = fixed not in tree and (fixed in tree.deleted or posixpath.dirname(fixed) in tree.children)
+        # A rule that does load may list, to be safe, folders that this project has never had.
+        is_spare = document.is_shared or (len(dead) < len(patterns) and tree.has_history)
+        never_there = posixpath.dirname(fixed) in tree.children and not is_spare
+        gone = fixed not in tree and (fixed in tree.deleted or never_there)
         strong = bool(fixed) and (gone or (changed and len(document.patterns) == 1))
         tail = re.escape(pattern.strip("/*").rpartition("/")[2] if not fixed else fixed.rpartition("/")[2])
         head = document.lines[: document.parsed.body_line - 1]
