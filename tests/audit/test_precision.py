@@ -148,3 +148,9 @@ def test_a_link_from_the_root_is_fixed_from_the_root(box):
     box.write(PROJECT | {"src/net/client.py": "", ".claude/rules/a.md": "See [it](src/client.py).\n"})
     box.lorimer("audit", "--fix")
     assert box.read(".claude/rules/a.md") == "See [it](src/net/client.py).\n"
+
+
+@pytest.mark.parametrize("space", [" ", "\u00a0", "\u3000"])
+def test_a_command_is_read_whatever_space_the_editor_put_in_it(box, space):
+    box.commit(PROJECT | {"CLAUDE.md": "Run `npm run db:seed`.\n\nRun `npm run nope`.\n".replace(" ", space)})
+    assert lines(box) == [3]

@@ -12,6 +12,8 @@ _SHELLS = ("", "bash", "sh", "shell", "zsh", "console", "terminal", "fish", "pow
 _ARROW = re.compile(r"\s[→←⇒]")
 """What follows an arrow explains the command."""
 _MAX_CDS = 8
+_SPACES = str.maketrans("\u00a0\u3000", "  ")
+"""Editors and input methods put these where the writer meant a space."""
 _PREFIXES = ("sudo", "time", "env", "exec", "command", "cross-env", "$")
 
 
@@ -46,6 +48,7 @@ def _commands(node: syntax.Node, folders: list[str]) -> Iterator[tuple[list[str]
 
 
 def _parsed(text: str, folders: list[str]) -> Iterator[tuple[list[str], tuple[str, ...]]]:
+    text = text.translate(_SPACES)
     # `<name>` is a placeholder here, not a redirection.
     return _commands(
         parse_loosely(re.sub(r"<([\w -]+)>", lambda found: "{" + found[1].replace(" ", "_") + "}", text)), folders
@@ -60,7 +63,7 @@ def snippets(lines: list[Line]) -> Iterator[Snippet]:
             block, folders, comment, heredoc, continued = line.block, [], "", "", False
         if line.fence is None:
             for span in SPAN.finditer(line.text):
-                if " " in span[2].strip():
+                if " " in span[2].translate(_SPACES).strip():
                     yield from (Snippet(line, *found, *span.span(2)) for found in _parsed(span[2], []))
         elif line.fence in _SHELLS:
             text = line.text.strip()

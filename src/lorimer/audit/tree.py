@@ -1,7 +1,6 @@
 """The repository's paths, now and in its history, indexed for the questions that the checks ask."""
 
 import posixpath
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
@@ -32,11 +31,6 @@ def within(path: str, folder: str) -> bool:
 
 def stem(name: str) -> str:
     return name[: name.find(".", 1)] if "." in name[1:] else name
-
-
-def _longest_literal(glob: str) -> str:
-    """A piece of text that every path that matches must hold."""
-    return max(re.split(r"\[.*\]|[*?!/\\]", glob), key=len)
 
 
 class Paths:
@@ -102,7 +96,7 @@ class Paths:
         exact = [path for path in found if f"/{path}".endswith(f"/{tail}")]
         if exact or not has_wildcard(tail):
             return exact
-        word = _longest_literal(tail)
+        word = globs.required_text(tail)
         return [path for path in found if word in path and match_path(f"**/{tail}", path)]
 
     def with_any_extension(self, tail: str) -> list[str]:
@@ -141,7 +135,7 @@ class Tree(Paths):
                 rooted = globs.rooted_all(x.strip() for x in lines if x.strip() and x[0] != "#")
             except LorimerError:
                 rooted = []
-            self._ignores[folder] = [(g, _longest_literal(g)) for g in rooted]
+            self._ignores[folder] = [(g, globs.required_text(g)) for g in rooted]
         return self._ignores[folder]
 
     @cached_property
