@@ -231,3 +231,28 @@ def test_a_judged_hook_is_compiled_for_claude_code_and_removed_again(team):
     team.lorimer("sync", "--check")
     team.lorimer("uninstall")
     assert not team.exists(".claude/settings.json")
+
+
+def apply_patch(box, *lines):
+    call = {"tool_name": "apply_patch", "tool_input": {"command": "\n".join(["*** Begin Patch", *lines])}}
+    return box.fire(
+        f"{box.home}/.local/state/lorimer/hook codex PreToolUse", call | {"session_id": "c"}
+    ).stdout.decode()
+
+
+def test_every_part_of_a_patch_is_checked(team):
+    many = [f"*** Add File: docs/{n}.md\n+x" for n in range(250)]
+    assert "First line" in apply_patch(team, *many, "*** Add File: api/last.py\n+x")
+    team.lorimer("flags", "off", "rule_delivery")
+    team.write({"loose.py": "print(1)\n"})
+    update = "*** Update File: api/old.py"
+    assert "logger" in apply_patch(team, update, "@@\n+print(2)", update, "@@\n-x = 1\n+x = 2")
+    assert "logger" in apply_patch(team, "*** Update File: loose.py", "*** Move to: api/loose.py")
+    assert not apply_patch(team, update, "*** Move to: api/new.py", "@@\n-print(1)\n+print(3)")
+    assert "logger" in apply_patch(team, update, "*** Move to: api/new.py", "@@\n-x = 1\n+print(3)")
+
+
+def test_an_ignored_file_needs_no_approval_for_its_size(team):
+    team.lorimer("flags", "on", "change_size_block")
+    team.write({".gitignore": "*.log\n"})
+    assert not ask(team, "out.log", "x\n" * 200).denied

@@ -33,17 +33,20 @@ class FileEdit:
         replacements: list[tuple[str, str, bool]] | None = None,
         *,
         delete: bool = False,
+        moved_from: str = "",
     ) -> None:
         self.path = path
         self.content = content
         self.replacements = replacements or []
         """Old text, new text, and whether every occurrence is replaced."""
         self.delete = delete
+        self.moved_from = moved_from
+        """The file whose text the replacements apply to, when the edit also renames it."""
 
     def applied_to(self, text: str) -> str:
         """The file after the edit. Where the old text is not found, the host matches loosely; the new text is added."""
         if self.content is not None or self.delete:
-            return (self.content or "").replace("\r\n", "\n")
+            return (self.content or "").removeprefix("\ufeff").replace("\r\n", "\n")
         for old, new, everywhere in self.replacements:
             old, new = old.replace("\r\n", "\n"), new.replace("\r\n", "\n")
             if old and old in text:

@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Protocol
 
-    from lorimer.core.event import Event
+    from lorimer.core.event import Event, FileEdit
     from lorimer.core.flags import Flags
     from lorimer.core.project import Project
     from lorimer.guards.risk import Risk
@@ -45,7 +45,6 @@ if TYPE_CHECKING:
 
 MAX_SCRIPT_BYTES = 256 * 1024
 MAX_FILE_BYTES = 2 * 1024 * 1024
-MAX_WRITES = 200
 
 
 class Call:
@@ -70,6 +69,9 @@ class Call:
         self.notes: list[dict[str, Any]] = []
         """What the event before a tool call leaves for the event after it."""
         self._project_writes: list[str] | None = None
+        self._edits_by_path: dict[str, list[FileEdit]] = {}
+        for edit in event.edits:
+            self._edits_by_path.setdefault(self.relative(edit.path), []).append(edit)
         self.verdict = Verdict()
         self.risks: list[Risk] = []
         self._effects: Effects | None = None
@@ -104,20 +106,29 @@ class Call:
     @property
     def project_writes(self) -> list[str]:
         if self._project_writes is None:
-            self._project_writes = list(dict.fromkeys(filter(None, map(self.relative, self.writes[:MAX_WRITES]))))
+            self._project_writes = list(dict.fromkeys(filter(None, map(self.relative, self.writes))))
         return self._project_writes
 
     @property
     def written(self) -> list[str]:
         """After a call, the project's files that it wrote."""
-        edited = [self.relative(edit.path) for edit in self.event.edits]
-        return list(dict.fromkeys(filter(None, edited + [note["wrote"] for note in self.notes if "wrote" in note])))
+        noted = [note["wrote"] for note in self.notes if "wrote" in note]
+        return list(dict.fromkeys(filter(None, [*self._edits_by_path, *noted])))
 
     def file_text(self, relative: str) -> str:
         data = read_bytes(self.project.path(relative), MAX_FILE_BYTES) or b""
         encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8"
         text = data.decode(encoding, "replace").removeprefix("\ufeff").replace("\r\n", "\n")
         return "" if "\0" in text else text
+
+    def edited_text(self, relative: str) -> str | None:
+        """A file as the call's edits would leave it; None when only the shell writes it."""
+        text = None
+        for edit in self._edits_by_path.get(relative, ()):
+            if edit.moved_from:
+                text = self.file_text(self.relative(edit.moved_from))
+            text = edit.applied_to(self.file_text(relative) if text is None else text)
+        return text
 
     def notify(self, text: str, key: str = "") -> None:
         """Tell the person, once in each session."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from lorimer.core.digest import digest
 from lorimer.core.event import BEFORE_TOOL
+from lorimer.core.git import ignored
 from lorimer.guards.call import Call
 from lorimer.guards.risk import R2, Risk
 
@@ -49,8 +50,6 @@ def check(call: Call) -> None:
         if call.flags.on("change_size_block") and "change_size_block" not in call.session.lines("overridden"):
             _block(call)
         return
-    from lorimer.core.git import ignored
-
     sizes = dict(call.session.lines("changed"))
     skipped = ignored(call.project.root, [path for path in call.written if path not in sizes])
     for path in (path for path in call.written if path not in skipped):
@@ -86,12 +85,14 @@ def _advise_on_size(call: Call, files: int, lines: int) -> None:
 
 def _block(call: Call) -> None:
     sizes = {path: lines for path, lines in dict(call.session.lines("changed")).items() if lines}
-    for edit in call.event.edits:
-        path = call.relative(edit.path)
-        for before in call.session.lines(_name(path))[:1]:
-            sizes[path] = _changed_lines(before["lines"], edit.applied_to(call.file_text(path)))
-    files, lines = len({*sizes, *call.project_writes}), sum(sizes.values())
-    if files >= call.policy["change_size.many_files"] or lines >= call.policy["change_size.lines"]:
+    skipped = ignored(call.project.root, call.project_writes)
+    counted = [path for path in call.project_writes if path not in skipped]
+    for path in counted:
+        before, after = call.session.lines(_name(path)), call.edited_text(path)
+        if before and after is not None:
+            sizes[path] = _changed_lines(before[0]["lines"], after)
+    files, lines = len({*sizes, *counted}), sum(sizes.values())
+    if counted and (files >= call.policy["change_size.many_files"] or lines >= call.policy["change_size.lines"]):
         what = (
             f"With this write the session's change reaches {files} file(s) and {lines} line(s), and needs the "
             "person's word"

@@ -36,6 +36,16 @@ def _matches(call: Call, pattern: str, path: str, text: str) -> list[tuple[int, 
         return []
 
 
+def _moved_matches(call: Call, pattern: str, path: str) -> int:
+    """Matches that a renamed file brings along are not new, if the pattern held at its old path too."""
+    moves = (edit for edit in call.event.edits if edit.moved_from and call.relative(edit.path) == path)
+    return sum(
+        len(_matches(call, pattern, source, call.file_text(source)))
+        for source in (call.relative(edit.moved_from) for edit in moves)
+        if source != path and any(pattern == held for _, held, _ in _patterns(call, source))
+    )
+
+
 def _objection(call: Call, rule: dict[str, Any], message: str, place: str) -> str:
     text = call.rules.text(rule)
     quoted = text if len(text) <= _MAX_QUOTE else f"Its whole text is in {rule['file']}."
@@ -46,17 +56,18 @@ def check(call: Call) -> None:
     if call.event.kind != BEFORE_TOOL:
         _after_shell(call)
         return
-    edits = {call.relative(edit.path): edit for edit in call.event.edits}
     for path in call.project_writes:
         patterns = _patterns(call, path)
-        before = call.file_text(path) if patterns else ""
+        if not patterns:
+            continue
+        before, after = call.file_text(path), call.edited_text(path)
         for rule, pattern, message in patterns:
             old = _matches(call, pattern, path, before)
-            if path not in edits:
+            if after is None:
                 call.notes.append({"forbid": pattern, "path": path, "count": len(old)})
                 continue
-            after = edits[path].applied_to(before)
-            if len(new := _matches(call, pattern, path, after)) > len(old):
+            new = _matches(call, pattern, path, after)
+            if len(new) > len(old) + _moved_matches(call, pattern, path):
                 known, lines = set(before.split("\n")), after.split("\n")
                 number, match = next((found for found in new if lines[found[0] - 1] not in known), new[-1])
                 call.verdict.details["violated"] = rule["slug"]
