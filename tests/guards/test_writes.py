@@ -256,3 +256,19 @@ def test_an_ignored_file_needs_no_approval_for_its_size(team):
     team.lorimer("flags", "on", "change_size_block")
     team.write({".gitignore": "*.log\n"})
     assert not ask(team, "out.log", "x\n" * 200).denied
+
+
+@pytest.mark.parametrize(
+    ("pattern", "path", "content", "denied"),
+    [
+        (r"\s+$", "a.py", "x = 1  # why\n# ends in a space \n", False),
+        (r"\s+$", "a.py", "x = 1 \n", True),
+        ("SELECT", "a.py", 'run(\n    """SELECT 1"""\n)\n', True),
+        ("SELECT", "a.py", 'def f():\n    """SELECT 1"""\n', False),
+        ("sudo", "Dockerfile", "# no sudo here\n", False),
+        ("^import", "a.py", "\ufeffimport 한글\r\n", True),
+    ],
+)
+def test_forbid_tells_code_from_comments(team, pattern, path, content, denied):
+    team.write({".lorimer/rules/style.md": f"---\nforbid: ['{pattern}']\n---\nx"})
+    assert ask(team, path, content).denied == denied

@@ -24,6 +24,7 @@ _FAMILIES = (
     ("html xml vue svelte astro erb", rf"<!--.*?(?:-->|\Z)|{_SLASHES}", r'"[^"\n]*"'),
 )
 _BY_EXTENSION = {extension: family[1:] for family in _FAMILIES for extension in family[0].split()}
+_WITH_HASH_COMMENTS = ("Dockerfile", "Makefile", "Gemfile", "Rakefile")
 DOCUMENTS = ("md", "mdx", "mdc", "markdown", "rst", "txt", "adoc")
 
 
@@ -36,13 +37,22 @@ def is_code(path: str) -> bool:
     return extension(path) in _BY_EXTENSION and extension(path) not in ("yml", "yaml", "toml", "xml", "html")
 
 
+def _is_operand(match: re.Match[str]) -> bool:
+    """Whether what looks like a docstring continues an expression, as the text of a query often does."""
+    before = match.string[max(0, match.start() - 200) : match.start()].rstrip()
+    previous_line = before.rpartition("\n")[2]
+    return match[0][0] != "#" and "#" not in previous_line and previous_line.endswith(tuple("([{,=+\\"))
+
+
 def without_comments(path: str, text: str, *, strings_too: bool = False) -> str:
     """A docstring counts as a comment. A file of an unknown language is returned as it is."""
-    if extension(path) not in _BY_EXTENSION:
+    kind = "sh" if path.rpartition("/")[2] in _WITH_HASH_COMMENTS else extension(path)
+    if kind not in _BY_EXTENSION:
         return text
-    comments, strings = _BY_EXTENSION[extension(path)]
+    comments, strings = _BY_EXTENSION[kind]
 
     def blank(match: re.Match[str]) -> str:
-        return re.sub(r"[^\n]", " ", match[0]) if match[1] or strings_too else match[0]
+        is_comment = match[1] and not (kind in ("py", "pyi") and _is_operand(match))
+        return re.sub(r"[^\n]", " ", match[0]) if is_comment or strings_too else match[0]
 
     return re.sub(f"({comments})|{strings}", blank, text, flags=re.DOTALL | re.MULTILINE)

@@ -19,10 +19,15 @@ def matching_lines(pattern: str, path: str, text: str, *, strings_too: bool = Fa
     found: list[tuple[int, str]] = []
     compiled = re.compile(pattern)
     with TimeLimit(PATTERN_SECONDS) as limit:
-        if any(map(compiled.search, text.split("\n"))):
-            code = without_comments(path, text, strings_too=strings_too).split("\n")
-            found = [(number, match[0]) for number, line in enumerate(code, 1) for match in compiled.finditer(line)]
-            found = [(number, match) for number, match in found if code[number - 1].strip()]
+        lines = text.split("\n")
+        if any(map(compiled.search, lines)):
+            blanked = without_comments(path, text, strings_too=strings_too).split("\n")
+            for number, (line, code) in enumerate(zip(lines, blanked, strict=True), 1):
+                # The spaces that stand in for a comment must not match a pattern about white space or length.
+                if code.strip() and compiled.search(line):
+                    found += [
+                        (number, match[0]) for match in compiled.finditer(line if code == line else code.rstrip())
+                    ]
     if limit.expired:
         raise TooSlow(pattern)
     return found
