@@ -272,3 +272,30 @@ def test_an_ignored_file_needs_no_approval_for_its_size(team):
 def test_forbid_tells_code_from_comments(team, pattern, path, content, denied):
     team.write({".lorimer/rules/style.md": f"---\nforbid: ['{pattern}']\n---\nx"})
     assert ask(team, path, content).denied == denied
+
+
+def test_a_rule_read_from_inside_its_folder_is_seen(team):
+    command = {"command": "cd .lorimer/rules && cat api.md"}
+    team.tool("Bash", command, "PostToolUse", tool_response={"stdout": RULE})
+    team.hook("PostToolBatch")
+    assert not ask(team, "api/a.py").denied
+
+
+def test_calls_without_an_id_are_not_trapped(team):
+    assert [ask(team, "api/a.py", tool_use_id="").denied for _ in range(4)] == [True, True, True, False]
+
+
+def test_a_denial_holds_a_rule_once(team):
+    reason = ask(team, "api/a.py", "print(1)").reason
+    assert reason.count("First line") == 1 and "Use the logger." in reason
+
+
+def test_a_renamed_folder_of_rules_is_noticed_beside_dangling_links(team):
+    configure(team, '[rules]\ndeliver = "read"\n')
+    rules = team.repo / ".lorimer/rules"
+    team.write({".lorimer/rules/one/web.md": "---\npaths: [web/]\n---\nText"})
+    for number in range(20):
+        (rules / f".#{number}").symlink_to("nowhere")
+    assert "one/web.md" in ask(team, "web/a.js").reason
+    (rules / "one").rename(rules / "two")
+    assert "two/web.md" in ask(team, "web/a.js").reason

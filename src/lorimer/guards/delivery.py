@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from lorimer.core.digest import digest
 from lorimer.guards.call import Call
 
@@ -27,9 +29,9 @@ def _unseen(call: Call) -> list[dict[str, Any]]:
 
 
 def _is_trapped(call: Call, rules: list[dict[str, Any]], mode: str) -> bool:
-    """A second delivery of one event is no retry."""
+    """A second delivery of one event is no retry. Where the host gives no way to tell, every call counts."""
     event = call.event
-    attempt = [rules[0]["key"], digest(str(event.command or event.tool_input)), event.delivery]
+    attempt = [rules[0]["key"], digest(str(event.command or event.tool_input)), event.delivery or time.time()]
     earlier = {tuple(row) for row in call.context.rows("tries") if row[0] == attempt[0] and row != attempt}
     call.context.add("tries", attempt)
     return len(earlier) >= _ANY_CALL or sum(row[1] == attempt[1] for row in earlier) >= _SAME_CALL[mode]

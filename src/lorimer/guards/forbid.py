@@ -49,6 +49,8 @@ def _moved_matches(call: Call, pattern: str, path: str) -> int:
 def _objection(call: Call, rule: dict[str, Any], message: str, place: str) -> str:
     text = call.rules.text(rule)
     quoted = text if len(text) <= _MAX_QUOTE else f"Its whole text is in {rule['file']}."
+    if "[rule " + rule["key"] in call.verdict.reason:  # a second copy could push the denial past the host's limit
+        quoted = ""
     return f"{place}, which the rule `{rule['slug']}` forbids. {message}\n{quoted}".strip()
 
 

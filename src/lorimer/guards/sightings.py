@@ -17,11 +17,9 @@ _RANGES = ("offset", "limit", "view_range", "start_line", "end_line", "startLine
 def _lines_in(call: Call, rule: dict[str, Any], text: str) -> tuple[set[int], int]:
     """Which of a rule's lines a text holds, and how many it has. A generated copy spells an `@import` as code."""
     lines = [line.strip() for line in call.rules.text(rule).split("\n")]
-    return {
-        n
-        for n, line in enumerate(lines)
-        if line in text or (line.replace("@", "") in text.replace("`", "") and "@" in line)
-    }, len(lines)
+    plain = text.replace("`", "")
+    found = {n for n, line in enumerate(lines) if line in text or ("@" in line and line.replace("@", "") in plain)}
+    return found, len(lines)
 
 
 def _file_text(path: object) -> str:
@@ -36,9 +34,8 @@ def check(call: Call) -> None:
     if event.read_path and is_whole and len(text) < 2:  # a host that does not show what was read
         text = _file_text(event.read_path)
     for rule in call.rules.all():
-        if not (
-            rule["scoped"] and (MARKER + rule["file"] in text or f"/{rule['slug']}" in named or "rules/*" in named)
-        ):
+        is_named = rule["slug"].rpartition("/")[2] in named or ("rules" in named and "*" in named)
+        if not (rule["scoped"] and (is_named or MARKER + rule["file"] in text)):
             continue
         found, total = _lines_in(call, rule, text)
         if len(found) < total:  # a long rule may be read in parts

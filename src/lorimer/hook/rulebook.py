@@ -20,8 +20,8 @@ def _stamps(folder: str) -> list[object]:
     try:
         for entry in os.scandir(folder):
             if entry.is_dir(follow_symlinks=False):
-                found += _stamps(entry.path)
-            else:
+                found.append((entry.name, _stamps(entry.path)))
+            elif entry.is_file():  # false for a dangling link, such as an editor's lock
                 status = entry.stat()
                 found.append((entry.name, status.st_mtime_ns, status.st_size))
     except OSError:
