@@ -299,3 +299,49 @@ def test_a_renamed_folder_of_rules_is_noticed_beside_dangling_links(team):
     assert "one/web.md" in ask(team, "web/a.js").reason
     (rules / "one").rename(rules / "two")
     assert "two/web.md" in ask(team, "web/a.js").reason
+
+
+@pytest.fixture
+def echoing(gated):
+    """The checker prints the file, so a test writes what the checker is to say."""
+    configure(gated, '[lint]\ncheckers = [{ name = "echo", command = "sh check.sh {file}", paths = "*.go" }]\n')
+    gated.write({"check.sh": 'cat "$1"'})
+    return gated
+
+
+def test_checkers_output_is_read_through_noise_and_across_lines(echoing):
+    report = [{"filePath": str(echoing.repo / "a.go"), "messages": [{"line": 2, "message": "No", "ruleId": "no-var"}]}]
+    assert "a.go:2: No [no-var]" in write(echoing, "a.go", f"[plugin] is old\n{json.dumps(report)}\n").context
+    pyright = '  b.go:1:10 - error: Type "int" is wrong\n  \xa0\xa0"int" is not "str" (reportAssignmentType)\n'
+    assert "is wrong (reportAssignmentType)" in write(echoing, "b.go", pyright).context
+
+
+def test_a_checker_that_failed_at_first_still_checks_later_writes(echoing):
+    echoing.write({"a.go": "a.go:1: old\n", "check.sh": '[ -f warm ] || { touch warm; exit 2; }; cat "$1"'})
+    assert not write(echoing, "a.go", "a.go:1: old\n\n").context
+    said = write(echoing, "a.go", "a.go:1: old\na.go:2: new\n").context
+    assert "a.go:2" in said and "a.go:1" not in said
+
+
+def test_failed_edits_and_doubled_events_are_not_repeats(echoing):
+    write(echoing, "a.go", "a.go:1: bad\n")
+    for _ in range(3):
+        ask(echoing, "a.go", event="PostToolUseFailure")
+        ask(echoing, "a.go", event="PostToolUse", tool_use_id="same")
+    assert not ask(echoing, "a.go").denied
+
+
+def test_tsc_is_given_the_referenced_project_that_holds_the_file(gated):
+    gated.env["PATH"] += f":{require(npm.install('tsc', 'typescript@5.6.3'), 'needs npm to install typescript')}"
+    gated.write(
+        {
+            "tsconfig.json": {"files": [], "references": [{"path": "./tsconfig.app.json"}]},
+            "tsconfig.app.json": {"compilerOptions": {"lib": ["es5"]}, "include": ["src"]},
+        }
+    )
+    assert "TS2322" in write(gated, "src/a.ts", "const x: number = 'one'\n").context
+
+
+def test_ruff_leaves_excluded_files_alone(gated):
+    gated.write({"ruff.toml": 'exclude = ["made"]\n'})
+    assert write(gated, "made/a.py", "import os\n").raw == {}

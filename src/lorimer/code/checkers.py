@@ -8,14 +8,18 @@ import shutil
 import signal
 import subprocess
 from dataclasses import dataclass
+from fnmatch import fnmatch
 from typing import Any
 
-from lorimer.core import globs
+from lorimer.core import globs, jsonc
+from lorimer.core.errors import LorimerError
 from lorimer.core.files import read_bytes
 from lorimer.core.project import ancestors, is_inside
 
 _PLACE = re.compile(r"\s*(.+?)[:(](\d+)(?:[:,]\d+)?\)?(?::| -)? +(?:(error|warning|note|information)\b:? *)?(.*)")
 _CODE = re.compile(r"^([A-Z]+\d+|invalid-syntax)\b|[\[(]([\w/@-]+)[\])]$")
+_ESLINT_REPORT = re.compile(r'^\[\{"filePath":.*', re.MULTILINE)
+_PYRIGHT_DETAIL = re.compile(r"(?:\n *\xa0[^\n]*)+")
 
 
 class Unavailable(Exception):
@@ -52,6 +56,30 @@ def _program(root: str, path: str, name: str) -> str:
     return _nearest(root, path, *places) or shutil.which(name) or ""
 
 
+def _tsconfig_list(config: str, key: str) -> list[Any] | None:
+    try:
+        value = jsonc.Document((read_bytes(config) or b"{}").decode("utf-8-sig", "replace")).get([key])
+    except LorimerError:
+        return None
+    return value if isinstance(value, list) else None
+
+
+def _project_with(config: str, path: str) -> str:
+    """A tsconfig.json that only refers to others, as Vite's does, checks nothing. Find the one that holds a file."""
+    if _tsconfig_list(config, "files") != [] or _tsconfig_list(config, "include"):
+        return config
+    for reference in _tsconfig_list(config, "references") or []:
+        name = reference.get("path") if isinstance(reference, dict) else None
+        other = os.path.normpath(os.path.join(os.path.dirname(config), str(name)))
+        other = os.path.join(other, "tsconfig.json") if os.path.isdir(other) else other
+        relative = os.path.relpath(path, os.path.dirname(other))
+        for entry in (_tsconfig_list(other, "include") or []) + (_tsconfig_list(other, "files") or []):
+            pattern = os.path.normpath(str(entry)).replace("**/", "")
+            if fnmatch(relative, pattern) or fnmatch(relative, f"{pattern}/*"):
+                return other
+    return config
+
+
 def checkers_for(root: str, relative: str, configured: list[dict[str, str]]) -> list[Checker]:
     """Configured checkers that match a file replace the usual ones."""
     path = os.path.join(root, relative)
@@ -79,13 +107,11 @@ def checkers_for(root: str, relative: str, configured: list[dict[str, str]]) -> 
             types = usual(
                 "mypy", marks, "--follow-imports=silent", "--no-pretty", "--no-color-output", path, critical=True
             )
-        return [
-            types,
-            usual("ruff", marks, "check", "--no-fix", "--no-cache", "--output-format=concise", path, critical=False),
-        ]
+        options = ("--no-fix", "--no-cache", "--force-exclude", "--output-format=concise")
+        return [types, usual("ruff", marks, "check", *options, path, critical=False)]
     found = []
     if relative.endswith((".ts", ".tsx", ".mts", ".cts")):
-        scope = ["-p", config] if (config := _nearest(root, path, "tsconfig.json")) else [path]
+        scope = ["-p", _project_with(config, path)] if (config := _nearest(root, path, "tsconfig.json")) else [path]
         found.append(usual("tsc", ("tsconfig.json",), "--noEmit", "--pretty", "false", *scope, critical=True))
     if found or relative.endswith((".js", ".jsx", ".mjs", ".cjs")):
         found.append(usual("eslint", ("package.json",), "--format", "json", path, critical=False))
@@ -112,7 +138,9 @@ def run_checker(checker: Checker, path: str, seconds: float) -> list[Complaint]:
         os.killpg(process.pid, signal.SIGKILL) if hasattr(os, "killpg") else process.kill()
         process.wait()
         raise Unavailable(f"{checker.name} took longer than {seconds:g} seconds") from None
-    places = _from_eslint(output) if checker.name == "eslint" and output.startswith("[") else _from_lines(output)
+    # Node and plugins may print warnings around eslint's report.
+    report = _ESLINT_REPORT.search(output)
+    places = _from_eslint(report[0]) if report else _from_lines(output)
     if process.returncode and not places:
         raise Unavailable(f"{checker.name} could not check it: {output.strip()[-200:]}")
     complaints = []
@@ -125,7 +153,14 @@ def run_checker(checker: Checker, path: str, seconds: float) -> list[Complaint]:
     return complaints
 
 
+def _only_code(detail: re.Match[str]) -> str:
+    code = re.search(r" \(report\w+\)$", detail[0].rstrip())
+    return code[0] if code else ""
+
+
 def _from_lines(output: str) -> list[tuple[str, int, str, str]]:
+    """Pyright explains an error on further lines, and puts its code at the end of the last."""
+    output = _PYRIGHT_DETAIL.sub(_only_code, output.replace("\r\n", "\n"))
     matches = (_PLACE.fullmatch(line[:1000].rstrip()) for line in output.split("\n"))
     return [(found[1], int(found[2]), found[3] or "", found[4]) for found in matches if found]
 

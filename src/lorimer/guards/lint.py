@@ -8,7 +8,7 @@ from collections import Counter
 from lorimer.code.checkers import Complaint, Unavailable, checkers_for, run_checker
 from lorimer.core.deadline import set_deadline
 from lorimer.core.digest import digest
-from lorimer.core.event import BEFORE_TOOL
+from lorimer.core.event import BEFORE_TOOL, TOOL_FAILED
 from lorimer.core.redact import redact
 from lorimer.guards.call import Call
 from lorimer.session import breaker
@@ -56,8 +56,13 @@ def check(call: Call) -> None:
                 "lint-before", [path, {tool: list(c) for tool, c in _complaints(call, path, started).items()}]
             )
         return
-    for path in call.written:
-        _after_write(call, path, baselines.get(path), started)
+    # A failed edit changed nothing, and a second delivery of one event is no repeat.
+    event = call.event
+    if event.kind == TOOL_FAILED and not event.command:
+        return
+    if not event.delivery or call.session.once(f"lint {event.delivery} {digest(str(event.tool_input))}"):
+        for path in call.written:
+            _after_write(call, path, baselines.get(path, {}), started)
 
 
 def _halted(reason: str) -> str:
@@ -67,13 +72,13 @@ def _halted(reason: str) -> str:
     )
 
 
-def _after_write(call: Call, path: str, baseline: dict[str, list[str]] | None, started: float) -> None:
+def _after_write(call: Call, path: str, baseline: dict[str, list[str]], started: float) -> None:
     results = _complaints(call, path, started)
-    # Without a baseline from a checker, old findings cannot be told from new ones.
-    compared = {tool: found for tool, found in results.items() if baseline is not None and tool in baseline}
-    new = {
-        name: c for tool, found in compared.items() for name, c in found.items() if name not in (baseline or {})[tool]
-    }
+    # Without a baseline from a checker, old findings cannot be told from new ones. This result serves next time.
+    if late := {tool: list(found) for tool, found in results.items() if tool not in baseline}:
+        call.session.append("lint-before", [path, baseline | late])
+    compared = {tool: found for tool, found in results.items() if tool in baseline}
+    new = {name: c for tool, found in compared.items() for name, c in found.items() if name not in baseline[tool]}
     if not compared:
         return
     if new:
