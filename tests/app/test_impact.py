@@ -53,3 +53,44 @@ def test_levels_and_the_commit_that_needs_confirmation(box, count, level):
     assert not box.judge("git commit -am x").denied
     box.lorimer("flags", "on", "impact_block")
     assert box.judge("git add . && git commit -m x").denied == (level == "high")
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after", "names"),
+    [
+        ("a.py", "def f(a: int | None): ...\n", "def f(a: int | None, b: str | None): ...\n", ["f"]),
+        ("a.py", "\ufeffdef f(a): ...\r\n", "def f(b): ...\n", ["f"]),
+        ("test_a.py", "def test_one(): ...\n", "def test_two(): ...\n", []),
+        ("a.ts", "export const size = (1 + 2) * 3\n", "export const size = (1 + 4) * 3\n", []),
+    ],
+)
+def test_what_counts_as_a_changed_signature(box, path, before, after, names):
+    box.commit({path: before})
+    box.write({path: after})
+    assert [each["name"] for each in box.lorimer("impact", "--format", "json").json["signatures"]] == names
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"tools/json.py": "", "app/a.py": "import json\n"}, []),
+        ({"index.js": "", "test/a.js": "require('..')\n"}, ["test/a.js"]),
+        (
+            {"src/b.ts": "", "tsconfig.app.json": '{"compilerOptions": {"baseUrl": "src"}}', "a.ts": "import 'b'"},
+            ["a.ts"],
+        ),
+        ({"ui/src/b.ts": "", "ui/package.json": '{"name": "@x/ui"}', "a.ts": "import '@x/ui/b'"}, ["a.ts"]),
+    ],
+)
+def test_how_imports_are_resolved(box, files, expected):
+    box.commit(files)
+    assert box.lorimer("impact", next(iter(files)), "--format", "json").json["dependents"] == expected
+
+
+def test_a_commit_is_measured_whatever_its_files_are_called_and_wherever_it_is_made(box):
+    box.init("claude-code", {"결제.py": ""} | {f"app/m{n}.py": "import 결제\n" for n in range(21)})
+    box.commit()
+    box.write({"결제.py": "x = 1\n"})
+    box.lorimer("flags", "on", "impact_block")
+    for command in ("git commit -am x", "cd app && git add -A && git commit -m x"):
+        assert "21 files depend" in box.judge(command).reason

@@ -47,7 +47,8 @@ def _lines(result: Impact, *, markdown: bool) -> list[str]:
         lines += ["", f"{title}: {some(list(map(code, files)), 20)}"] if files else []
     lines += ["", "Changed signatures:", ""] if result.signatures else []
     for signature in result.signatures:
-        change = f"{code(signature.before)} -> {code(signature.after) if signature.after else 'removed'}"
+        before, after = (" or ".join(map(code, text.split("\n"))) for text in (signature.before, signature.after))
+        change = f"{before} -> {after if signature.after else 'removed'}"
         lines.append(
             f"- {code(signature.file)}: {change}. Callers: {some(list(map(code, signature.callers)), 10) or 'none'}"
         )

@@ -10,11 +10,12 @@ from lorimer.code.comments import without_comments
 from lorimer.code.imports import Graph
 from lorimer.core.errors import LorimerError
 from lorimer.core.files import read_bytes
-from lorimer.core.git import git, git_list
+from lorimer.core.git import git_bytes, git_list
 
 LOW = 5
 MEDIUM = 20
 _MAX_FILE_BYTES = 1024 * 1024
+_CALL = re.compile(r"\b(def |function |func )?(\w+)(?:<[\w ,.]*>)?\s*\(")
 
 
 @dataclass
@@ -47,6 +48,10 @@ def changed_files(root: str, base: str = "HEAD", *, staged: bool = False) -> lis
     return found if staged else found + (git_list(root, "ls-files", "-z", "--others", "--exclude-standard") or [])
 
 
+def _as_text(data: bytes | None) -> str:
+    return (data or b"")[:_MAX_FILE_BYTES].decode("utf-8-sig", "replace").replace("\r\n", "\n")
+
+
 def measure_impact(root: str, changed: list[str], base: str = "HEAD") -> Impact:
     paths = git_list(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
     if paths is None:
@@ -56,14 +61,10 @@ def measure_impact(root: str, changed: list[str], base: str = "HEAD") -> Impact:
 
     @cache
     def before(path: str) -> str:
-        return git(root, "cat-file", "blob", f"{base}:./{path}") or ""
+        return _as_text(git_bytes(root, "cat-file", "blob", f"{base}:./{path}"))
 
     def now(path: str) -> str:
-        return (
-            (read_bytes(os.path.join(root, path), _MAX_FILE_BYTES) or b"")
-            .decode("utf-8-sig", "replace")
-            .replace("\r\n", "\n")
-        )
+        return _as_text(read_bytes(os.path.join(root, path), _MAX_FILE_BYTES))
 
     graph = Graph([*paths, *changed], lambda path: now(path) or (before(path) if path in changed else ""))
     importers: dict[str, set[str]] = {}
@@ -81,12 +82,13 @@ def measure_impact(root: str, changed: list[str], base: str = "HEAD") -> Impact:
         found += [
             ChangedSignature(path, name, old[name], current.get(name, "")) for name in signatures.changed(old, current)
         ]
+    by_name: dict[str, list[ChangedSignature]] = {}
+    for signature in found:
+        by_name.setdefault(signature.name.removesuffix(".__init__").rpartition(".")[2], []).append(signature)
     for path in sorted(reached & graph.files) if found else []:
-        code = without_comments(path, now(path), strings_too=True)
-        for signature in (signature for signature in found if signature.file != path):
-            called = signature.name.removesuffix(".__init__").rpartition(".")[2]
-            signature.callers += [
-                f"{path}:{code.count(chr(10), 0, m.start()) + 1}" for m in re.finditer(rf"\b{called}\s*\(", code)
-            ]
+        for number, line in enumerate(without_comments(path, now(path), strings_too=True).split("\n"), 1):
+            for name in {name for defines, name in _CALL.findall(line) if not defines}:
+                for signature in (signature for signature in by_name.get(name, ()) if signature.file != path):
+                    signature.callers.append(f"{path}:{number}")
     direct = {file for path in changed for file in importers.get(path, ())}
     return Impact(sorted(changed), sorted(direct - set(changed)), sorted(reached - set(changed)), found)

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import sys
 from collections.abc import Callable, Iterator
 
 from lorimer.code.comments import extension, without_comments
@@ -33,6 +34,7 @@ class Graph:
         self.files = {path for path in paths if path.endswith(LANGUAGES) and "node_modules/" not in path}
         self._folders: dict[str, list[str]] = {}
         self._by_tail: dict[str, list[str]] = {}
+        self._go_declared: dict[str, set[str]] = {}
         for path in self.files:
             self._folders.setdefault(posixpath.dirname(path), []).append(path)
             parts = path.split("/")
@@ -47,27 +49,32 @@ class Graph:
         folder, name = posixpath.split(path)
         if name == "go.mod" and (module := re.search(r"^module\s+(\S+)", self.read(path), re.MULTILINE)):
             yield "", module[1], folder
-        elif name in ("package.json", "tsconfig.json", "jsconfig.json"):
+        elif re.fullmatch(r"package\.json|[tj]sconfig(\.\w+)?\.json", name):
             try:
                 settings = jsonc.Document(self.read(path))
             except LorimerError:
                 return
             if name == "package.json" and isinstance(title := settings.get(["name"]), str):
                 yield "", title, folder
+                yield "", title, posixpath.join(folder, "src")
             aliases, base = (settings.get(["compilerOptions", key]) for key in ("paths", "baseUrl"))
+            scope = posixpath.join(folder, "")
+            if isinstance(base, str):
+                yield scope, "", posixpath.join(folder, base)
             for alias, targets in aliases.items() if isinstance(aliases, dict) else ():
                 for target in targets if isinstance(targets, list) else ():
                     yield (
-                        folder,
-                        alias.removesuffix("/*"),
+                        scope,
+                        alias.removesuffix("*").removesuffix("/"),
                         posixpath.join(folder, str(base or ""), str(target).rstrip("*")),
                     )
 
     def _places(self, path: str, name: str) -> Iterator[str]:
         if name.startswith("."):
             yield posixpath.normpath(posixpath.join(posixpath.dirname(path), name))
+            return
         for scope, prefix, folder in self._prefixes:
-            if path.startswith(scope) and f"{name}/".startswith(f"{prefix}/"):
+            if path.startswith(scope) and (not prefix or f"{name}/".startswith(f"{prefix}/")):
                 yield posixpath.normpath(posixpath.join(folder, name[len(prefix) :].lstrip("/")))
 
     def imports(self, path: str) -> set[str]:
@@ -78,7 +85,9 @@ class Graph:
     def _script(self, path: str, code: str) -> Iterator[str]:
         for place in (place for name in _JS_IMPORT.findall(code) for place in self._places(path, name)):
             stems = (place, re.sub(r"\.[cm]?jsx?$", "", place))
-            yield from [file for stem in stems for end in _JS_ENDS if (file := stem + end) in self.files][:1]
+            yield from [
+                file for stem in stems for end in _JS_ENDS if (file := (stem + end).removeprefix("./")) in self.files
+            ][:1]
 
     def _python(self, path: str, code: str) -> Iterator[str]:
         for module, names in _PY_IMPORT.findall(code.replace("\\\n", " ")):
@@ -93,6 +102,12 @@ class Graph:
             folder = posixpath.join(posixpath.dirname(path), *[".."] * (dots - 1))
             return [file for tail in tails if (file := posixpath.normpath(posixpath.join(folder, tail))) in self.files]
         found = [file for tail in tails for file in self._by_tail.get(tail, [])]
+        if parts and parts[0] in sys.stdlib_module_names:  # only a neighbour or a top-level module can hide those
+            found = [
+                file
+                for file in found
+                if file in tails or file in (posixpath.join(posixpath.dirname(path), tail) for tail in tails)
+            ]
         return sorted(found, key=lambda file: -len(posixpath.commonprefix([file, path])))[:1]
 
     def _java(self, path: str, code: str) -> Iterator[str]:
@@ -115,10 +130,11 @@ class Graph:
                     yield file
 
     def _go_names(self, file: str) -> set[str]:
-        if file not in self._by_tail:
-            self._by_tail[file] = re.findall(
+        if file not in self._go_declared:
+            names = re.findall(
                 r"^(?:(?:func|type|var|const) +(?:\([^)\n]*\) *)?|\t(?=[A-Z]\w* *=))(\w+)",
                 self.read(file),
                 re.MULTILINE,
             )
-        return set(self._by_tail[file]) - {"init", "main", "_"}
+            self._go_declared[file] = set(names) - {"init", "main", "_"}
+        return self._go_declared[file]

@@ -16,6 +16,7 @@ _STARTS = {
 }
 LANGUAGES = tuple(f".{name}" for name in _STARTS)
 _MAX_SIGNATURE = 4000
+_TEST_FILE = re.compile(r"(?:^|/)test_[^/]*\.py$|_test\.(?:py|go)$|Tests?\.java$")
 
 
 def _closing(text: str, at: int) -> int:
@@ -28,8 +29,8 @@ def _closing(text: str, at: int) -> int:
 
 
 def signatures(path: str, text: str) -> dict[str, str]:
-    """By name; a Python method as `Class.method`. Overloads are joined, and layout makes no difference."""
-    kind = extension(path)
+    """By name; a Python method as `Class.method`. Overloads take a line each, and layout makes no difference."""
+    kind = "" if _TEST_FILE.search(path) else extension(path)
     code, owner = without_comments(path, text), ""
     found: dict[str, list[str]] = {}
     for start in re.finditer(_STARTS[kind], code, re.MULTILINE) if kind in _STARTS else ():
@@ -38,14 +39,21 @@ def signatures(path: str, text: str) -> dict[str, str]:
             owner = start[0].split()[1] if start[0].startswith("class") else ""
         if name and (not is_nested or owner[:1].isalpha()):
             end = _closing(code, start.end())
+            is_constant = "const" in start[0].split() and not re.search(r"\bfunction\b", start[0])
+            if (
+                kind not in ("py", "java", "go")
+                and is_constant
+                and not code[end : end + 80].lstrip().startswith(("=>", ":"))
+            ):
+                continue  # a value in brackets
             returns = re.split(r":\s|:$" if kind == "py" else r"\{|=>|;", code[end : end + 200].partition("\n")[0])[0]
             before = start[0] if kind == "java" else "async " * ("async" in start[0].split()) + f"{name}("
             signature = " ".join(f"{before}{code[start.end() : end]} {returns}".split())
             signature = re.sub(r",? ?\)", ")", signature.replace("( ", "("))
             found.setdefault(f"{owner}.{name}" if is_nested else name, []).append(signature)
-    return {name: " | ".join(sorted(spellings)) for name, spellings in found.items()}
+    return {name: "\n".join(sorted(spellings)) for name, spellings in found.items()}
 
 
 def changed(before: dict[str, str], after: dict[str, str]) -> list[str]:
     """What was removed or changed. A new function, or a new overload, breaks no caller."""
-    return [name for name, old in before.items() if not set(old.split(" | ")) <= set(after.get(name, "").split(" | "))]
+    return [name for name, old in before.items() if not set(old.split("\n")) <= set(after.get(name, "").split("\n"))]

@@ -26,7 +26,7 @@ def _signatures(path: str, text: str) -> dict[str, str]:
         return {}
     from lorimer.code.signatures import signatures
 
-    return {name: " | ".join(map(digest, spelled.split(" | "))) for name, spelled in signatures(path, text).items()}
+    return {name: "\n".join(map(digest, spelled.split("\n"))) for name, spelled in signatures(path, text).items()}
 
 
 def _changed_lines(before: list[str], text: str) -> int:

@@ -16,10 +16,11 @@ def check(call: Call) -> None:
     changed = set(changed_files(root, staged=True))
     for git in calls:
         if git is commit and git.has("-a --all"):
-            changed.update((git.ask("-C", root, "ls-files", "--modified") or "").splitlines())
+            changed.update((git.ask("-C", root, "ls-files", "-z", "--modified") or "").split("\0")[:-1])
         elif git.name == "add" or (git is commit and git.operands):
-            named = git.ask("ls-files", "--modified", "--others", "--exclude-standard", "--", *git.operands) or ""
-            changed.update(filter(None, (call.relative(f"{git.folder}/{name}") for name in named.splitlines())))
+            paths = git.operands or [":/"]  # `git add -A` takes the whole tree, from any folder
+            named = git.ask("ls-files", "-z", "--modified", "--others", "--exclude-standard", "--", *paths) or ""
+            changed.update(filter(None, (call.relative(f"{git.folder}/{name}") for name in named.split("\0")[:-1])))
     count = len(measure_impact(root, sorted(changed)).dependents) if changed else 0
     if count > MEDIUM:
         what = f"{count} files depend on this commit, which is a high impact. It may be better split"
