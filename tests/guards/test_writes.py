@@ -345,3 +345,24 @@ def test_tsc_is_given_the_referenced_project_that_holds_the_file(gated):
 def test_ruff_leaves_excluded_files_alone(gated):
     gated.write({"ruff.toml": 'exclude = ["made"]\n'})
     assert write(gated, "made/a.py", "import os\n").raw == {}
+
+
+def test_linters_count_as_checks_and_ignored_files_need_none(team):
+    team.lorimer("flags", "on", "verification")
+    team.write({".gitignore": "*.log\n"})
+    write(team, "a.py", "x = 1\n")
+    shell(team, "ruff check .")
+    shell(team, "date > out.log", {"out.log": "x"})
+    assert team.hook("Stop").raw == {}
+
+
+def test_usage_from_before_a_compaction_is_not_reported(team):
+    path = team.top / "t.jsonl"
+    path.write_text(
+        '{"type":"assistant","message":{"usage":{"input_tokens":950}}}\n{"type":"system","subtype":"compact_boundary"}\n'
+    )
+    team.hook("PostCompact")
+    answer = team.tool(
+        "Glob", {}, "PostToolUse", transcript_path=str(path), context_window={"context_window_size": 1000}
+    )
+    assert "compacted" in answer.context

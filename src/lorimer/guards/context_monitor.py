@@ -26,5 +26,5 @@ def check(call: Call) -> None:
         ]
     reached = ["the conversation has been compacted, and details may be lost"] * bool(compactions) + reached
     fresh = [text for text in reached if call.session.once(f"context {context.suffix} {compactions} {text}")]
-    if fresh:
+    if fresh and call.session.can_remember():  # or it would be said after every call
         call.verdict.advise(RULE, f"Lorimer ({RULE}): {fresh[-1]}. {_ADVICE}")

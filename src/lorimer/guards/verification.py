@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from lorimer.core.event import AFTER_TOOL, STOP
+from lorimer.core.git import ignored
 from lorimer.guards.call import Call
 from lorimer.guards.loss.patterns import matches
 from lorimer.shell.effects import Run
@@ -15,6 +16,9 @@ _CHECKS = (
     f"npm|pnpm|yarn|bun run {_TASKS}",
     "gradle|gradlew|mvn|mvnw ** *test|*check|verify|build",
     "cargo nextest|clippy",
+    "eslint|flake8|pylint|rubocop|golangci-lint|vue-tsc",
+    "ruff|biome check|lint|ci",
+    "go vet",
     "manage.py|artisan test",
     "node --test",
 )
@@ -39,6 +43,8 @@ def check(call: Call) -> None:
     if event.kind != STOP and (commit is None or any(_is_check(call, run) for run in runs[:commit])):
         return
     files = list(dict.fromkeys(session.lines("unverified")))
+    skipped = ignored(call.project.root, files)
+    files = [path for path in files if path not in skipped]
     if files and not event.payload.get("stop_hook_active") and session.once(f"verify {len(session.lines('verified'))}"):
         said = f"{', '.join(files[:5])} changed after the last successful check"
         call.verdict.advise(

@@ -82,6 +82,8 @@ def context_used(event: Event) -> float | None:
         return None
     word = b'"last_token_usage"' if event.host == "codex" else b'"usage"'
     for line in reversed((_since(event.transcript, -_TAIL) or b"").split(b"\n")):
+        if b'"subtype":"compact_boundary"' in line or b'"type":"compacted"' in line:
+            return None  # earlier usage is that of a context which is gone
         try:
             row = fastjson.loads(line) if word in line else None
             if row and event.host == "codex":
