@@ -21,7 +21,6 @@ def patch_edits(patch: str, cwd: str) -> list[FileEdit]:
             edits.append(FileEdit(path, "".join(line[1:] + "\n" for line in lines if line.startswith("+"))))
         elif action == "Move to" and edits:
             source = edits[-1]
-            source.delete = source.path != path
             edits.append(FileEdit(path, replacements=source.replacements + _hunks(lines), moved_from=source.path))
         else:
             edits.append(FileEdit(path, replacements=_hunks(lines), delete=action == "Delete File"))
