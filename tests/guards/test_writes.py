@@ -366,3 +366,10 @@ def test_usage_from_before_a_compaction_is_not_reported(team):
         "Glob", {}, "PostToolUse", transcript_path=str(path), context_window={"context_window_size": 1000}
     )
     assert "compacted" in answer.context
+
+
+def test_reading_the_same_lines_again_adds_no_state(team):
+    for _ in range(3):
+        team.tool("Bash", {"command": "grep First .lorimer/rules/*"}, "PostToolUse", tool_response="First line")
+    [state] = team.state.glob("sessions/*/read-*")
+    assert len(state.read_text().splitlines()) == 1

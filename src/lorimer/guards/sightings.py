@@ -17,7 +17,7 @@ _RANGES = ("offset", "limit", "view_range", "start_line", "end_line", "startLine
 def _lines_in(call: Call, rule: dict[str, Any], text: str) -> tuple[set[int], int]:
     """Which of a rule's lines a text holds, and how many it has. A generated copy spells an `@import` as code."""
     lines = [line.strip() for line in call.rules.text(rule).split("\n")]
-    plain = text.replace("`", "")
+    plain = text.replace("`", "") if any("@" in line for line in lines) else ""
     found = {n for n, line in enumerate(lines) if line in text or ("@" in line and line.replace("@", "") in plain)}
     return found, len(lines)
 
@@ -33,14 +33,19 @@ def check(call: Call) -> None:
     is_whole = isinstance(event.tool_input, dict) and not any(event.tool_input.get(key) for key in _RANGES)
     if event.read_path and is_whole and len(text) < 2:  # a host that does not show what was read
         text = _file_text(event.read_path)
+    read_before: dict[str, set[int]] = {}
+    for key, numbers in context.rows("read"):
+        read_before.setdefault(key, set()).update(numbers)
     for rule in call.rules.all():
         is_named = rule["slug"].rpartition("/")[2] in named or ("rules" in named and "*" in named)
         if not (rule["scoped"] and (is_named or MARKER + rule["file"] in text)):
             continue
         found, total = _lines_in(call, rule, text)
         if len(found) < total:  # a long rule may be read in parts
-            context.add("read", [rule["key"], sorted(found)])
-            found.update(number for key, numbers in context.rows("read") if key == rule["key"] for number in numbers)
+            earlier = read_before.get(rule["key"], set())
+            if found - earlier:
+                context.add("read", [rule["key"], sorted(found - earlier)])
+            found |= earlier
         # A read and a write in one message both run before the model sees either result.
         if len(found) == total and event.kind == LOADED and not context.has("reading"):
             context.add("seen", rule["key"])
