@@ -231,3 +231,145 @@ def test_a_judged_hook_is_compiled_for_claude_code_and_removed_again(team):
     team.lorimer("sync", "--check")
     team.lorimer("uninstall")
     assert not team.exists(".claude/settings.json")
+
+
+def apply_patch(box, *lines):
+    call = {"tool_name": "apply_patch", "tool_input": {"command": "\n".join(["*** Begin Patch", *lines])}}
+    return box.fire(
+        f"{box.home}/.local/state/lorimer/hook codex PreToolUse", call | {"session_id": "c"}
+    ).stdout.decode()
+
+
+def test_every_part_of_a_patch_is_checked(team):
+    many = [f"*** Add File: docs/{n}.md\n+x" for n in range(250)]
+    assert "First line" in apply_patch(team, *many, "*** Add File: api/last.py\n+x")
+    team.lorimer("flags", "off", "rule_delivery")
+    team.write({"loose.py": "print(1)\n"})
+    update = "*** Update File: api/old.py"
+    assert "logger" in apply_patch(team, update, "@@\n+print(2)", update, "@@\n-x = 1\n+x = 2")
+    assert "logger" in apply_patch(team, "*** Update File: loose.py", "*** Move to: api/loose.py")
+    assert not apply_patch(team, update, "*** Move to: api/new.py", "@@\n-print(1)\n+print(3)")
+    assert "logger" in apply_patch(team, update, "*** Move to: api/new.py", "@@\n-x = 1\n+print(3)")
+
+
+def test_an_ignored_file_needs_no_approval_for_its_size(team):
+    team.lorimer("flags", "on", "change_size_block")
+    team.write({".gitignore": "*.log\n"})
+    assert not ask(team, "out.log", "x\n" * 200).denied
+
+
+@pytest.mark.parametrize(
+    ("pattern", "path", "content", "denied"),
+    [
+        (r"\s+$", "a.py", "x = 1  # why\n# ends in a space \n", False),
+        (r"\s+$", "a.py", "x = 1 \n", True),
+        ("SELECT", "a.py", 'run(\n    """SELECT 1"""\n)\n', True),
+        ("SELECT", "a.py", 'def f():\n    """SELECT 1"""\n', False),
+        ("sudo", "Dockerfile", "# no sudo here\n", False),
+        ("^import", "a.py", "\ufeffimport 한글\r\n", True),
+    ],
+)
+def test_forbid_tells_code_from_comments(team, pattern, path, content, denied):
+    team.write({".lorimer/rules/style.md": f"---\nforbid: ['{pattern}']\n---\nx"})
+    assert ask(team, path, content).denied == denied
+
+
+def test_a_rule_read_from_inside_its_folder_is_seen(team):
+    command = {"command": "cd .lorimer/rules && cat api.md"}
+    team.tool("Bash", command, "PostToolUse", tool_response={"stdout": RULE})
+    team.hook("PostToolBatch")
+    assert not ask(team, "api/a.py").denied
+
+
+def test_calls_without_an_id_are_not_trapped(team):
+    assert [ask(team, "api/a.py", tool_use_id="").denied for _ in range(4)] == [True, True, True, False]
+
+
+def test_a_denial_holds_a_rule_once(team):
+    reason = ask(team, "api/a.py", "print(1)").reason
+    assert reason.count("First line") == 1 and "Use the logger." in reason
+
+
+def test_a_renamed_folder_of_rules_is_noticed_beside_dangling_links(team):
+    configure(team, '[rules]\ndeliver = "read"\n')
+    rules = team.repo / ".lorimer/rules"
+    team.write({".lorimer/rules/one/web.md": "---\npaths: [web/]\n---\nText"})
+    for number in range(20):
+        (rules / f".#{number}").symlink_to("nowhere")
+    assert "one/web.md" in ask(team, "web/a.js").reason
+    (rules / "one").rename(rules / "two")
+    assert "two/web.md" in ask(team, "web/a.js").reason
+
+
+@pytest.fixture
+def echoing(gated):
+    """The checker prints the file, so a test writes what the checker is to say."""
+    configure(gated, '[lint]\ncheckers = [{ name = "echo", command = "sh check.sh {file}", paths = "*.go" }]\n')
+    gated.write({"check.sh": 'cat "$1"'})
+    return gated
+
+
+def test_checkers_output_is_read_through_noise_and_across_lines(echoing):
+    report = [{"filePath": str(echoing.repo / "a.go"), "messages": [{"line": 2, "message": "No", "ruleId": "no-var"}]}]
+    assert "a.go:2: No [no-var]" in write(echoing, "a.go", f"[plugin] is old\n{json.dumps(report)}\n").context
+    pyright = '  b.go:1:10 - error: Type "int" is wrong\n  \xa0\xa0"int" is not "str" (reportAssignmentType)\n'
+    assert "is wrong (reportAssignmentType)" in write(echoing, "b.go", pyright).context
+
+
+def test_a_checker_that_failed_at_first_still_checks_later_writes(echoing):
+    echoing.write({"a.go": "a.go:1: old\n", "check.sh": '[ -f warm ] || { touch warm; exit 2; }; cat "$1"'})
+    assert not write(echoing, "a.go", "a.go:1: old\n\n").context
+    said = write(echoing, "a.go", "a.go:1: old\na.go:2: new\n").context
+    assert "a.go:2" in said and "a.go:1" not in said
+
+
+def test_failed_edits_and_doubled_events_are_not_repeats(echoing):
+    write(echoing, "a.go", "a.go:1: bad\n")
+    for _ in range(3):
+        ask(echoing, "a.go", event="PostToolUseFailure")
+        ask(echoing, "a.go", event="PostToolUse", tool_use_id="same")
+    assert not ask(echoing, "a.go").denied
+
+
+def test_tsc_is_given_the_referenced_project_that_holds_the_file(gated):
+    gated.env["PATH"] += f":{require(npm.install('tsc', 'typescript@5.6.3'), 'needs npm to install typescript')}"
+    gated.write(
+        {
+            "tsconfig.json": {"files": [], "references": [{"path": "./tsconfig.app.json"}]},
+            "tsconfig.app.json": {"compilerOptions": {"lib": ["es5"]}, "include": ["src"]},
+        }
+    )
+    assert "TS2322" in write(gated, "src/a.ts", "const x: number = 'one'\n").context
+
+
+def test_ruff_leaves_excluded_files_alone(gated):
+    gated.write({"ruff.toml": 'exclude = ["made"]\n'})
+    assert write(gated, "made/a.py", "import os\n").raw == {}
+
+
+def test_linters_count_as_checks_and_ignored_files_need_none(team):
+    team.lorimer("flags", "on", "verification")
+    team.write({".gitignore": "*.log\n"})
+    write(team, "a.py", "x = 1\n")
+    shell(team, "ruff check .")
+    shell(team, "date > out.log", {"out.log": "x"})
+    assert team.hook("Stop").raw == {}
+
+
+def test_usage_from_before_a_compaction_is_not_reported(team):
+    path = team.top / "t.jsonl"
+    path.write_text(
+        '{"type":"assistant","message":{"usage":{"input_tokens":950}}}\n{"type":"system","subtype":"compact_boundary"}\n'
+    )
+    team.hook("PostCompact")
+    answer = team.tool(
+        "Glob", {}, "PostToolUse", transcript_path=str(path), context_window={"context_window_size": 1000}
+    )
+    assert "compacted" in answer.context
+
+
+def test_reading_the_same_lines_again_adds_no_state(team):
+    for _ in range(3):
+        team.tool("Bash", {"command": "grep First .lorimer/rules/*"}, "PostToolUse", tool_response="First line")
+    [state] = team.state.glob("sessions/*/read-*")
+    assert len(state.read_text().splitlines()) == 1
