@@ -17,6 +17,11 @@ from lorimer.hosts.dialects import LAUNCHER, dialect, user_settings
 from lorimer.hosts.dialects.facts import Facts
 from lorimer.session.store import Session
 
+PLUGIN = "LORIMER_PLUGIN"
+"""Set by the hooks of a plugin from `plugin build`, to its folder."""
+BESIDE = "beside_own_hooks"
+"""Marks a plugin's call for an event that the project's own hook also gets, and logs."""
+
 
 def find_project(cwd: str) -> Project:
     """The project around the call's folder, or the one that the agent was started in if it has wandered off."""
@@ -37,8 +42,10 @@ def _own_folder() -> str:
 def is_trusted(project: Project, host: str) -> bool:
     """Whether the repository's own settings may loosen the guards.
 
-    Without user-scope hooks, this call came from the repository's settings, which could simply have left it out.
+    Without user-scope hooks or a plugin, this call came from the repository's settings, which could have left it out.
     """
+    if os.environ.get(PLUGIN):
+        return project.is_set_up
     settings = None if project.is_set_up else user_settings(host)
     return settings is None or LAUNCHER.encode() not in (read_bytes(settings) or b"")
 
@@ -53,6 +60,11 @@ def prepare(event: Event, project: Project, *, record: bool = True) -> Call:
     )
     for warning in filter(None, [] if flags.all_off else [problem, *flags.warnings]):
         call.notify(warning)
+    if folder := os.environ.get(PLUGIN):
+        from lorimer.hook.plugin import join
+
+        if join(call, os.path.abspath(folder)):
+            call.verdict.details[BESIDE] = True
     return call
 
 

@@ -11,7 +11,7 @@ from lorimer.core.deadline import DEADLINE_SECONDS, Deadline, set_deadline
 from lorimer.core.event import BEFORE_TOOL, SESSION_START, Event, Verdict
 from lorimer.core.redact import redact
 from lorimer.guards.call import Call
-from lorimer.hook.decide import decide, find_project, prepare
+from lorimer.hook.decide import BESIDE, decide, find_project, prepare
 from lorimer.hosts.dialects import MODULES, caller, dialect
 from lorimer.session.store import forget_old_sessions
 
@@ -55,7 +55,7 @@ def respond(entry: str, name: str) -> str:
         verdict.notices.append("Lorimer: the hook failed, so the call went ahead. `lorimer doctor` may say why.")
     elif probing:
         sys.stderr.write(f"{PROBE} {verdict.details.get('error', 'ok')}\n")
-    else:
+    elif verdict.decision != "none" or set(verdict.details) != {BESIDE}:
         _record(call, time.perf_counter() - started)
     answer = dialect(event.host).answer(event, verdict)
     return "" if answer is None else fastjson.dumps(answer) + "\n"

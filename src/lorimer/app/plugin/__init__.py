@@ -1,0 +1,98 @@
+"""Exports the harness as a Claude Code plugin, and replaces only the files that an earlier export wrote."""
+
+import os
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+
+from lorimer.app.plugin.contents import Contents, Identity, compile_plugin, encoded
+from lorimer.core import transaction
+from lorimer.core.digest import content_digest
+from lorimer.core.errors import ConflictError, LorimerError
+from lorimer.core.files import read_json
+from lorimer.core.plan import Change, Plan
+from lorimer.core.project import SOURCE, Project, is_inside
+from lorimer.core.text import some
+from lorimer.hook import launcher
+from lorimer.sync.skills import skill_name
+
+DEFAULT_FOLDER = "dist/claude-plugin"
+RECORD = ".lorimer-plugin.json"
+SCHEMA = 1
+
+
+@dataclass
+class Export:
+    folder: str
+    name: str
+    contents: Contents
+    changes: list[Change]
+
+
+def export(project: Project, out: str | None, wanted: Identity, *, write: bool) -> Export:
+    """A name or owner that is left empty is that of the last export to this folder, else the project's."""
+    folder = _folder(project, out)
+    record = read_json(os.path.join(folder, RECORD))
+    name = wanted.name or str(record.get("name") or skill_name(os.path.basename(project.identity)))
+    identity = Identity(name, wanted.owner or str(record.get("owner") or name), wanted.version)
+    if not re.fullmatch(r"(?=.{1,64}$)[a-z0-9]+(?:-[a-z0-9]+)*", name):
+        raise LorimerError(f"`{name}` cannot be a plugin's name", remedy=f"Try --name {skill_name(name)}.")
+    if wanted.version and not re.fullmatch(r"\d+\.\d+\.\d+(?:[-+][0-9A-Za-z.+-]+)?", wanted.version):
+        raise LorimerError(f"`{wanted.version}` is not a version such as 1.2.0")
+    contents = compile_plugin(Plan(project.root), identity)
+    if not write:
+        return Export(folder, name, contents, _plan(Plan(folder), identity, contents).changes)
+    os.makedirs(folder, exist_ok=True)
+    with transaction.exclusive(folder) as plan:
+        transaction.apply(_plan(plan, identity, contents))
+    with suppress(OSError):  # a CI job with a read-only HOME can still build
+        launcher.install()
+    return Export(folder, name, contents, plan.changes)
+
+
+def _folder(project: Project, out: str | None) -> str:
+    folder = os.path.realpath(out or project.path(DEFAULT_FOLDER))
+    remedy = "Give --out a folder of the plugin's own."
+    if os.path.lexists(folder) and not os.path.isdir(folder):
+        raise LorimerError("is not a folder", file=folder, remedy=remedy)
+    if is_inside(project.root, folder):
+        raise LorimerError("holds the project, which would be installed with the plugin", file=folder, remedy=remedy)
+    if not out and not is_inside(folder, project.root):
+        raise LorimerError("leads outside the repository", file=DEFAULT_FOLDER, remedy=remedy)
+    if (project.relative(folder) or "").partition("/")[0] in (SOURCE, ".git", ".claude"):
+        raise LorimerError("is inside a folder that Lorimer, git or Claude Code reads", file=folder, remedy=remedy)
+    return folder
+
+
+def _written_before(plan: Plan) -> dict[str, str]:
+    if plan.read(RECORD) is None:
+        return {}
+    record = read_json(plan.absolute(RECORD))
+    if record.get("schema") != SCHEMA or not isinstance(record.get("files"), dict):
+        remedy = "Upgrade Lorimer, or build into an empty folder."
+        raise LorimerError("is not a record that this version can read", file=plan.absolute(RECORD), remedy=remedy)
+    return dict(record["files"])
+
+
+def _plan(plan: Plan, identity: Identity, contents: Contents) -> Plan:
+    before = _written_before(plan)
+    digests = {path: content_digest(blob.data) for path, blob in sorted(contents.files.items())}
+    foreign = []
+    for path in sorted(digests.keys() | before.keys()):
+        current, new = plan.read(path), contents.files.get(path)
+        found = current and (current.link or content_digest(current.data))
+        if found and found not in (before.get(path), digests.get(path)):
+            foreign.append(path)
+        elif new is None:
+            plan.remove(path)
+        else:
+            same = current is not None and found == digests[path]
+            plan.write(path, current.data if current and same else new.data, executable=new.executable)
+    if foreign:
+        message = f"has files that Lorimer did not write, or that were edited since ({some(foreign)})"
+        remedy = f"Nothing was written. Move them away, make the change in {SOURCE}/, or give another --out."
+        raise ConflictError(message, file=plan.root, remedy=remedy)
+    record = {"schema": SCHEMA, "name": identity.name, "owner": identity.owner, "files": digests}
+    if read_json(plan.absolute(RECORD)) != record:
+        plan.write(RECORD, encoded(record).data)
+    return plan

@@ -1,0 +1,128 @@
+"""Harness -> the files of a Claude Code plugin that is also its own marketplace."""
+
+import json
+import os
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from lorimer.app.plugin.hooks import hook_files
+from lorimer.core.digest import content_digest, digest
+from lorimer.core.errors import LorimerError
+from lorimer.core.finding import Finding
+from lorimer.core.git import ignored
+from lorimer.core.plan import Blob, Plan
+from lorimer.core.redact import find_secrets
+from lorimer.core.text import decode
+from lorimer.hosts.formats import mcp
+from lorimer.hosts.table import HOSTS
+from lorimer.source.files import read_through
+from lorimer.source.load import load_harness
+from lorimer.source.servers import MCP
+from lorimer.sync.build import Build
+from lorimer.sync.items import ItemCompiler
+from lorimer.sync.roots import compile_roots
+from lorimer.sync.secrets import lift_secrets
+
+_CARRIED = (".claude/skills/", ".claude/commands/", ".claude/agents/")
+_ENV_FILE = re.compile(r"(?:^|/)\.env(?!.*\.(?:example|sample|template|dist)$)(?:\.[^/]*)?$")
+_IGNORED_IN_AGENTS = ("hooks", "mcpServers", "permissionMode")
+
+
+@dataclass(frozen=True)
+class Identity:
+    name: str
+    owner: str
+    version: str = ""
+    """Empty for one that changes with the content: Claude Code updates a plugin only when its version differs."""
+
+
+@dataclass
+class Contents:
+    files: dict[str, Blob]
+    version: str
+    findings: list[Finding]
+
+
+def encoded(value: Any) -> Blob:
+    text = value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False) + "\n"
+    return Blob(text.encode("utf-8", "replace"))
+
+
+def compile_plugin(plan: Plan, identity: Identity) -> Contents:
+    build = Build(plan, load_harness(plan), [HOSTS["claude-code"]])
+    build.folders.update({folder: folder for folder in build.folders})  # the repository's links mean nothing here
+    ItemCompiler(build).run()
+    compile_roots(build)
+    findings = build.finish().findings
+    for item in [*build.harness.rules, *build.harness.skills, *build.harness.commands, *build.harness.agents]:
+        _refuse_secret(item.file, read_through(plan, item.file))
+    files = _items(build, findings)
+    files |= {path: encoded(value) for path, value in hook_files(build, identity.name).items()}
+    if servers := _servers(build, findings):
+        files[".mcp.json"] = encoded({"mcpServers": servers})
+    for path, blob in files.items():
+        _refuse_secret(f"the plugin's {path}", blob)
+    stamp = digest(repr([(path, content_digest(blob.data), blob.mode) for path, blob in sorted(files.items())]), 4)
+    version = identity.version or f"0.0.0-h{stamp}"
+    return Contents(files | _manifests(identity, version), version, findings)
+
+
+def _manifests(identity: Identity, version: str) -> dict[str, Blob]:
+    about = {"name": identity.name, "description": f"The rules, skills and guards of {identity.name}, from Lorimer."}
+    owner = {"name": identity.owner}
+    return {
+        ".claude-plugin/plugin.json": encoded(about | {"version": version, "author": owner}),
+        ".claude-plugin/marketplace.json": encoded(about | {"owner": owner, "plugins": [about | {"source": "./"}]}),
+    }
+
+
+def _items(build: Build, findings: list[Finding]) -> dict[str, Blob]:
+    outputs = [output for path, output in build.result.outputs.items() if path.startswith(_CARRIED)]
+    assets = [output.sources[0] for output in outputs if output.format[0] == "copy"]
+    hidden = set(ignored(build.plan.root, [*assets, MCP])) if assets else set()
+    private = set() if MCP in hidden else hidden  # where git ignores the whole source, that says nothing of one file
+    files = {}
+    for output in outputs:
+        blob, source = Blob(output.data, 0o755 if output.executable else 0o644), "".join(output.sources[:1])
+        if output.format[0] == "copy" and (source in private or _ENV_FILE.search(source)):
+            findings.append(Finding("plugin", "advice", "is left out: git ignores it, or it is a .env file", source))
+            continue
+        if output.format[0] == "copy":
+            _refuse_secret(source, blob)
+        files[output.path.removeprefix(".claude/")] = blob
+    for agent in build.harness.agents:
+        for key in (key for key in _IGNORED_IN_AGENTS if key in agent.meta):
+            message = f"Claude Code may ignore `{key}` in a plugin's subagent"
+            findings.append(Finding("plugin", "advice", message, agent.file, agent.document.line_of(key)))
+    return files
+
+
+def _servers(build: Build, findings: list[Finding]) -> dict[str, Any]:
+    servers = {}
+    for name, server in build.harness.servers.items():
+        if lifted := lift_secrets(name, server)[1]:
+            remedy = f"Put ${{{next(iter(lifted))}}} in its place, and set that variable."
+            message = f"server `{name}` holds a literal secret, which is never copied"
+            raise LorimerError(message, file=MCP, remedy=remedy)
+        words = [str(word) for word in [server.get("command") or "", *server.get("args", [])]]
+        local = (word for word in words if not os.path.isabs(word) and os.path.isfile(build.plan.absolute(word)))
+        if file := next(local, None):
+            message = f"server `{name}` is left out: it needs {file}, which other projects do not have"
+            findings.append(Finding("plugin", "advice", message, MCP))
+        elif (entry := mcp.FORMATS["claude"].write(server, [])) is not None:
+            servers[name] = entry
+    return servers
+
+
+def _refuse_secret(file: str, blob: Blob | None) -> None:
+    data = blob.data if blob else b""
+    try:
+        text = decode(data)
+    except LorimerError:
+        text = data.decode("latin-1")
+    for secret in (secret for secret in find_secrets(text) if secret.certain):
+        line = text.count("\n", 0, secret.start) + 1
+        if "allow-secret" not in text.split("\n")[line - 1]:
+            message = f"holds a literal secret ({secret.kind}), which is never copied"
+            raise LorimerError(message, file=file, line=line, remedy="Refer to a variable instead.")

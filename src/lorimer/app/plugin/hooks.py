@@ -1,0 +1,106 @@
+"""A plugin's hooks, and the rules and settings that they work from."""
+
+from importlib import resources
+from typing import Any
+
+from lorimer.app.plugin.context import context_files
+from lorimer.core import globs
+from lorimer.core.digest import digest
+from lorimer.core.flags import FLAGS, parse_flags
+from lorimer.core.project import SOURCE
+from lorimer.hook.decide import PLUGIN
+from lorimer.hook.plugin import POLICY, SCHEMA, TEXTS
+from lorimer.hosts.dialects import LAUNCHER
+from lorimer.hosts.hooks import HOOK_FILES, MISSING, judged_group
+from lorimer.source.config import SETTINGS, Config
+from lorimer.source.files import read_through
+from lorimer.source.model import Rule
+from lorimer.source.rules import tidy_pattern
+from lorimer.sync.build import Build
+
+_SCRIPT = "hooks/rules.sh"
+_NEW_CONTEXT = "startup|clear|compact"
+"""A resumed or forked session still holds the rules."""
+
+
+def hook_files(build: Build, name: str) -> dict[str, Any]:
+    """Each file's text, or its JSON value."""
+    scoped = [rule for rule in build.harness.rules if rule.load == "paths"]
+    files: dict[str, Any] = context_files("always", _always(build, name))
+    files |= context_files("paths", [(rule.slug, _title(rule, name), _text(build, rule)) for rule in scoped])
+    parts = list(dict.fromkeys(path.split("/")[1] for path in files))
+    script = resources.files(__package__).joinpath("rules.sh").read_text(encoding="utf-8")
+    files[_SCRIPT] = script.replace("__LAUNCHER__", LAUNCHER)
+    files[".gitattributes"] = "*.sh text eol=lf\n"
+    files["hooks/hooks.json"] = {"hooks": _entries(build.harness.config, name, parts)}
+    return files | _policy(build, name)
+
+
+def _text(build: Build, rule: Rule) -> str:
+    return "\n\n".join(block.text for block in build.blocks(rule))
+
+
+def _title(rule: Rule, name: str) -> str:
+    return f"Rule {rule.slug} of the {name} plugin, for files that match {' '.join(', '.join(rule.paths).split())}"
+
+
+def _always(build: Build, name: str) -> list[tuple[str, str, str]]:
+    root = build.result.outputs.get("CLAUDE.md")
+    slugs = {rule.file: rule.slug for rule in build.harness.rules if rule.load == "always"}
+    skills = [path.split("/")[2] for path in build.result.outputs if path.startswith(".claude/skills/")]
+    rules = []
+    for block in root.blocks if root else ():
+        slug = slugs.get(block.source)
+        title = f"Rule {slug} of the {name} plugin" if slug else f"From the {name} plugin: {block.source}"
+        title += f", whose skills are called {name}:NAME" * any(f"`{skill}`" in block.text for skill in skills)
+        rules.append((slug or block.source.rpartition("/")[2], title, block.text))
+    return rules
+
+
+def _entries(config: Config, name: str, parts: list[str]) -> dict[str, list[dict[str, Any]]]:
+    claude, entries = HOOK_FILES["claude-code"], {}
+    missing = f"Lorimer is not installed, so the {name} plugin gives its rules but its guards are off."
+    for event in claude.events:
+        command = f'export {PLUGIN}="$CLAUDE_PLUGIN_ROOT"; ' + claude.command(event).replace(MISSING, missing)
+        group: dict[str, Any] = {"hooks": [claude.handler(event) | {"command": command}]}
+        entries[event] = [group]
+    for event, matcher in (("SessionStart", {"matcher": _NEW_CONTEXT}), ("SubagentStart", {})) if parts else ():
+        commands = [f'sh "$CLAUDE_PLUGIN_ROOT/{_SCRIPT}" {event} {part}; exit 0' for part in parts]
+        entries[event].append(matcher | {"hooks": [claude.handler(event) | {"command": text} for text in commands]})
+    entries["PreToolUse"] += map(judged_group, config["judged"])
+    return entries
+
+
+def _policy(build: Build, name: str) -> dict[str, Any]:
+    files: dict[str, Any] = {}
+    groups, texts = [], {}
+    for rule in (rule for rule in build.harness.rules if rule.load == "paths" or rule.forbid):
+        text, file = _text(build, rule), f"rules/{rule.slug}.md"
+        key = digest(f"{rule.slug}\0{text}", 6)
+        entry: dict[str, Any] = {"slug": rule.slug, "file": file, "key": key, "digest": digest(rule.body)}
+        entry["scoped"] = rule.load == "paths" and bool(text)
+        entry["forbid"] = [[forbid.pattern, forbid.message] for forbid in rule.forbid]
+        entry["phases"] = [] if rule.critical else list(rule.phases)
+        rooted = [glob.lower() for glob in globs.rooted_all(rule.paths or ["**"])]
+        groups.append([[[glob, globs.required_text(glob)] for glob in rooted], [entry]])
+        texts[key], files[file] = text, text + "\n"
+    settings = _stricter_settings(build.harness.config)
+    agents = {f"{name}:{a.name}": a.required_rules for a in build.harness.agents if a.required_rules is not None}
+    files[POLICY] = {"schema": SCHEMA, "groups": groups, "agents": agents}
+    files[POLICY] |= {"settings": settings, "flags": _guards_on(build)}
+    return files | {TEXTS: {"schema": SCHEMA, "texts": texts}}
+
+
+def _stricter_settings(config: Config) -> dict[str, Any]:
+    """A plugin acts in every repository, so it carries nothing that loosens a guard or runs a command."""
+    settings = {key: config[key] for key, setting in SETTINGS.items() if setting.tightens and key in config.values}
+    for key in (key for key in settings if SETTINGS[key].globs):
+        settings[key] = [glob.lower() for glob in globs.rooted_all(map(tidy_pattern, settings[key]))]
+    return settings | {"guards.rules": [rule for rule in config["guards.rules"] if rule["grade"] == "R2"]}
+
+
+def _guards_on(build: Build) -> dict[str, bool]:
+    file = f"{SOURCE}/flags.json"
+    blob = read_through(build.plan, file)
+    flags = parse_flags(blob.data, file) if blob else {}
+    return {name: True for name, on in flags.items() if on and name in FLAGS and FLAGS[name].guard}
