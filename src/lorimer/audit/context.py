@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from lorimer.audit.documents import Document, agent_files, find_documents
+from lorimer.audit.documents import PACKS, Document, agent_files, find_documents
 from lorimer.audit.outline import Line, outline
 from lorimer.audit.reader import Reader
 from lorimer.audit.snippets import Snippet, snippets
@@ -28,7 +28,8 @@ class Context:
         self.agent_files = agent_files(self.tree)
         lock = self.json(".lorimer/lock.json")
         self.lock = {key: value for key, value in lock.items() if isinstance(value, dict)}
-        self.documents = find_documents(self.tree, self.agent_files, set(self.lock.get("files") or ()))
+        self.generated = set(self.lock.get("files") or ())
+        self.documents = find_documents(self.tree, self.agent_files, self.generated)
 
     @cached_property
     def outlines(self) -> dict[str, list[Line]]:
@@ -62,6 +63,9 @@ class Context:
         """Record a finding with its quoted line and the journal rows behind it."""
         lines = (self.reader.read(file) or "").split("\n")
         line = min(max(line, 1), len(lines))
+        if file.startswith(PACKS):
+            pinned = "A pack is pinned: override this file in .lorimer/, or update the pack."
+            more |= {"fix": None} | ({"remedy": pinned} if severity == "error" else {})
         cited = tuple(sorted({self.reader.row_of[file], *filter(None, rows)}))
         finding = Finding(check, severity, redact(message), file, line, journal=cited, **more)
         quote = redact("\n".join(lines[max(0, line - 30) : line])).rpartition("\n")[2].strip()[:300]

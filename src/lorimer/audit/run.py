@@ -29,7 +29,7 @@ CHECKS: dict[str, Callable[[Context], Any]] = {
 SUMMARIES = {
     "path_exists": "A path or glob that the instructions name exists.",
     "command_runs": "A command is declared in the folder where it would run.",
-    "file_referenced": "Named skills exist, and existing skills are named.",
+    "file_referenced": "Named skills exist, existing skills are named, and the docs index is complete.",
     "server_reachable": "An MCP server has a valid shape and an executable.",
     "semantic": "The source code keeps the rules.",
     "harness": "The agents' own files load as their authors meant.",

@@ -4,9 +4,9 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from lorimer.audit import fixes
+from lorimer.audit import docs_index, fixes
 from lorimer.audit.context import Context
-from lorimer.audit.documents import Document
+from lorimer.audit.documents import PACKS, Document
 from lorimer.audit.outline import Line
 from lorimer.audit.tree import join, within
 from lorimer.audit.wording import excuse, is_placeholder
@@ -51,13 +51,18 @@ def check(context: Context) -> None:
         posixpath.basename(document.folder): document for document in context.documents if document.kind == "skills"
     }
     known = {*skills, *(str(skill.parsed.meta.get("name")) for skill in skills.values())}
-    known |= {posixpath.basename(posixpath.dirname(path)) for path in tree.by_name.get("SKILL.md", [])}
+    known |= {
+        posixpath.basename(posixpath.dirname(path))
+        for path in tree.by_name.get("SKILL.md", [])
+        if not path.startswith(PACKS)
+    }
     known |= {
         posixpath.basename(d.path).partition(".")[0]
         for d in context.documents
         if d.kind in ("commands", "agents", "rules")
     }
     known |= {file.inner for file in context.agent_files if file.channel.kind == "skills"}
+    known |= {file.inner.partition("/")[0] for file in context.agent_files if file.path in context.generated}
     vendored = " ".join(context.reader.read(path) or "" for name in _VENDORED for path in tree.ending(name))
     declared: dict[str, tuple[str, int]] = dict(_in_manifests(context))
     for document in context.instructions:
@@ -78,7 +83,9 @@ def check(context: Context) -> None:
                     CHECK, "error", document.path, document.parsed.line_of("skills"), message, tree.row, cause=name
                 )
     for name, skill in skills.items():
-        _unreferenced(context, name, skill, declared, skills)
+        if not skill.is_pinned:
+            _unreferenced(context, name, skill, declared, skills)
+    docs_index.check(context)
 
 
 def _missing(

@@ -93,7 +93,7 @@ class Resolver:
         context = self.context(mention.line, mention.start)
         if mention.token.startswith("/"):
             bases = [document.base, ""]
-        elif mention.form in ("link", "import") and not document.path.startswith(".lorimer/rules/"):
+        elif mention.form in ("link", "import") and not document.is_source_rule:
             bases = [document.folder, *self.homes]
         else:
             bases = [*self.after_cd(mention.folders)[: 8 * bool(mention.folders)], *context, *self.homes]

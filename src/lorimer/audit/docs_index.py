@@ -1,0 +1,147 @@
+"""Part of `file_referenced`: does the docs index lead to every page, and only to pages that exist?"""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Iterator
+from urllib.parse import quote, unquote
+
+from lorimer.audit import fixes
+from lorimer.audit.context import Context
+from lorimer.audit.documents import Document, is_ours
+from lorimer.audit.outline import SPAN, Line, outline
+from lorimer.audit.tree import Paths, ancestors, join, within
+from lorimer.core.finding import Fix
+
+CHECK = "file_referenced"
+MARKER = "<!-- lorimer-docs-index: `lorimer audit` checks that this page leads to every page in its folder. -->"
+FOLDERS = ("docs", "doc", "documentation")
+INDEXES = ("readme.md", "index.md")
+_MARKED = re.compile(r"\s*<!--\s*lorimer-docs-index\b")
+_LINK = re.compile(
+    r"""\]\((?:<([^<>]+)>|((?:[^()\s]|\([^()\s]*\))+))(?:\s+["'][^"']*["'])?\)|^\s*\[[^\]^]+\]:\s+<?([^\s<>]+)"""
+    r"""|\bhref=["']([^"']+)"""
+)
+_SITE = re.compile(
+    r"mkdocs\.ya?ml|book\.toml|_config\.yml|conf\.py|\.vitepress|\.vuepress|(?:docs|mint)\.json|_sidebar\.md|summary\.md"
+    r"|(?:docusaurus|astro)\.config\.\w+|hugo\.\w+|zensical\.toml|docfx\.json|_quarto\.yml"
+)
+_NOT_PAGES = ("agents.md", "claude.md", "gemini.md", "skill.md", "pull_request_template.md", "issue_template.md")
+_MAX_FINDINGS = 20
+
+
+def site_settings(tree: Paths, folder: str) -> str:
+    """The file that shows the docs to be a generated site, which has navigation of its own."""
+    paths = (join(base, name) for base in (folder, "", "website") for name in tree.children.get(base, []))
+    return next((path for path in paths if _SITE.fullmatch(posixpath.basename(path).lower())), "")
+
+
+def pages(tree: Paths, folder: str) -> list[str]:
+    return sorted(
+        path
+        for path in tree.files
+        if within(path, folder)
+        and path.lower().endswith((".md", ".mdx", ".markdown"))
+        and is_ours(inner := path[len(folder) :])
+        and not re.search(r"(?:^|/)[._]", inner)
+        and posixpath.basename(path).lower() not in _NOT_PAGES
+    )
+
+
+def _prose(path: str, text: str) -> Iterator[Line]:
+    return (line for line in outline(Document(path, "prose", "", text)) if line.fence is None)
+
+
+def _target(folder: str, written: str) -> str:
+    name = unquote(re.split(r"[#?]", written)[0])
+    return join("" if name.startswith("/") else folder, name.lstrip("/")) if name else ""
+
+
+def links(path: str, text: str) -> Iterator[tuple[Line, int, str, str]]:
+    """Each link to a file: its line and column, as it is written, and its path from the root."""
+    for line in _prose(path, text):
+        for found in _LINK.finditer(SPAN.sub(lambda span: " " * len(span[0]), line.text)):
+            written = found[found.lastindex or 1]
+            if not re.match(r"[a-zA-Z][\w+.-]*:|//", written) and (to := _target(posixpath.dirname(path), written)):
+                yield line, found.start(found.lastindex or 1), written, to
+
+
+def unlisted(index: str, candidates: Iterable[str], read: Callable[[str], str | None]) -> list[str]:
+    """The pages that no chain of links from the index reaches. A link to a subfolder or its README covers it."""
+    top, left, todo = posixpath.dirname(index), set(candidates) - {index}, [index]
+    for path in todo:  # the list grows as pages are reached
+        text, folder = read(path) or "", posixpath.dirname(path)
+        named = {to for *_, to in links(path, text)}
+        spans = (span[2] for line in _prose(path, text) for span in SPAN.finditer(line.text))
+        named |= {join(base, span) for span in spans for base in (folder, "")}
+        named |= {posixpath.dirname(to) for to in named if posixpath.basename(to).lower() in INDEXES}
+        named = {to for to in named if to != top and within(to, top)}
+        found = sorted(page for page in left if named & {page.rpartition(".")[0], *ancestors(page)})
+        left.difference_update(found)
+        todo += found
+    return sorted(left)
+
+
+def entry(index: str, path: str, text: str = "") -> str:
+    """A line of the index for a page, or for a folder given with a final slash."""
+    relative = posixpath.relpath(path, posixpath.dirname(index) or ".") + "/" * path.endswith("/")
+    headings = (found[1] for line in _prose(path, text) if (found := re.match(r"# +(\w[\w ,:'-]{0,80})$", line.text)))
+    title = next(headings, "").strip() or re.sub(r"([\[\]<>`*\\])", r"\\\1", " ".join(relative.split()))
+    target = re.sub(r"[^\w./-]", lambda char: quote(char[0], errors="replace"), relative)
+    return f"- [{title}]({target})"
+
+
+def check(context: Context) -> None:
+    tree = context.tree
+    for index in (path for path in tree.files if path.lower().endswith(INDEXES) and "/" in path):
+        folder, name = posixpath.split(index)
+        is_docs = posixpath.basename(folder).lower() in FOLDERS or folder.count("/") < 2
+        if is_docs and name.lower() in INDEXES and is_ours(index) and "templates" not in folder.split("/"):
+            lines = (context.reader.read(index) or "").split("\n")
+            if marked := next((number for number, line in enumerate(lines, 1) if _MARKED.match(line)), 0):
+                _check_marked(context, index, marked)
+            elif folder.lower() in FOLDERS and not site_settings(tree, folder):
+                _check_unmarked(context, index)
+
+
+def _check_marked(context: Context, index: str, marker_line: int) -> None:
+    tree, reader = context.tree, context.reader
+    text, renamed = reader.read(index) or "", set()
+    is_audited = any(document.path == index and document.kind != "prose" for document in context.documents)
+    for line, column, written, target in () if is_audited else links(index, text):
+        is_there = target in tree or f"{target}.md" in tree or tree.is_ignored(target)
+        if is_there or target.startswith("..") or reader.stat(target) != "missing":
+            continue
+        row, fix = reader.last_row, None
+        if new := tree.renamed_to(target):
+            renamed.add(new)
+            spelled = posixpath.relpath(new, posixpath.dirname(index)).replace(" ", "%20")
+            fix = fixes.replace_link(line.number, line.text, column, written.partition("#")[0], spelled)
+        message = f"the docs index links to `{written}`, which does not exist"
+        remedy = "" if fix else "Restore the page, or remove its line."
+        context.report(CHECK, "error", index, line.number, message, tree.row, row, cause=target, fix=fix, remedy=remedy)
+    missing = unlisted(index, pages(tree, posixpath.dirname(index)), reader.read)
+    missing = [page for page in missing if not renamed & set(ancestors(page))]
+    for order, page in enumerate(missing[:_MAX_FINDINGS]):
+        fix = _append(entry(index, page, reader.read(page) or ""), (text.count("\n") + 2, -order))
+        more = f", nor to {len(missing) - _MAX_FINDINGS:,} more" * (order + 1 == _MAX_FINDINGS < len(missing))
+        message = f"the docs index does not lead to `{page}`{more}"
+        context.report(CHECK, "error", index, marker_line, message, tree.row, cause=page, fix=fix)
+
+
+def _check_unmarked(context: Context, index: str) -> None:
+    """Nobody has promised that it is complete. It gets advice only when it links to nearly every page itself."""
+    every = set(pages(context.tree, posixpath.dirname(index))) - {index}
+    linked = every & {to for *_, to in links(index, context.reader.read(index) or "")}
+    if len(linked) >= 4 and len(linked) * 5 >= len(every) * 4:
+        for page in unlisted(index, every, context.reader.read)[:_MAX_FINDINGS]:
+            message = f"links to {len(linked)} pages of its folder, but does not lead to `{page}`"
+            context.report(CHECK, "advice", index, 1, message, context.tree.row, cause=page)
+
+
+def _append(line: str, place: tuple[int, int]) -> Fix:
+    def edit(raw: str) -> str:
+        end = "\r\n" if "\r\n" in raw else "\n"
+        last = raw.rstrip("\r\n").rpartition("\n")[2]
+        return raw.rstrip("\r\n") + end * (1 if re.match(r"[-*+] |\s+\S", last) else 2) + line + end
+
+    return Fix(f"Add `{line}`", True, edit, place)
