@@ -31,7 +31,7 @@ def hook_files(build: Build, name: str) -> dict[str, Any]:
     parts = list(dict.fromkeys(path.split("/")[1] for path in files))
     script = resources.files(__package__).joinpath("rules.sh").read_text(encoding="utf-8")
     files[_SCRIPT] = script.replace("__LAUNCHER__", LAUNCHER)
-    files[".gitattributes"] = "*.sh text eol=lf\n"
+    files["hooks/.gitattributes"] = "*.sh text eol=lf\n"
     files["hooks/hooks.json"] = {"hooks": _entries(build.harness.config, name, parts)}
     return files | _policy(build, name)
 
