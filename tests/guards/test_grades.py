@@ -232,3 +232,35 @@ def test_git_is_not_asked_about_each_of_many_files(shop, monkeypatch):
     monkeypatch.setattr(state, "status", lambda *args, **more: asked.append(args) or status(*args, **more))
     assert grades("cp many/* /tmp/kept/; rm many/* notes.txt") == ["R2"]
     assert len(asked) < 10
+
+
+def test_fetching_again_over_a_fetched_branch_loses_nothing(shop):
+    shop.git("push", "-q", "origin", "spike:refs/pull/1/head")
+    shop.git("branch", "-qD", "spike")
+    shop.git("fetch", "-q", "origin", "pull/1/head:pr")
+    assert grades("git fetch -f origin pull/1/head:pr") == ["R0"]
+    shop.git(
+        "update-ref", "-m", "commit: mine", "refs/heads/pr", shop.git("commit-tree", "-p", "pr", "-m", "x", "pr^{tree}")
+    )
+    assert grades("git fetch -f origin pull/1/head:pr") == ["R2"]
+
+
+def test_a_list_that_cannot_be_worked_out_gets_advice(shop):
+    assert grades("make list | awk '{print $2}' | xargs rm", 'rm "$(make name)"') == ["R1", "R0"]
+
+
+def test_only_the_packs_section_of_the_lock_needs_approval(shop):
+    lock = ".lorimer/lock.json"
+
+    def denied(content):
+        arguments = {"file_path": str(shop.repo / lock), "content": content}
+        return shop.tool("Write", arguments, session_id=content).denied
+
+    pinned = '{"files": {"a": 1}, "packs": {"team": {"hash": "1"}}}'
+    shop.write({lock: '{"files": {}}'})
+    assert denied(pinned) and not denied('{"files": {"a": 1}, "packs": {}}')
+    assert grades(f"sed -i s/a/b/ {lock}", f"jq '.packs.a = 1' {lock} | sponge {lock}") == ["R0", "R2"]
+    shop.write({lock: "<<<<<<< ours\n" + pinned})
+    assert denied(pinned.replace('"1"', '"2"')) and not denied(pinned.replace(": 1", ": 2"))
+    assert grades(f"sed -i s/1/2/ {lock}", f"rm {lock}", f"echo '{pinned}' >> {lock}") == ["R2", "R2", "R2"]
+    assert "phrase" in shop.judge("lorimer pack update --accept").reason

@@ -373,3 +373,55 @@ def test_reading_the_same_lines_again_adds_no_state(team):
         team.tool("Bash", {"command": "grep First .lorimer/rules/*"}, "PostToolUse", tool_response="First line")
     [state] = team.state.glob("sessions/*/read-*")
     assert len(state.read_text().splitlines()) == 1
+
+
+def test_a_copied_folder_gets_the_rules_of_its_files_however_large(team, monkeypatch):
+    team.write({".lorimer/rules/py.md": "---\npaths: ['**/*.py']\n---\nPython text"})
+    team.write({f"kit/{n}.txt": "" for n in range(5)} | {"kit/deep/er/a.py": ""})
+    assert "Python text" in team.judge("cp -a kit/. lib").reason
+    monkeypatch.setattr("lorimer.shell.files.MAX_TREE_FILES", 3)
+    writes = team.lorimer("explain", "--command", "cp -r kit lib", "--format", "json").json["writes"]
+    assert len(writes) == 4 and "lib/deep/er/a.py" in writes
+
+
+def test_rules_match_a_links_name_and_its_target(team):
+    team.write({"shared/a.py": "x = 1\n", "away.py": "x = 1\n"})
+    team.write({"away.py": "x = 1\n"}, team.top)
+    links = {
+        "api/in.py": "../shared/a.py",
+        "api/dir": "../shared",
+        "api/out.py": team.top / "away.py",
+        "l.py": "api/old.py",
+    }
+    for name, target in links.items():
+        (team.repo / name).symlink_to(target)
+    for name in ("api/in.py", "api/dir/a.py", "api/out.py", "l.py"):
+        reason = ask(team, name, "x = 1\nprint(1)\nprint(2)\n").reason
+        assert "rule_delivery" in reason and reason.count("Use the logger.") == 1
+    team.hook("PostToolBatch")
+    assert "Use the logger." in shell(team, "gen >> api/in.py", {"shared/a.py": "print(1)\n"}).context
+    assert len({row for file in team.state.glob("sessions/*/changed") for row in file.read_text().splitlines()}) == 1
+
+
+def test_swapping_a_forbidden_match_for_another_is_a_new_match(team):
+    team.lorimer("flags", "off", "rule_delivery")
+    assert "api/old.py:2" in ask(team, "api/old.py", "x = 1\nprint(x)\n").reason
+    assert "Use the logger." in shell(team, "black api/old.py", {"api/old.py": "x = 1\nprint(x)\n"}).context
+
+
+@pytest.mark.parametrize(
+    ("check", "output", "passed"),
+    [
+        ("pytest", "", False),
+        ("pytest", "1 failed, 4 passed", False),
+        ("pytest", "\x1b[32m5 passed\x1b[0m", True),
+        ("npx tsc", "", True),
+        ("npx tsc", "a.ts(1,1): error TS2322", False),
+    ],
+)
+def test_a_piped_check_passes_only_by_its_output(team, check, output, passed):
+    team.lorimer("flags", "on", "verification")
+    write(team, "a.py", "x = 1\n")
+    assert not team.judge("pytest && git commit -m x; git log | head").context
+    team.tool("Bash", {"command": f"{check} 2>&1 | tail -3"}, "PostToolUse", tool_response={"stdout": output})
+    assert bool(team.judge("pytest | tail && git commit -m x").context) != passed

@@ -16,7 +16,7 @@ from lorimer.core.text import plural, some
 @click.command()
 @click.argument("paths", nargs=-1)
 @click.option("--base", metavar="REV", help="Measure everything since this branch was left. Default: HEAD.")
-@click.option("--staged", is_flag=True, help="Only the staged files.")
+@click.option("--staged", is_flag=True, help="Measure what is staged, not the working tree.")
 @show.format_option("markdown")
 def impact(paths: tuple[str, ...], base: str | None, staged: bool, output: str) -> None:
     """Show the files that depend on the uncommitted change, or on PATHS. Markdown is a pull request section."""
@@ -27,7 +27,9 @@ def impact(paths: tuple[str, ...], base: str | None, staged: bool, output: str) 
         raise LorimerError(f"git knows no revision `{base}`")
     if wrong := [path for path, name in zip(paths, named, strict=True) if not name or not os.path.isfile(path)]:
         raise LorimerError("is not a file of this project", file=wrong[0])
-    result = measure_impact(project.root, named or changed_files(project.root, start, staged=staged), start)
+    result = measure_impact(
+        project.root, named or changed_files(project.root, start, staged=staged), start, staged=staged
+    )
     if output == "json":
         show.as_json(level=result.level, **asdict(result))
     else:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -41,10 +42,9 @@ class Impact:
 
 
 def changed_files(root: str, base: str = "HEAD", *, staged: bool = False) -> list[str]:
-    found = (
-        git_list(root, "diff", "--name-only", "-z", "--no-renames", "--relative", *["--cached"] * staged, base, "--")
-        or []
-    )
+    # Before the first commit there is no HEAD, and git compares the index with nothing.
+    scope = ["--cached"] if staged and base == "HEAD" else ["--cached", base] if staged else [base]
+    found = git_list(root, "diff", "--name-only", "-z", "--no-renames", "--relative", *scope, "--") or []
     return found if staged else found + (git_list(root, "ls-files", "-z", "--others", "--exclude-standard") or [])
 
 
@@ -52,8 +52,11 @@ def _as_text(data: bytes | None) -> str:
     return (data or b"")[:_MAX_FILE_BYTES].decode("utf-8-sig", "replace").replace("\r\n", "\n")
 
 
-def measure_impact(root: str, changed: list[str], base: str = "HEAD") -> Impact:
-    paths = git_list(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+def measure_impact(
+    root: str, changed: list[str], base: str = "HEAD", *, staged: bool = False, adding: Collection[str] = ()
+) -> Impact:
+    """With `staged`, files are read from the index, except those that are about to be added to it."""
+    paths = git_list(root, "ls-files", "-z", "--cached", *([] if staged else ["--others", "--exclude-standard"]))
     if paths is None:
         raise LorimerError(
             f"{root} is not in a git repository", remedy="The impact of a change is measured against git."
@@ -63,7 +66,12 @@ def measure_impact(root: str, changed: list[str], base: str = "HEAD") -> Impact:
     def before(path: str) -> str:
         return _as_text(git_bytes(root, "cat-file", "blob", f"{base}:./{path}"))
 
+    unstaged = (git_list(root, "ls-files", "-z", "--modified") or []) if staged else []
+    only_in_index = {*unstaged, *(set(changed) - set(paths) if staged else ())}.difference(adding)
+
     def now(path: str) -> str:
+        if path in only_in_index:
+            return _as_text(git_bytes(root, "cat-file", "blob", f":./{path}"))
         return _as_text(read_bytes(os.path.join(root, path), _MAX_FILE_BYTES))
 
     graph = Graph([*paths, *changed], lambda path: now(path) or (before(path) if path in changed else ""))
@@ -84,7 +92,9 @@ def measure_impact(root: str, changed: list[str], base: str = "HEAD") -> Impact:
         ]
     by_name: dict[str, list[ChangedSignature]] = {}
     for signature in found:
-        by_name.setdefault(signature.name.removesuffix(".__init__").rpartition(".")[2], []).append(signature)
+        by_name.setdefault(
+            signature.name.removesuffix(".__init__").removesuffix(".constructor").rpartition(".")[2], []
+        ).append(signature)
     for path in sorted(reached & graph.files) if found else []:
         for number, line in enumerate(without_comments(path, now(path), strings_too=True).split("\n"), 1):
             for name in {name for defines, name in _CALL.findall(line) if not defines}:

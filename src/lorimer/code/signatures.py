@@ -1,8 +1,10 @@
 """The exported functions of a source file, with their signatures."""
 
 import re
+from collections.abc import Iterator
 
 from lorimer.code.comments import extension, without_comments
+from lorimer.code.members import interface_methods, script_methods
 
 _JS = (
     r"^export\s+(?:default\s+)?(?:declare\s+)?(?:(?:async\s+)?function\s*\*?\s*(\w+)|"
@@ -28,29 +30,39 @@ def _closing(text: str, at: int) -> int:
     return at
 
 
-def signatures(path: str, text: str) -> dict[str, str]:
-    """By name; a Python method as `Class.method`. Overloads take a line each, and layout makes no difference."""
-    kind = "" if _TEST_FILE.search(path) else extension(path)
-    code, owner = without_comments(path, text), ""
-    found: dict[str, list[str]] = {}
-    for start in re.finditer(_STARTS[kind], code, re.MULTILINE) if kind in _STARTS else ():
+def _functions(kind: str, code: str) -> Iterator[tuple[str, str, int]]:
+    """Each one's name, its text up to its parameters, and where those start."""
+    owner = ""
+    for start in re.finditer(_STARTS[kind], code, re.MULTILINE):
         name, is_nested = next(filter(None, start.groups()), ""), kind == "py" and start[0][0] in " \t"
         if not is_nested:
             owner = start[0].split()[1] if start[0].startswith("class") else ""
-        if name and (not is_nested or owner[:1].isalpha()):
+        if not name or (is_nested and not owner[:1].isalpha()):
+            continue
+        if _STARTS[kind] is _JS and "const" in start[0].split() and not re.search(r"\bfunction\b", start[0]):
             end = _closing(code, start.end())
-            is_constant = "const" in start[0].split() and not re.search(r"\bfunction\b", start[0])
-            if (
-                kind not in ("py", "java", "go")
-                and is_constant
-                and not code[end : end + 80].lstrip().startswith(("=>", ":"))
-            ):
+            if not code[end : end + 80].lstrip().startswith(("=>", ":")):
                 continue  # a value in brackets
-            returns = re.split(r":\s|:$" if kind == "py" else r"\{|=>|;", code[end : end + 200].partition("\n")[0])[0]
-            before = start[0] if kind == "java" else "async " * ("async" in start[0].split()) + f"{name}("
-            signature = " ".join(f"{before}{code[start.end() : end]} {returns}".split())
-            signature = re.sub(r",? ?\)", ")", signature.replace("( ", "("))
-            found.setdefault(f"{owner}.{name}" if is_nested else name, []).append(signature)
+        head = start[0] if kind == "java" else "async " * ("async" in start[0].split()) + f"{name}("
+        yield f"{owner}.{name}" if is_nested else name, head, start.end()
+
+
+def signatures(path: str, text: str) -> dict[str, str]:
+    """By name; a Python or TypeScript method as `Class.method`. Overloads take a line each, whatever their layout."""
+    kind = extension(path)
+    if kind not in _STARTS or _TEST_FILE.search(path):
+        return {}
+    code = without_comments(path, text)
+    starts = list(_functions(kind, code))
+    if kind not in ("py", "go"):
+        methods = interface_methods if kind == "java" else script_methods
+        starts += methods(without_comments(path, text, strings_too=True))
+    found: dict[str, list[str]] = {}
+    for name, head, start in {each[2]: each for each in starts}.values():
+        end = _closing(code, start)
+        returns = re.split(r":\s|:$" if kind == "py" else r"\{|=>|;", code[end : end + 200].partition("\n")[0])[0]
+        signature = " ".join(f"{head}{code[start:end]} {returns}".split())
+        found.setdefault(name, []).append(re.sub(r",? ?\)", ")", signature.replace("( ", "(")))
     return {name: "\n".join(sorted(spellings)) for name, spellings in found.items()}
 
 

@@ -63,8 +63,14 @@ GUARDS: tuple[tuple[str, tuple[str, ...], tuple[str, ...], Callable[[Call], obje
 
 
 def judge(call: Call) -> None:
-    """Let every guard that applies add its risks and its advice to the call."""
+    """Let every guard that applies add its risks and its advice to the call. One that fails does not stop the rest."""
+    failures = []
     for module, flags, kinds, applies in GUARDS:
-        if call.event.kind in kinds and any(map(call.flags.on, flags)) and applies(call):
-            __import__(f"{__name__}.{module}")
-            sys.modules[f"{__name__}.{module}"].check(call)
+        try:
+            if call.event.kind in kinds and any(map(call.flags.on, flags)) and applies(call):
+                __import__(f"{__name__}.{module}")
+                sys.modules[f"{__name__}.{module}"].check(call)
+        except Exception as error:
+            failures.append(error)
+    if failures:
+        raise failures[0]

@@ -6,6 +6,7 @@ import os
 
 from lorimer.core.event import Verdict
 from lorimer.core.files import read_bytes
+from lorimer.core.project import ancestors
 from lorimer.session.context import ModelContext
 
 TYPE_CHECKING = False
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
         def problems(self) -> list[str]: ...
         def all(self) -> list[dict[str, Any]]: ...
         def for_path(self, relative: str) -> list[dict[str, Any]]: ...
+        def is_for(self, rule: dict[str, Any], agent_type: str) -> bool: ...
         def text(self, rule: dict[str, Any]) -> str: ...
 
 
@@ -68,6 +70,7 @@ class Call:
         self.context = ModelContext(session, event.agent)
         self.notes: list[dict[str, Any]] = []
         """What the event before a tool call leaves for the event after it."""
+        self._project_files: list[str] | None = None
         self._project_writes: list[str] | None = None
         self._edits_by_path: dict[str, list[FileEdit]] = {}
         for edit in event.edits:
@@ -100,13 +103,29 @@ class Call:
         return [edit.path for edit in self.event.edits if not edit.delete] + self.effects.paths(*WRITES)
 
     def relative(self, path: str) -> str:
-        """A path as the project writes it; empty when it lies outside."""
-        return self.project.relative(os.path.realpath(path)) or ""
+        """A file as the project writes it; empty when it lies outside, and no link of the project's leads to it."""
+        return self.project.relative(os.path.realpath(path)) or "".join(self._link_names(path)[:1])
+
+    def _link_names(self, path: str) -> list[str]:
+        """The project's names for a path that goes through links, with more and more of them resolved."""
+        if os.path.realpath(path) == path:
+            return []
+        spellings = (os.path.realpath(folder) + path[len(folder) :] for folder in reversed(ancestors(path)))
+        return list(filter(None, map(self.project.relative, map(os.path.normpath, spellings))))
+
+    @property
+    def project_files(self) -> list[str]:
+        """The project's files that the call writes, each once."""
+        if self._project_files is None:
+            self._project_files = list(dict.fromkeys(filter(None, map(self.relative, self.writes))))
+        return self._project_files
 
     @property
     def project_writes(self) -> list[str]:
+        """Every name that a rule may know those files by: a link's own, as well as its target's."""
         if self._project_writes is None:
-            self._project_writes = list(dict.fromkeys(filter(None, map(self.relative, self.writes))))
+            names = [name for path in self.writes for name in self._link_names(path)]
+            self._project_writes = list(dict.fromkeys([*self.project_files, *names]))
         return self._project_writes
 
     @property
@@ -124,7 +143,7 @@ class Call:
     def edited_text(self, relative: str) -> str | None:
         """A file as the call's edits would leave it; None when only the shell writes it."""
         text = None
-        for edit in self._edits_by_path.get(relative, ()):
+        for edit in self._edits_by_path.get(self.relative(self.project.path(relative)), ()):
             if edit.moved_from:
                 text = self.file_text(self.relative(edit.moved_from))
             text = edit.applied_to(self.file_text(relative) if text is None else text)

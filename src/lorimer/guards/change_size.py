@@ -43,7 +43,7 @@ def _changed_lines(before: list[str], text: str) -> int:
 
 def check(call: Call) -> None:
     if call.event.kind == BEFORE_TOOL:
-        for path in call.project_writes:
+        for path in call.project_files:
             if call.session.once(_name(path)):
                 text = call.file_text(path)
                 call.session.append(_name(path), {"lines": _hashes(text), "signatures": _signatures(path, text)})
@@ -85,8 +85,8 @@ def _advise_on_size(call: Call, files: int, lines: int) -> None:
 
 def _block(call: Call) -> None:
     sizes = {path: lines for path, lines in dict(call.session.lines("changed")).items() if lines}
-    skipped = ignored(call.project.root, call.project_writes)
-    counted = [path for path in call.project_writes if path not in skipped]
+    skipped = ignored(call.project.root, call.project_files)
+    counted = [path for path in call.project_files if path not in skipped]
     for path in counted:
         before, after = call.session.lines(_name(path)), call.edited_text(path)
         if before and after is not None:

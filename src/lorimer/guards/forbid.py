@@ -36,14 +36,15 @@ def _matches(call: Call, pattern: str, path: str, text: str) -> list[tuple[int, 
         return []
 
 
-def _moved_matches(call: Call, pattern: str, path: str) -> int:
+def _text_before(call: Call, pattern: str, path: str) -> str:
     """Matches that a renamed file brings along are not new, if the pattern held at its old path too."""
     moves = (edit for edit in call.event.edits if edit.moved_from and call.relative(edit.path) == path)
-    return sum(
-        len(_matches(call, pattern, source, call.file_text(source)))
+    sources = [
+        source
         for source in (call.relative(edit.moved_from) for edit in moves)
         if source != path and any(pattern == held for _, held, _ in _patterns(call, source))
-    )
+    ]
+    return "\n".join(filter(None, map(call.file_text, [path, *sources])))
 
 
 def _objection(call: Call, rule: dict[str, Any], message: str, place: str) -> str:
@@ -58,31 +59,35 @@ def check(call: Call) -> None:
     if call.event.kind != BEFORE_TOOL:
         _after_shell(call)
         return
+    checked = set()
     for path in call.project_writes:
         patterns = _patterns(call, path)
-        if not patterns:
-            continue
-        before, after = call.file_text(path), call.edited_text(path)
+        after = call.edited_text(path) if patterns else None
         for rule, pattern, message in patterns:
-            old = _matches(call, pattern, path, before)
-            if after is None:
-                call.notes.append({"forbid": pattern, "path": path, "count": len(old)})
+            from lorimer.code.matches import added, fingerprint
+
+            key = (call.relative(call.project.path(path)), rule["key"], pattern)
+            if key in checked:  # a link and its target are one file
                 continue
-            new = _matches(call, pattern, path, after)
-            if len(new) > len(old) + _moved_matches(call, pattern, path):
-                known, lines = set(before.split("\n")), after.split("\n")
-                number, match = next((found for found in new if lines[found[0] - 1] not in known), new[-1])
+            checked.add(key)
+            before = _text_before(call, pattern, path)
+            old = fingerprint(before, _matches(call, pattern, path, before))
+            if after is None:
+                call.notes.append({"forbid": [pattern, path, old]})
+            elif new := added(old, after, _matches(call, pattern, path, after)):
+                number, match = new[0]
                 call.verdict.details["violated"] = rule["slug"]
                 place = f"Lorimer ({RULE}): this would add `{match[:80]}` at {path}:{number}"
                 call.verdict.deny(RULE, _objection(call, rule, message, place))
 
 
 def _after_shell(call: Call) -> None:
-    for note in (note for note in call.notes if "forbid" in note):
-        path = note["path"]
-        found = _matches(call, note["forbid"], path, call.file_text(path))
-        for rule, pattern, message in _patterns(call, path) if len(found) > note["count"] else []:
-            if pattern == note["forbid"]:
+    for noted, path, old in (note["forbid"] for note in call.notes if "forbid" in note):
+        from lorimer.code.matches import added
+
+        text = call.file_text(path)
+        for rule, pattern, message in _patterns(call, path):
+            if pattern == noted and (new := added(old, text, _matches(call, pattern, path, text))):
                 call.verdict.details["violated"] = rule["slug"]
-                place = f"Lorimer ({RULE}): the command added `{found[-1][1][:80]}` to {path}"
+                place = f"Lorimer ({RULE}): the command added `{new[0][1][:80]}` to {path}"
                 call.verdict.advise(RULE, _objection(call, rule, message, place))

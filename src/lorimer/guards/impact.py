@@ -13,15 +13,16 @@ def check(call: Call) -> None:
     commit = next((git for git in calls if git.name == "commit" and not git.has("--dry-run")), None)
     if commit is None:
         return
-    changed = set(changed_files(root, staged=True))
+    adding: set[str] = set()
     for git in calls:
         if git is commit and git.has("-a --all"):
-            changed.update((git.ask("-C", root, "ls-files", "-z", "--modified") or "").split("\0")[:-1])
+            adding.update((git.ask("-C", root, "ls-files", "-z", "--modified") or "").split("\0")[:-1])
         elif git.name == "add" or (git is commit and git.operands):
             paths = git.operands or [":/"]  # `git add -A` takes the whole tree, from any folder
             named = git.ask("ls-files", "-z", "--modified", "--others", "--exclude-standard", "--", *paths) or ""
-            changed.update(filter(None, (call.relative(f"{git.folder}/{name}") for name in named.split("\0")[:-1])))
-    count = len(measure_impact(root, sorted(changed)).dependents) if changed else 0
+            adding.update(filter(None, (call.relative(f"{git.folder}/{name}") for name in named.split("\0")[:-1])))
+    changed = sorted({*changed_files(root, staged=True), *adding})
+    count = len(measure_impact(root, changed, staged=True, adding=adding).dependents) if changed else 0
     if count > MEDIUM:
         what = f"{count} files depend on this commit, which is a high impact. It may be better split"
         call.risks.append(Risk(R2, "impact_block", what, "lorimer impact"))

@@ -51,7 +51,7 @@ def check(call: Call) -> None:
     started = time.monotonic()
     baselines = dict(call.session.lines("lint-before"))
     if call.event.kind == BEFORE_TOOL:
-        for path in (path for path in call.project_writes if path not in baselines and not call.verdict.denials):
+        for path in (path for path in call.project_files if path not in baselines and not call.verdict.denials):
             call.session.append(
                 "lint-before", [path, {tool: list(c) for tool, c in _complaints(call, path, started).items()}]
             )

@@ -23,6 +23,12 @@ _CHECKS = (
     "node --test",
 )
 _DOCUMENTS = (".md", ".mdx", ".rst", ".txt")
+_SILENT_WHEN_CLEAN = ("tsc", "vue-tsc", "eslint", "flake8")
+_PASSED = (
+    r"\b[1-9]\d{0,9} (?:passed|passing)\b|^(?:OK\b|ok\s|PASS$|Success: no issues|All checks passed)|BUILD SUCCESS|"
+    r"test result: ok|\b0 (?:failures|errors)\b|^. fail 0$|^Passed!|All tests passed|100% tests passed"
+)
+_FAILED = r"\b[1-9]\d{0,9} (?:failed|failing|failures?|errors?)\b|\bFAIL|^. fail [1-9]|^(?:ERROR|error|not ok)\b"
 
 
 def _is_check(call: Call, run: Run) -> bool:
@@ -30,17 +36,37 @@ def _is_check(call: Call, run: Run) -> bool:
     return not is_builtin and any(matches(pattern, run) for pattern in call.policy["verification.commands"] or _CHECKS)
 
 
+def _reports_success(output: str) -> bool:
+    import re
+
+    plain = re.sub(r"\x1b\[[\d;]*m", "", output[-20_000:])
+    return bool(re.search(_PASSED, plain, re.MULTILINE)) and not re.search(_FAILED, plain, re.MULTILINE)
+
+
+def _has_passed(call: Call) -> bool:
+    """`pytest | tail` and `pytest || true` succeed whatever the tests do, so there only the output can tell."""
+    checks = [run for run in call.effects.runs if _is_check(call, run)]
+    if not (checks and call.host.succeeded(call.event)):
+        return False
+    output = call.event.result_text
+    is_shown = ">" not in (call.event.command or "").replace("2>&1", "")
+    if is_shown and not output.strip() and all(run.program in _SILENT_WHEN_CLEAN for run in checks):
+        return True
+    return any(map(call.effects.must_succeed, checks)) or _reports_success(output)
+
+
 def check(call: Call) -> None:
     event, session = call.event, call.session
     if event.kind == AFTER_TOOL:
         session.append("unverified", *(path for path in call.written if not path.endswith(_DOCUMENTS)))
-        if event.command and call.host.succeeded(event) and any(_is_check(call, run) for run in call.effects.runs):
+        if event.command and _has_passed(call):
             session.take("unverified")
             session.append("verified", 1)
         return
     runs = call.effects.runs
     commit = next((index for index, run in enumerate(runs) if run.program == "git" and "commit" in run.args), None)
-    if event.kind != STOP and (commit is None or any(_is_check(call, run) for run in runs[:commit])):
+    gates = (_is_check(call, run) and call.effects.must_succeed(run, runs[commit or 0]) for run in runs[:commit])
+    if event.kind != STOP and (commit is None or any(gates)):
         return
     files = list(dict.fromkeys(session.lines("unverified")))
     skipped = ignored(call.project.root, files)

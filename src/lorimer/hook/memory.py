@@ -29,7 +29,7 @@ def leave_for_after(call: Call, *notes: dict[str, object]) -> None:
 
 
 def _has_approvals(call: Call) -> bool:
-    return call.session.record and os.path.exists(os.path.join(call.project.state, "approvals", "requests.json"))
+    return call.session.record and os.path.isfile(os.path.join(call.project.state, "approvals", "requests.json"))
 
 
 def void_phrases(call: Call) -> None:
@@ -86,13 +86,13 @@ def before_call(call: Call) -> None:
         for source, to in effects.moves
         if not call.session.made(os.path.realpath(source))
     ]
-    notes += [{"wrote": path} for path in call.project_writes]
+    notes += [{"wrote": path} for path in call.project_files]
     leave_for_after(call, *notes, *call.notes)
 
 
 def after_call(call: Call) -> None:
     event = call.event
-    notes = call.notes = [note for note in call.session.take(_after_name(event)) if isinstance(note, dict)]
+    notes = call.notes = call.session.take(_after_name(event))
     made = [note["made"] for note in notes if "made" in note]
     if isinstance(event.result, dict) and event.result.get("type") == "create":
         made += [os.path.realpath(edit.path) for edit in event.edits]

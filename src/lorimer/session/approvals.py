@@ -6,6 +6,7 @@ import os
 import time
 
 from lorimer.core.files import FolderLock, make_private_folder, read_json, remove, write_json
+from lorimer.session.shapes import NUMBER, fits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +25,12 @@ _WORDS = (
     "jasper kettle lantern lemon maple marble meadow mirror olive orchid otter panda pebble pepper pillow planet "
     "quartz rabbit river saddle silver spruce summit thunder timber tulip valley velvet walnut willow window"
 ).split()
-_FIELDS = {"key": str, "session": str, "phrase": str, "state": str, "until": (int, float)}
+_REQUEST = {
+    **dict.fromkeys(("key", "session", "phrase", "state", "call", "host", "cwd", "undo"), str),
+    "what": object,
+    "until": NUMBER,
+    "reasons": list,
+}
 
 
 def normalise(text: str) -> str:
@@ -50,8 +56,7 @@ class Approvals:
         make_private_folder(self.folder)
         self._lock.__enter__()
         stored = read_json(self.path).get("requests")
-        whole = (r for r in (stored if isinstance(stored, list) else []) if isinstance(r, dict))
-        valid = (r for r in whole if all(isinstance(r.get(name), kind) for name, kind in _FIELDS.items()))  # type: ignore[arg-type]
+        valid = (request for request in (stored if isinstance(stored, list) else []) if fits(request, _REQUEST))
         self.requests = [request for request in valid if request["until"] > time.time()]
         return self
 
@@ -71,7 +76,8 @@ class Approvals:
         return [request for request in self.requests if request["state"] == "waiting"]
 
     def open(self, key: str, session: str, details: Request) -> Request:
-        request = {"key": key, "session": session, "phrase": _new_phrase(), "state": "waiting"} | details
+        request: Request = {"key": key, "session": session, "phrase": _new_phrase(), "state": "waiting"}
+        request |= dict.fromkeys(("call", "host", "cwd", "undo", "what"), "") | {"reasons": []} | details
         request["until"] = time.time() + WAITING_SECONDS
         self.requests.append(request)
         return request

@@ -36,7 +36,8 @@ def tally(session: Session) -> dict[str, Any]:
 
 
 def halt_reason(session: Session) -> str:
-    return str(read_json(session.path("halted.json")).get("reason", ""))
+    reason = read_json(session.path("halted.json")).get("reason")
+    return reason if isinstance(reason, str) else ""
 
 
 def record(session: Session, file: str, findings: list[list[object]], policy: dict[str, Any]) -> str:

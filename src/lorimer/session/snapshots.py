@@ -15,9 +15,17 @@ from lorimer.core.clock import timestamp
 from lorimer.core.digest import digest
 from lorimer.core.git import git_bytes
 from lorimer.core.project import is_inside, state_home
+from lorimer.session.shapes import NUMBER, fits
 
 SCHEMA = 1
 MAX_FILES = 20_000
+_MANIFEST = {
+    "created": NUMBER,
+    "bytes?": int,
+    "files": [{"path": str, "stored?": str, "link?": str, "mode?": int}],
+    "refs": [dict.fromkeys(("root", "ref", "commit", "stored"), str)],
+    "after?": dict,
+}
 
 
 @dataclass
@@ -78,7 +86,7 @@ class Snapshots:
         """Whole snapshots, newest first."""
         names = os.listdir(self.folder) if os.path.isdir(self.folder) else []
         found = (files.read_json(self.path(name)) | {"id": name} for name in names)
-        whole = [manifest for manifest in found if manifest.get("schema") == SCHEMA and "created" in manifest]
+        whole = [manifest for manifest in found if manifest.get("schema") == SCHEMA and fits(manifest, _MANIFEST)]
         return sorted(whole, key=lambda manifest: -manifest["created"])
 
     def take(
@@ -119,20 +127,22 @@ class Snapshots:
     def note_outcome(self, name: str) -> None:
         """Record what the command left in each file's place, so that `undo` can tell that from newer work."""
         manifest = files.read_json(self.path(name))
-        if manifest:
+        if fits(manifest, _MANIFEST):
             after = {entry["path"]: file_digest(entry["path"]) for entry in manifest["files"]}
             files.write_json(self.path(name), manifest | {"after": after})
 
     def prune(self, days: int, room: int) -> None:
         """Drop snapshots that are too old, and the oldest beyond the room. The newest is kept while it is young."""
         keep: set[str] = set()
-        for manifest in self.all():
+        whole = {manifest["id"]: manifest for manifest in self.all()}
+        for manifest in whole.values():
             room -= manifest.get("bytes", 0)
             if time.time() - manifest["created"] < days * 86400 and (room >= 0 or not keep):
                 keep.add(manifest["id"])
         for entry in os.scandir(self.folder) if os.path.isdir(self.folder) else ():
-            being_written = not os.path.exists(self.path(entry.name)) and time.time() - entry.stat().st_mtime < 3600
-            if entry.name not in keep and not being_written:
+            # Without a manifest it may still be being written. With a damaged one, it may hold a file's only copy.
+            grace = 0 if entry.name in whole else days * 86400 if os.path.exists(self.path(entry.name)) else 3600
+            if entry.name not in keep and (not grace or time.time() - entry.stat().st_mtime >= grace):
                 shutil.rmtree(entry.path, ignore_errors=True)
 
 

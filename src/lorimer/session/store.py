@@ -58,31 +58,36 @@ class Session:
             pass  # forgetting makes a guard stricter, never looser
 
     def lines(self, name: str) -> list[Any]:
-        values = []
-        for line in (read_bytes(self.path(name)) or b"").splitlines():
+        return self._rows(name, read_bytes(self.path(name)))
+
+    def _rows(self, name: str, data: bytes | None) -> list[Any]:
+        if not data:
+            return []
+        from lorimer.session.shapes import fits, row_shape
+
+        values, shape = [], row_shape(name)
+        for line in data.splitlines():
             try:
                 values.append(fastjson.loads(line))
             except ValueError:
                 continue
-        return values
+        return [value for value in values if fits(value, shape)]
 
     def take(self, name: str) -> list[Any]:
         """Read a file's lines and remove it. Of racing callers, one gets them."""
-        taken = f"{name}.{os.getpid()}"
+        taken = self.path(f"{name}.{os.getpid()}")
         try:
-            os.rename(self.path(name), self.path(taken))
+            os.rename(self.path(name), taken)
+            data = read_bytes(taken)
+            os.unlink(taken)
         except OSError:
             return []
-        values = self.lines(taken)
-        os.unlink(self.path(taken))
-        return values
+        return self._rows(name, data)
 
     def made(self, path: str) -> bool:
         """Whether this session created a path, or the folder that it is in, and moved nothing older into it."""
         if self._origins is None:
-            self._origins = {
-                str(row[0]): bool(row[1]) for row in self.lines("made") if isinstance(row, list) and len(row) == 2
-            }
+            self._origins = dict(self.lines("made"))
         origins = self._origins
         if not origins or any(not ours and other.startswith(path + os.sep) for other, ours in origins.items()):
             return False

@@ -85,6 +85,8 @@ def set_options(shell: Shell, run: Run) -> Text:
     options = Options(run.args, "-o")
     shell.options.update(options.values("-o"))
     shell.options.update(name for flag, name in (("-e", "errexit"), ("-u", "nounset")) if options.has(flag))
+    if options.operands[:1] in (["+e"], ["+o"], ["+eo"]):
+        shell.options -= {*options.operands[1:], *(["errexit"] if "e" in options.operands[0] else [])}
     if run.program == "shopt":
         shell.options |= set(options.operands) if options.has("-s") else set()
     elif options.dashes == 0:

@@ -90,13 +90,26 @@ def awk(shell: Shell, run: Run) -> Text | None:
     files = [word for word in options.operands[bool(program) :] if "=" not in word]
     for word in files if "inplace" in options.values("-i --include") else []:
         shell.touch(EDIT, run, word)
+    variables = dict(pair.partition("=")[::2] for pair in options.values("-v"))
+    variables["FS"] = options.value("-F") or variables.get("FS", " ")
+    for command in _awk_commands(shell, run, program, variables, files) if "system" in program else []:
+        shell.started_by(run).program(command)
     pieces = program.split('"')
     for code, string in zip(pieces[::2], pieces[1::2], strict=False):
         if code.rstrip().endswith(">") and "print" in program[: program.find(f'"{string}"')].rpartition("{")[2]:
             shell.touch(APPEND if code.rstrip().endswith(">>") else REPLACE, run, string)
         elif code.replace(" ", "").endswith("system("):
             shell.started_by(run).program(string + UNKNOWN * string.endswith(" "))
-    return columns(shell, run, program, options.value("-F"), files)
+    return columns(shell, run, program, variables, files)
+
+
+def _awk_commands(shell: Shell, run: Run, program: str, variables: dict[str, str], files: list[str]) -> list[str]:
+    """What awk hands to `system` for lines that are known."""
+    from lorimer.shell.awk import Awk
+    from lorimer.shell.wrappers import MAX_REPEATS
+
+    text, reader = "".join(text_of(file_text(shell, run, word)) for word in files or ["-"]), Awk(variables)
+    return reader.commands[:MAX_REPEATS] if is_known(text[:1]) and reader.follow(program, text.splitlines()) else []
 
 
 def in_place(shell: Shell, run: Run) -> Text | None:

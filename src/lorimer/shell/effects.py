@@ -123,6 +123,18 @@ class Effects:
         """The text of the files that the command line writes, as far as it is known."""
         self.folders: set[str] = set()
         """The folders that it makes."""
+        self._dropped: list[tuple[int, int, int]] = []
+
+    def drop_status(self, start: int, end: int | None = None) -> None:
+        """From here on, it makes no difference whether the steps from `start` to `end` have failed."""
+        now = len(self.steps)
+        if start < now:
+            self._dropped.append((start, now if end is None else end, now))
+
+    def must_succeed(self, run: Run, before: Run | None = None) -> bool:
+        """Whether a program's failure would keep a later one from running, or else fail the whole command line."""
+        index, limit = self.steps.index(run), self.steps.index(before) if before else len(self.steps)
+        return not any(start <= index < end and since <= limit for start, end, since in self._dropped)
 
     @property
     def changes_files(self) -> bool:

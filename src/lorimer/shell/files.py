@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from lorimer.shell.interpreter import Shell
 
 MAX_TREE_FILES = 5000
+MAX_WALKED_FILES = 150_000
+_BULKY = (".git", "node_modules", ".venv")
 _RSYNC_OPTIONS = "-e --rsh --exclude --include --filter -f --exclude-from --files-from --chmod --backup-dir -P -i"
 # Programs whose only file effect is the output that an option names.
 _OUTPUTS = {
@@ -56,19 +58,24 @@ def remove(shell: Shell, run: Run) -> Text:
 
 def is_folder(shell: Shell, run: Run, word: str) -> bool:
     path = run.path(word)
-    return (
-        word.endswith(("/", "/.")) or path in shell.world.folders or (run.place.kind == LOCAL and os.path.isdir(path))
-    )
+    is_local_folder = run.place.kind == LOCAL and (path in shell.world.written or os.path.isdir(path))
+    return word.endswith(("/", "/.")) or path in shell.world.folders or is_local_folder
 
 
 def tree(folder: str) -> Iterator[str]:
-    """The files under a folder, relative to it, up to a limit."""
+    """The files under a folder, relative to it. Past a limit, one file stands for each kind in each top folder."""
     count = 0
-    for parent, _, names in os.walk(folder):
+    kinds: set[tuple[str, str]] = set()
+    for parent, folders, names in os.walk(folder):
+        folders.sort(key=lambda name: name in _BULKY)
+        inner = parent[len(folder) :].lstrip(os.sep)
         for name in names:
-            yield os.path.relpath(os.path.join(parent, name), folder)
-        count += len(names)
-        if count > MAX_TREE_FILES:
+            count += 1
+            kind = (inner.partition(os.sep)[0], os.path.splitext(name)[1])
+            if count <= MAX_TREE_FILES or (kind not in kinds and len(kinds) < MAX_TREE_FILES):
+                kinds.add(kind)
+                yield os.path.join(inner, name)
+        if count > MAX_WALKED_FILES:
             return
 
 
@@ -83,9 +90,10 @@ def transfer(shell: Shell, run: Run, source: str, target: str, *, moving: bool, 
     # `edit f > tmp && mv tmp f` changes f and loses nothing.
     derived = content is not None and shell.has_used(run, run.path(target))
     kind = REPLACE if clobber and not derived else EDIT
-    if run.place.kind == LOCAL and os.path.isdir(origin):
+    if run.place.kind == LOCAL and (os.path.isdir(origin) or origin in world.written):
         world.folders.add(run.path(target))
-        for name in tree(origin):
+        new = [os.path.relpath(path, origin) for path in world.written.get(origin, [])[:MAX_TREE_FILES]]
+        for name in dict.fromkeys([*tree(origin), *new]):
             shell.touch(kind, run, os.path.join(target, name))
     elif origin != run.path(target):
         shell.touch(kind, run, target)
@@ -221,25 +229,6 @@ def output_option(shell: Shell, run: Run) -> Text | None:
         if name in names.split():
             shell.touch(EDIT, run, value if equals else "".join(run.args[index + 1 : index + 2]))
     shell.world.builds = True
-    return None
-
-
-def archive(shell: Shell, run: Run) -> Text | None:
-    """tar and zip."""
-    args = run.args
-    if run.program == "tar" and args and not args[0].startswith("-"):
-        args = ["-" + args[0].replace("f", "") + "f" * ("f" in args[0]), *args[1:]]
-    options = Options(args, "-f --file -C --directory --exclude -T" if run.program == "tar" else "-x -i")
-    name, members = options.value("-f --file"), options.operands
-    if run.program == "zip":
-        name, members = "".join(members[:1]), members[1:]
-    elif not options.has("-c -r -u --create --append"):
-        shell.world.builds = True
-        return None
-    shell.touch(REPLACE if options.has("-c --create") and run.program == "tar" else APPEND, run, name or "")
-    inside = run.child(run.words, cwd=run.path(options.value("-C --directory") or "."))
-    for member in members if name not in (None, "-", "/dev/null") else []:
-        shell.touch(COPY, inside, member, recursive=True, other=run.path(f"{name}/{os.path.basename(member)}"))
     return None
 
 

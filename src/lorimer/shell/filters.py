@@ -1,4 +1,4 @@
-"""The simplest uses of grep, sed and awk, restated over lines. It is imported only when their output matters."""
+"""The simplest uses of grep and sed, restated over lines. It is imported only when their output matters."""
 
 from __future__ import annotations
 
@@ -15,7 +15,6 @@ _CLASSES = {
 _NESTED_REPEAT = re.compile(r"[+*}]\)[+*{]")
 _SUBSTITUTION = re.compile(r"s([/|#,@:])((?:(?!\1)[^\\]|\\.)++)\1((?:(?!\1)[^\\]|\\.)*+)\1(g?)(p?)")
 _SELECTION = re.compile(r"/((?:[^/\\]|\\.)++)/([dp])")
-_AWK = re.compile(r"""(?:(!?)/((?:[^/\\]|\\.)++)/|\$(\d) *([=!])= *"([^"]*)")? *\{ *print +\$([1-9]|NF) *;? *\}""")
 
 
 def regex(source: str, *, extended: bool, flags: int = 0) -> re.Pattern[str] | None:
@@ -50,22 +49,3 @@ def sed(scripts: list[str], lines: list[str], *, extended: bool, quiet: bool) ->
             except (re.error, IndexError):
                 return None
     return lines
-
-
-def awk(program: str, lines: list[str], separator: str | None) -> list[str] | None:
-    """One column, of the lines that match a pattern or have a field's value. None for anything else."""
-    parts = _AWK.fullmatch(program.strip())
-    if parts is None:
-        return None
-    negated, source, field, comparison, value, column = parts.groups()
-
-    def cell(line: str, name: str) -> str:
-        return "".join(line.split(separator or None)[-1 if name == "NF" else int(name) - 1 :][:1])
-
-    if source:
-        if (pattern := regex(source, extended=True)) is None:
-            return None
-        lines = [line for line in lines if bool(pattern.search(line)) != bool(negated)]
-    elif field:
-        lines = [line for line in lines if (cell(line, field) == value) == (comparison == "=")]
-    return [cell(line, column) for line in lines]

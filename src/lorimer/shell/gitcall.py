@@ -16,6 +16,7 @@ _VALUED = {
     "tag": f"{_MESSAGE} -u",
     "stash": "-m --message",
     "push": "-o --push-option --repo --receive-pack",
+    **dict.fromkeys(("fetch", "pull"), "--depth --deepen --shallow-since --filter --refmap --upload-pack -o -s -X"),
     "checkout": "-b -B --orphan --conflict",
     "switch": "-c -C --create --force-create --orphan --conflict",
     "restore": "-s --source",

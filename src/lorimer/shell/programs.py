@@ -22,7 +22,7 @@ _GROUPS = {
     "builtins.mkdir": "mkdir",
     "builtins.test": "test [ [[",
     "streams.cat": "cat",
-    "streams.ls": "ls",
+    "listings.ls": "ls",
     "streams.grep": "grep egrep fgrep rg",
     "streams.reorder": "sort uniq head tail",
     "streams.translate": "tr",
@@ -37,7 +37,13 @@ _GROUPS = {
     "files.dd": "dd",
     "files.tee": "tee sponge",
     "files.permissions": "chmod chown chgrp",
-    "files.archive": "tar zip",
+    "archives.tar": "tar gtar bsdtar",
+    "archives.zip_files": "zip 7z 7za 7zz",
+    "formatters.rewrite": "ruff black blue pyupgrade reorder-python-imports add-trailing-comma mdformat stylua "
+    "swiftformat ktfmt isort autopep8 yapf autoflake docformatter clang-format cmake-format prettier eslint stylelint "
+    "oxlint standard xo markdownlint markdownlint-cli2 clang-tidy swiftlint biome gofmt gofumpt goimports golines "
+    "shfmt golangci-lint dprint cargo zig taplo terraform tofu rustfmt dart mix rubocop standardrb ktlint "
+    "google-java-format php-cs-fixer sqlfluff phpcbf pint scalafmt nixfmt codespell typos",
     "files.download": "curl wget",
     "files.output_option": "gcc g++ cc clang pandoc dot rustc go iconv gpg pg_dump pg_dumpall mysqldump openssl",
     "editors.patch": "patch apply_patch applypatch",
@@ -74,6 +80,8 @@ HANDLERS = {program: handler for handler, programs in _GROUPS.items() for progra
 def handler_name(run: Run) -> str:
     """`module.function`, or an empty string for a program that nothing is known about."""
     name = run.program
+    if name in ("go", "deno") and run.args[:1] in (["fmt"], ["fix"], ["lint"]):
+        return "formatters.rewrite"
     return (
         HANDLERS.get(name)
         or HANDLERS.get(name.rstrip("0123456789."))

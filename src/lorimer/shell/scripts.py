@@ -45,6 +45,9 @@ _MOVES = {
     "copyFile": False,
     "cp": False,
     "cpSync": False,
+    "copySync": False,
+    "copy_entry": False,
+    "dircopy": False,
     "copy": False,
 }
 _COMMANDS = (

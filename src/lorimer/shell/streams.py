@@ -124,16 +124,22 @@ def translate(shell: Shell, run: Run) -> Text:
     return filtered(shell, run, []) if "-" in old[1:] or len(new) > 1 else lambda: source().translate(table)
 
 
-def columns(shell: Shell, run: Run, program: str, separator: str | None, files: list[str]) -> Text:
-    """awk that only prints one column."""
+def columns(shell: Shell, run: Run, program: str, variables: dict[str, str], files: list[str]) -> Text:
+    """What awk prints."""
+    source = _input(shell, run, files)
 
-    def change(lines: list[str]) -> list[str] | None:
-        from lorimer.shell import filters
+    def output() -> str:
+        from lorimer.shell.awk import Awk
 
-        return filters.awk(program, lines, separator)
+        text, awk = source(), Awk(variables)
+        if not is_known(text.strip()[:1]):
+            is_unconditional = program.replace(" ", "").startswith("{print$")
+            return text if is_unconditional else text.replace(EVERYTHING, UNKNOWN)
+        if awk.follow(program, text.replace("\0", "\n").splitlines()):
+            return "".join(awk.printed)
+        return DOWNLOAD if DOWNLOAD in text else UNKNOWN
 
-    is_unconditional = program.replace(" ", "").startswith("{print$")
-    return _by_line(_input(shell, run, files), change, narrows=not is_unconditional)
+    return output
 
 
 def substituted(shell: Shell, run: Run, scripts: list[str], options: Options, files: list[str]) -> Text:
@@ -148,31 +154,19 @@ def substituted(shell: Shell, run: Run, scripts: list[str], options: Options, fi
 
 
 def cut(shell: Shell, run: Run) -> Text:
-    options = Options(run.args, "-d -f -c -b")
-    start = options.value("-c -b") or ""
-    if start.endswith("-") and start[:-1].isdecimal():
-        return _by_line(
-            _input(shell, run, options.operands), lambda lines: [line[int(start[:-1]) - 1 :] for line in lines]
-        )
-    return columns(shell, run, f"{{print ${options.value('-f')}}}", options.value("-d") or "\t", options.operands)
+    options = Options(run.args, "-d -f -c -b --delimiter --fields")
+    first, dash, last = (options.value("-c -b -f --fields") or "").partition("-")
+    separator = (options.value("-d --delimiter") or "\t") if options.has("-f --fields") else ""
 
+    def change(lines: list[str]) -> list[str] | None:
+        if not (first + last).isdecimal():
+            return None
+        span = slice(int(first or 1) - 1, int(last) if last else None if dash else int(first))
+        if not separator:
+            return [line[span] for line in lines]
+        return [separator.join(line.split(separator)[span]) if separator in line else line for line in lines]
 
-def ls(shell: Shell, run: Run) -> Text:
-    options = Options(run.args, "-I --ignore")
-
-    def output() -> str:
-        names: list[str] = []
-        for word in options.operands or ["."]:
-            path = run.path(word)
-            if run.place.kind != LOCAL or options.has("-l -R") or not is_known(path):
-                return UNKNOWN
-            if os.path.isdir(path) and not options.has("-d") and os.access(path, os.R_OK):
-                names += sorted(name for name in os.listdir(path) if name[0] != "." or options.has("-a -A"))
-            elif os.path.lexists(path):
-                names.append(word)
-        return "".join(name + "\n" for name in names)
-
-    return output
+    return _by_line(_input(shell, run, options.operands), change, narrows=False)
 
 
 def grep(shell: Shell, run: Run) -> Text:
@@ -198,7 +192,10 @@ def grep(shell: Shell, run: Run) -> Text:
 
     if options.has("-l -L --files-with-matches"):
         return lambda: _files_matching(run, options, files or ["."], matches)
-    if options.has("-o -c -r -R -n -q") or (run.program == "rg" and run.stdin is None):
+    searches_folders = options.has("-r -R --recursive")
+    if searches_folders and not options.has("-o -c -q -h -v --exclude --exclude-dir") and run.program != "rg":
+        return lambda: _files_matching(run, options, files or ["."], matches).replace("\n", f":{UNKNOWN}\n")
+    if searches_folders or options.has("-o -c -n -q") or (run.program == "rg" and run.stdin is None):
         return filtered(shell, run, [])
     return _by_line(_input(shell, run, files), lambda lines: [x for x in lines if matches(x) != options.has("-v")])
 

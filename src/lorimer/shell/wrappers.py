@@ -110,6 +110,7 @@ def shell_program(shell: Shell, run: Run) -> Text | None:
     shell.world.builds |= not is_known(text)
     inner = shell.started_by(run, arguments)
     inner.options |= {name for flag, name in (("-e", "errexit"), ("-u", "nounset")) if options.has(flag)}
+    inner.options.update(options.values("-o"))
     return inner.program(text, run, stdin)
 
 
@@ -135,6 +136,18 @@ def with_command(shell: Shell, run: Run) -> Text | None:
     return _start(shell, run, {"flock": operands[1:], "runuser": operands}.get(run.program, []))
 
 
+def _unquoted(text: str) -> list[str]:
+    """xargs keeps a quoted name whole."""
+    if '"' not in text and "'" not in text:
+        return text.split()
+    import shlex
+
+    try:
+        return shlex.split(text)
+    except ValueError:
+        return text.split()
+
+
 def xargs(shell: Shell, run: Run) -> Text | None:
     valued = "-I -n -P -L -d -a -E -s -j --max-args --max-procs --delimiter --arg-file --jobs"
     options = Options(["-I{}" if word == "-i" else word for word in run.args[:1]] + run.args[1:], valued, stop=True)
@@ -150,7 +163,9 @@ def xargs(shell: Shell, run: Run) -> Text | None:
     marker = options.value("-I") or ("{}" if "{}" in " ".join(words) and not options.has("-n") else None)
     by_line = marker or options.has("-d --delimiter") or run.program == "parallel"
     items = [
-        item for item in (text.split("\0") if "\0" in text else text.split("\n") if by_line else text.split()) if item
+        item
+        for item in (text.split("\0") if "\0" in text else text.split("\n") if by_line else _unquoted(text))
+        if item
     ]
     one_by_one = by_line or options.value("-n -L --max-args") == "1"
     run = Run(run.words, run.cwd, run.place, None, run.env)

@@ -65,7 +65,8 @@ def _may_lose(step: Run | FileEffect | Hazard) -> bool:
             step.kind not in (APPEND, EDIT) or step.path.startswith(("/etc", "/dev", "/boot", "/proc", "/sys"))
         )
     if isinstance(step, Run) and step.program == "git":
-        return bool(step.args) and step.args[0] not in _READING_GIT
+        has_refspec = step.args[:1] == ["fetch"] and any(":" in word for word in step.args)
+        return has_refspec or (bool(step.args) and step.args[0] not in _READING_GIT)
     return isinstance(step, Run) and step.program in DATABASE_CLIENTS
 
 

@@ -45,6 +45,20 @@ R2 ; removes an account or its settings ; id
     userdel|deluser *
     crontab -r
     reg delete
+R2 ; clears or replaces a password, and the old one is recorded nowhere ; passwd --status
+    passwd -d|--delete|--stdin
+    usermod -p|--password
+    gpasswd -r|--remove-password
+    chpasswd|chgpasswd
+    dscl -passwd
+    pw usermod -w|-h|-H
+    set-localuser -password
+R1 ; locks an account, or takes it out of groups ; id
+    passwd -l|--lock|-e|--expire
+    usermod -L|--lock|-e|--expiredate
+    usermod -G|--groups !-a|--append
+    gpasswd -d|--delete
+    groupdel|delgroup *
 R2 ; rewrites the firewall, and may lock everyone out ; iptables -S
     iptables|ip6tables -F|--flush
     nft flush ruleset
@@ -133,6 +147,8 @@ R2 ; deletes volumes and the data in them ; docker volume ls
     docker|podman|nerdctl system prune --volumes
     docker|podman|nerdctl compose down|rm -v|--volumes
     docker-compose|podman-compose down|rm -v|--volumes
+    docker|podman|nerdctl rm -v|--volumes
+    docker|podman|nerdctl container rm|remove -v|--volumes
     podman system reset
 R2 ; destroys a machine or a cluster with its disks ; {} --help
     vagrant destroy
@@ -142,7 +158,10 @@ R2 ; destroys a machine or a cluster with its disks ; {} --help
     wsl --unregister
 R1 ; removes or stops containers or images ; docker ps -a
     docker|podman system|container|image prune
-    docker|podman rm|rmi|kill|stop
+    docker|podman|nerdctl rm|rmi|kill|stop
+    docker|podman|nerdctl container rm|remove|kill|stop
+    docker|podman compose up -V|--renew-anon-volumes
+    docker-compose up -V|--renew-anon-volumes
     docker|podman compose down|stop|kill
     docker-compose down|stop|kill
     minikube|kind|k3d ** delete

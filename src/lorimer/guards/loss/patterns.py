@@ -84,7 +84,7 @@ def is_test_database(run: Run, *names: str) -> bool:
     settings = dict(word.partition("=")[::2] for word in run.args if "=" in word) | run.env
     if any(settings.get(name, "").startswith("test") for name in (*_TEST_SETTINGS, "--env")):
         return True
-    return any(name.endswith(("_test", "-test")) or name.startswith("test_") for name in names)
+    return any(name.endswith(("_test", "-test", "_tmp")) or name.startswith(("test_", "tmp_")) for name in names)
 
 
 def grade_by_rules(run: Run, rules: list[tuple[str, int, str, str, str]]) -> Risk | None:

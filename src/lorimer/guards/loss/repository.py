@@ -8,6 +8,7 @@ from lorimer.core.git import git_list
 from lorimer.core.project import find_checkout, is_inside
 from lorimer.guards.branches import Branches, is_protected, pushed_refs
 from lorimer.guards.loss import names
+from lorimer.guards.loss.fetching import replaced_branches
 from lorimer.guards.loss.state import IGNORED, MODIFIED, UNTRACKED, Loss, status
 from lorimer.guards.risk import R1, R2, Risk, beyond_undo, listed, quote
 from lorimer.shell.effects import REMOTE, Run, is_known
@@ -258,6 +259,11 @@ class Repository:
         for name in uncommitted_in_diff(git) if patch else []:
             self.tracker.note_copy(os.path.join(self.root, name), f"{patch}/{name}")
 
+    def _fetch(self, git: GitCall) -> None:
+        self._abandon(git, *replaced_branches(git, self.branches.current(git)))
+
+    _pull = _fetch
+
     def _merge(self, git: GitCall) -> None:
         self.backed_up += [word for word in git.operands if is_known(word)]
 
@@ -359,5 +365,5 @@ class Repository:
 
 _GRADED = (
     "reset checkout switch restore rm checkout-index read-tree submodule clean stash add commit merge branch tag "
-    "diff update-ref worktree reflog gc prune filter-branch filter-repo"
+    "diff fetch pull update-ref worktree reflog gc prune filter-branch filter-repo"
 ).split()

@@ -63,6 +63,7 @@ class Tracker:
         self._gone: set[str] = set()
         self._by_run: dict[tuple[str, str], tuple[Run, list[Loss], list[str]]] = {}
         self._repository: Repository | None = None
+        self._takes_a_list = any(run.program in ("xargs", "parallel") for run in call.effects.runs)
 
     def follow(self, step: Run | FileEffect) -> None:
         if isinstance(step, FileEffect):
@@ -92,7 +93,7 @@ class Tracker:
                 what = f"`{effect.run.display}` deletes from a tree that is too large to check"
                 self.found.append(beyond_undo(R2, "files", what, "ls -la"))
         elif not is_known(path):
-            if kind == DELETE and effect.recursive and not self._is_disposable(path):
+            if kind == DELETE and (effect.recursive or self._takes_a_list) and not self._is_disposable(path):
                 self.found.append(
                     Risk(R1, "files", f"what `{effect.run.display}` deletes cannot be told without running it")
                 )
