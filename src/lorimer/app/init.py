@@ -9,6 +9,9 @@ import tomlkit
 from lorimer.app import starter, user_hooks
 from lorimer.app.doctor import ignored_outputs
 from lorimer.app.flags import flags_text
+from lorimer.app.packs import fetch_new, pin_packs
+from lorimer.app.settings import editing_config
+from lorimer.app.stack import Suggestion, detect_extensions, suggest
 from lorimer.app.sync import activate
 from lorimer.core import jsonc
 from lorimer.core.errors import LorimerError
@@ -16,14 +19,16 @@ from lorimer.core.files import read_bytes
 from lorimer.core.finding import Finding
 from lorimer.core.plan import Plan
 from lorimer.core.project import SOURCE, Project, home
-from lorimer.core.text import decode, load
+from lorimer.core.text import decode
 from lorimer.hosts.table import CHANNELS, COPILOT_RULES, HOSTS, find_hosts, owners
 from lorimer.hosts.validate import settings_faults
-from lorimer.source.config import CONFIG, parse_config
-from lorimer.source.load import load_harness
+from lorimer.source.compose import Composition, read_config
+from lorimer.source.config import CONFIG, Config
+from lorimer.source.load import build_harness, load_harness
+from lorimer.source.lock import read_lock
+from lorimer.source.packs import STANDARD, built_in
 from lorimer.sync.importer import Imported, import_files
 from lorimer.sync.importer.scan import Scan, scan
-from lorimer.sync.lock import read_lock
 from lorimer.sync.reconcile import Conflict
 from lorimer.sync.run import Sync, apply_sync, plan_sync
 
@@ -42,6 +47,7 @@ class Setup:
     commit_guard: bool | None = None
     offers: list[str] = field(default_factory=list)
     """The targets that would gain from user-scope hooks."""
+    suggestion: Suggestion | None = None
 
 
 def open_project(path: str) -> Project:
@@ -80,10 +86,9 @@ def detect_targets(plan: Plan, found: Scan) -> dict[str, str]:
 
 
 def _choose_targets(plan: Plan, found: Scan, asked: list[str] | None) -> dict[str, str]:
-    config = plan.read(CONFIG)
     if asked is not None:
         targets = {host.name: "you asked" for host in find_hosts(asked)}
-    elif config and (names := parse_config(config.data)["targets"]):
+    elif names := Composition.of(plan).config["targets"]:
         return {host.name: "configured" for host in find_hosts(names, CONFIG)}
     else:
         targets = detect_targets(plan, found)
@@ -95,17 +100,25 @@ def _choose_targets(plan: Plan, found: Scan, asked: list[str] | None) -> dict[st
 
 
 def _configure(plan: Plan, targets: list[str], keep: list[str]) -> None:
-    blob = plan.read(CONFIG)
-    saved = load(blob.data if blob else starter.config_text(targets).encode(), CONFIG)
-    config = parse_config(saved.encode_raw(saved.raw))
-    document = tomlkit.parse(saved.text)
-    if [host.name for host in find_hosts(config["targets"], CONFIG)] != targets:
-        document["targets"] = targets
-    if missing := [path for path in dict.fromkeys(keep) if path not in config["sync.keep"]]:
-        table = document.setdefault("sync", tomlkit.table())
-        table["keep"] = tomlkit.item([*config["sync.keep"], *missing]).multiline(True)
-    if blob is None or tomlkit.dumps(document) != saved.text:
-        plan.write(CONFIG, saved.encode(tomlkit.dumps(document)))
+    config = Composition.of(plan).config
+    with editing_config(plan) as document:
+        if [host.name for host in find_hosts(config["targets"], CONFIG)] != targets:
+            document["targets"] = targets
+        if missing := [path for path in dict.fromkeys(keep) if path not in config["sync.keep"]]:
+            table = document.setdefault("sync", tomlkit.table())
+            table["keep"] = tomlkit.item([*config["sync.keep"], *missing]).multiline(True)
+
+
+def _choose_profile(plan: Plan, profile: str) -> None:
+    """With the extensions for the stack that is here, unless the project has chosen its own."""
+    with editing_config(plan) as document:
+        is_new = document.get("profile") != profile
+        document["profile"] = profile
+    composition = Composition.of(plan)
+    chosen = {name for layer in composition.layers for name in layer.settings["extensions"]}
+    if is_new and not chosen and (detected := detect_extensions(plan, composition.packs)):
+        with editing_config(plan) as document:
+            document["extensions"] = sorted(detected)
 
 
 def plan_init(
@@ -115,13 +128,26 @@ def plan_init(
     targets: list[str] | None = None,
     include_ignored: bool = False,
     commit_guard: bool | None = None,
+    profile: str = "",
+    packs: tuple[str, ...] = (),
 ) -> Setup:
     first = not project.has_source
     found = scan(plan, include_ignored=include_ignored)
+    with editing_config(plan, starter.CONFIG):
+        pass
+    for source in packs:
+        pin_packs(plan, [fetch_new(plan, source)], accept=False)
+    if profile:
+        _choose_profile(plan, profile)
     chosen = _choose_targets(plan, found, targets)
     _configure(plan, list(chosen), [])
+    if first and not read_config(plan)["targets"]:  # they are the profile's, and follow it
+        with editing_config(plan) as document:
+            document.pop("targets", None)
     lock = read_lock(plan)
-    imported = import_files(plan, found, load_harness(plan), lock)
+    own = read_config(plan)
+    without_packs = Config({"targets": list(chosen), "sync.keep": own["sync.keep"]})
+    imported = import_files(plan, found, build_harness(Composition(plan, without_packs, [])), lock)
     if first:
         if plan.read(f"{SOURCE}/README.md") is None:
             plan.write(f"{SOURCE}/README.md", starter.README.encode())
@@ -141,9 +167,23 @@ def plan_init(
         sync = plan_sync(plan.copy(), lock)
     findings = imported.findings + sync.findings + _silent_hooks(sync) + ignored_outputs(project, sync)
     offers = [host for host in user_hooks.HOSTS if host in chosen and not user_hooks.has_user_hooks(host)]
+    guarded = commit_guard is not False if first else commit_guard
+    suggestion = suggest(plan, built_in(STANDARD)) if first and not (own["profile"] or own["packs"]) else None
     return Setup(
-        project, first, chosen, imported, sync, findings, commit_guard is not False if first else commit_guard, offers
+        project, first, chosen, imported, sync, findings + _overrides(sync, imported), guarded, offers, suggestion
     )
+
+
+def _overrides(sync: Sync, imported: Imported) -> list[Finding]:
+    """An imported file that happens to have the name of a pack's block takes its place."""
+    chosen = Composition.of(sync.plan).chosen() if sync.harness.packs else []
+    files = {f"{SOURCE}/{block.kind}/{block.main}": block for block in chosen}
+    message, remedy = "takes the place of `{}` of pack `{}`", "Rename it to have both."
+    return [
+        Finding("override", "advice", message.format(block.id, block.pack), file, remedy=remedy)
+        for file, block in files.items()
+        if file in imported.created
+    ]
 
 
 def _kept_name(conflict: Conflict, imported: Imported) -> str:

@@ -1,6 +1,5 @@
 """The files that a new source starts with."""
 
-import json
 import os
 import re
 
@@ -15,18 +14,15 @@ compiles it into each agent's own files. Edit here, then run `lorimer sync --app
 The committed hooks start Lorimer's guards. Without Lorimer they do nothing, and agents work as usual. To turn them on,
 install Lorimer and run `lorimer doctor --fix` in this repository.
 """
-_TASKS = ("build", "test", "lint", "typecheck", "check", "format", "fmt")
-
-
-def config_text(targets: list[str]) -> str:
-    return f"""schema = 1
+CONFIG = """schema = 1
 
 # The agents to write files for. `lorimer sync` previews what a change here would do.
-targets = {json.dumps(targets)}
+targets = []
 
 [guards]
 protected_branches = ["main", "master"]
 """
+_TASKS = ("build", "test", "lint", "typecheck", "check", "format", "fmt")
 
 
 def _commands(project: Project) -> list[str]:

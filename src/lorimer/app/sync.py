@@ -10,6 +10,7 @@ from lorimer.core.plan import Plan
 from lorimer.core.project import Project
 from lorimer.hook import launcher
 from lorimer.sync.backup import Backup, set_aside
+from lorimer.sync.budgets import over_budget
 from lorimer.sync.run import Sync, apply_sync, plan_adoption, plan_sync
 from lorimer.sync.strays import find_strays
 from lorimer.sync.uninstall import Removal, plan_restore, plan_uninstall
@@ -32,12 +33,14 @@ def run_sync(project: Project, mode: Mode, *, force: bool = False) -> Sync:
         with FolderLock(project.root):
             sync = plan_sync(Plan(project.root), force=force)
             sync.findings += find_strays(sync.plan, sync.compiled, sync.lock)
+            sync.findings += over_budget(sync, "error" if mode == "check" else "advice")
             if transaction.was_interrupted(project.root):
                 remedy = "`lorimer sync --apply` undoes it and starts again."
                 sync.findings.insert(0, Finding("interrupted", "error", "an earlier run was cut short", remedy=remedy))
         return sync
     with transaction.exclusive(project.root) as plan:
         sync = plan_adoption(plan) if mode == "adopt" else plan_sync(plan, force=force)
+        sync.findings += over_budget(sync, "advice")
         if not sync.conflicts:
             try:
                 activate(project)

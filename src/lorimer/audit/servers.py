@@ -15,7 +15,7 @@ from lorimer.core.errors import LorimerError
 from lorimer.core.finding import Fix
 from lorimer.hosts.formats import mcp
 from lorimer.source.config import parse_toml
-from lorimer.source.load import MCP, server_problem
+from lorimer.source.servers import MCP, server_problem
 
 CHECK = "server_reachable"
 _RUNTIMES = (

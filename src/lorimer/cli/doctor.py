@@ -1,8 +1,10 @@
 """`lorimer doctor`."""
 
+from dataclasses import asdict
+
 import click
 
-from lorimer.app.doctor import diagnose
+from lorimer.app.doctor import Diagnosis, diagnose
 from lorimer.cli import show
 from lorimer.core.project import Project
 from lorimer.core.text import plural
@@ -22,8 +24,11 @@ def doctor(path: str, fix: bool, user_hooks: bool, output: str) -> int:
     errors = sum(finding.severity == "error" for finding in result.findings)
     if output == "json":
         found = [finding.to_json() for finding in result.findings]
-        show.as_json(ok=not errors, fired=result.fired, fixed=result.fixed, findings=found)
+        coverage = {"profiles": [asdict(profile) for profile in result.profiles], "blocks": result.blocks}
+        show.as_json(ok=not errors, fired=result.fired, fixed=result.fixed, findings=found, **coverage)
         return int(bool(errors))
+    if result.profiles:
+        _matrix(result)
     for done in result.fixed:
         show.line(done, "green", label="  fixed  ")
     for file, count in result.fired.items():
@@ -32,3 +37,13 @@ def doctor(path: str, fix: bool, user_hooks: bool, output: str) -> int:
     show.findings(result.findings)
     show.line(f"{plural(errors, 'problem')}." if errors else "No problems.", "red" if errors else "green")
     return int(bool(errors))
+
+
+def _matrix(result: Diagnosis) -> None:
+    profiles = result.profiles
+    rows = [("", *(profile.name + "*" * profile.in_use for profile in profiles))]
+    rows += [(block, *("x" if block in profile.blocks else "-" for profile in profiles)) for block in result.blocks]
+    rows += [(f"always-on {unit}", *(f"{p.always_on[unit]:,}" for p in profiles)) for unit in profiles[0].always_on]
+    show.line("Profiles (* is in use)", bold=True)
+    show.table(rows, right=range(1, len(profiles) + 1))
+    show.line()

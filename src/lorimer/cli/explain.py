@@ -4,10 +4,12 @@ from dataclasses import asdict
 
 import click
 
-from lorimer.app.explain import WHEN, explain_command, explain_host, explain_path, gaps, project_path
+from lorimer.app.explain import explain_command, explain_host, explain_path, gaps, project_path
 from lorimer.cli import show
 from lorimer.core.project import Project
 from lorimer.core.tokens import estimate_tokens
+from lorimer.source.model import PHASES
+from lorimer.sync.view import WHEN
 
 _GRADES = {"R0": ("passes in silence", "green"), "R1": ("passes with advice", "yellow"), "R2": ("denied", "red")}
 
@@ -17,8 +19,11 @@ _GRADES = {"R0": ("passes in silence", "green"), "R1": ("passes with advice", "y
 @click.option("--host", metavar="HOST", help="Show everything that this agent loads.")
 @click.option("--command", metavar="CMD", help="Show how the guards grade this command. It is not run.")
 @click.option("--shell", type=click.Choice(["bash", "powershell"]), default="bash", help="The language of --command.")
+@click.option("--phase", type=click.Choice(PHASES), help="With PATH: only the rules of this phase.")
 @show.format_option()
-def explain(path: str | None, host: str | None, command: str | None, shell: str, output: str) -> None:
+def explain(
+    path: str | None, host: str | None, command: str | None, shell: str, phase: str | None, output: str
+) -> None:
     """Show which rules apply to PATH, and how each agent gets them."""
     if [path, host, command].count(None) != 2:
         raise click.UsageError("Give a PATH, --host or --command.")
@@ -26,7 +31,7 @@ def explain(path: str | None, host: str | None, command: str | None, shell: str,
         _command(command, shell, output)
     elif path is not None:
         project = Project(".")
-        _path(project if project.has_source else Project(path), path, output)
+        _path(project if project.has_source else Project(path), path, phase or "", output)
     elif host is not None:
         _host(Project("."), host, output)
 
@@ -42,9 +47,9 @@ def _command(command: str, shell: str, output: str) -> None:
     show.table([(title, text) for title, texts in lists.items() for text in texts])
 
 
-def _path(project: Project, path: str, output: str) -> None:
+def _path(project: Project, path: str, phase: str, output: str) -> None:
     relative = project_path(project, path)
-    rules = explain_path(project, relative)
+    rules = explain_path(project, relative, phase)
     if output == "json":
         show.as_json(path=relative, rules=[asdict(rule) for rule in rules], gaps=gaps(rules))
         return
@@ -63,10 +68,10 @@ def _path(project: Project, path: str, output: str) -> None:
 
 def _host(project: Project, name: str, output: str) -> None:
     view = explain_host(project, name)
-    size, tokens = view.always_on
+    size, tokens = view.always_on["bytes"], view.always_on["tokens"]
     listing = {"bytes": len(view.listing.encode()), "tokens": estimate_tokens(view.listing)}
     if output == "json":
-        show.as_json(**asdict(view) | {"listing": listing, "always_on": {"bytes": size, "tokens": tokens}})
+        show.as_json(**asdict(view) | {"listing": listing, "always_on": view.always_on})
         return
     basis = "" if view.measured else " (by its vendor's documentation)"
     show.line(f"{view.host}{basis} starts each session with {size:,} bytes, about {tokens:,} tokens", bold=True)

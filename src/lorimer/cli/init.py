@@ -1,6 +1,7 @@
 """`lorimer init`."""
 
 from collections import Counter
+from dataclasses import asdict
 
 import click
 
@@ -27,6 +28,8 @@ _TRUST = {
 @click.command()
 @click.argument("path", default=".")
 @click.option("--targets", metavar="A,B", help=f"The agents to write for, if not those found: {', '.join(HOSTS)}.")
+@click.option("--profile", default="", metavar="P", help="Add a profile's rules, such as `standard`.")
+@click.option("--pack", "packs", multiple=True, metavar="SOURCE", help="Add a pack, from a git URL or a folder.")
 @click.option("--yes", "-y", is_flag=True, help="Go ahead without asking. This does not accept user-scope hooks.")
 @click.option("--dry-run", is_flag=True, help="Show the plan and write nothing.")
 @click.option("--user-hooks", is_flag=True, help="Also add the hooks to your own Claude Code and Gemini settings.")
@@ -36,6 +39,8 @@ _TRUST = {
 def init(
     path: str,
     targets: str | None,
+    profile: str,
+    packs: tuple[str, ...],
     yes: bool,
     dry_run: bool,
     user_hooks: bool,
@@ -55,7 +60,15 @@ def init(
 
     def planned(plan: Plan) -> Setup:
         with show.working("Reading the repository"):
-            return plan_init(project, plan, targets=names, include_ignored=include_ignored, commit_guard=commit_guard)
+            return plan_init(
+                project,
+                plan,
+                targets=names,
+                include_ignored=include_ignored,
+                commit_guard=commit_guard,
+                profile=profile,
+                packs=packs,
+            )
 
     with transaction.exclusive(project.root, undo=not dry_run) as plan:
         setup = planned(plan)
@@ -81,6 +94,7 @@ def init(
             left_alone=setup.imported.left,
             changes=changes_json(setup.sync, diffs=False),
             user_hooks=written,
+            suggestion=setup.suggestion and asdict(setup.suggestion),
             findings=[finding.to_json() for finding in setup.findings],
         )
     else:
@@ -105,6 +119,10 @@ def _show_plan(setup: Setup) -> None:
     show.line(f"Lorimer in {setup.project.root}", bold=True)
     show.heading("Targets")
     show.table(list(setup.targets.items()))
+    if profile := setup.sync.harness.config["profile"]:
+        extensions = setup.sync.harness.config["extensions"]
+        show.heading("Profile")
+        show.line(f"  {profile}" + f", with {', '.join(extensions)}" * bool(extensions))
     if imported.read:
         show.heading(f"Import {plural(len(imported.read), 'file')} into {SOURCE}/")
         kinds = Counter(file.split("/")[1] for file in imported.created)
@@ -164,4 +182,8 @@ def _show_outcome(setup: Setup, *, applied: bool, written: list[str | None]) -> 
         show.line(
             f"Started in a subdirectory, {_titles(setup.offers)} would skip the hooks: see `lorimer init --user-hooks`."
         )
+    if suggestion := setup.suggestion:
+        stack = ", ".join(f"{name} (found in {file})" for name, file in suggestion.extensions.items())
+        extras = f", with {stack}" if stack else ""
+        show.line(f"Suggested: `lorimer init --profile {suggestion.profile}` adds ready-made rules and skills{extras}.")
     show.line("`lorimer doctor` checks that the guards are live.")

@@ -18,12 +18,24 @@ COMMANDS = {
         "doctor": "Fire the hooks, and find out why any would not run.",
         "uninstall": "Remove the hooks, or restore the repository as it was.",
     },
-    "Compile": {"sync": "Preview, apply or check every agent's files."},
+    "Compile": {
+        "sync": "Preview, apply or check every agent's files.",
+        "pack": "Add, update, remove and list shared packs of rules.",
+        "scaffold": "Create the project's missing docs for agents.",
+        "plugin": "Export the harness as a Claude Code plugin.",
+    },
     "Understand": {
         "explain": "Show a path's rules, what an agent loads, or how a command is graded.",
         "impact": "Show the files that depend on a change.",
     },
     "Audit": {"audit": "Check that the agents' instructions are still true."},
+    "Work": {
+        "plan": "Start, list and check plans; show or reset their templates.",
+        "handoff": "Write, show or check the note for the next agent session.",
+        "prompt": "Build a task's prompt within a token budget.",
+        "dispatch": "Run an agent on a task, in a worktree of its own.",
+        "worktree": "List, remove or prune the tasks' worktrees.",
+    },
     "Control": {
         "flags": "List and switch guards and features.",
         "approve": "Approve a call that a guard has denied.",

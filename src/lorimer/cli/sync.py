@@ -8,32 +8,78 @@ import click
 from lorimer.app.sync import Mode, run_sync
 from lorimer.cli import show
 from lorimer.core.errors import LorimerError
-from lorimer.core.project import Project
+from lorimer.core.finding import Finding
+from lorimer.core.project import Project, known_projects
 from lorimer.core.text import plural, some
+from lorimer.source.lock import LOCK
 from lorimer.sync import watch as watching
-from lorimer.sync.lock import LOCK
 from lorimer.sync.run import Sync
 
 
 @click.command()
-@click.argument("path", default=".", type=click.Path(exists=True, file_okay=False))
+@click.argument("paths", nargs=-1, type=click.Path(exists=True, file_okay=False))
+@click.option("--all-projects", is_flag=True, help="Every repository that you have set up.")
 @click.option("--apply", is_flag=True, help="Write the changes, all or none.")
-@click.option("--check", is_flag=True, help="Exit 1 if any output is stale, edited or orphaned.")
+@click.option("--check", is_flag=True, help="Exit 1 if any output is stale, edited, orphaned or over budget.")
 @click.option("--adopt", is_flag=True, help="Move edits of generated files into the source, then apply.")
 @click.option("--watch", is_flag=True, help="Apply whenever the source changes.")
 @click.option("--force", is_flag=True, help="With --apply: overwrite edits, after setting copies aside.")
 @show.format_option()
-def sync(path: str, apply: bool, check: bool, adopt: bool, watch: bool, force: bool, output: str) -> int:
-    """Compile .lorimer/ into every target's files. With no option, show what would change."""
+def sync(
+    paths: tuple[str, ...],
+    all_projects: bool,
+    apply: bool,
+    check: bool,
+    adopt: bool,
+    watch: bool,
+    force: bool,
+    output: str,
+) -> int:
+    """Compile .lorimer/ into every target's files. With no option, show what would change.
+
+    \b
+    lorimer sync --apply
+    lorimer sync --check ~/work/*/
+    """
     if check + (apply or adopt or watch) > 1 or (adopt and watch) or (force and (check or adopt or watch)):
         raise click.UsageError("Give one of --apply, --check, --adopt and --watch; --force goes with --apply.")
-    project = Project(path)
-    if watch:
-        return _watch(project, output)
+    projects = [Project(path) for path in paths or ["."] * (not all_projects)] + (
+        known_projects() if all_projects else []
+    )
     mode: Mode = "adopt" if adopt else "apply" if apply else "check" if check else "preview"
+    if len(projects) != 1 or all_projects:
+        if watch:
+            raise click.UsageError("--watch takes one repository.")
+        return _many(projects, mode, force, output)
+    if watch:
+        return _watch(projects[0], output)
     with show.working("Compiling"):
-        result = run_sync(project, mode, force=force)
+        result = run_sync(projects[0], mode, force=force)
     return _report(result, mode, output)
+
+
+def _many(projects: list[Project], mode: Mode, force: bool, output: str) -> int:
+    """One repository's fault does not stop the rest."""
+    rows: list[dict[str, Any]] = []
+    for project in {project.root: project for project in projects}.values():
+        if output == "text":
+            show.heading(project.root)
+        try:
+            result = run_sync(project, mode, force=force)
+            status = _report(result, mode, output) if output == "text" else _status(result, mode)
+            row = _as_json(result, mode) if output == "json" else {}
+        except (LorimerError, OSError) as error:
+            status, row = getattr(error, "exit_code", 2), {"error": str(error)}
+            show.line(str(error), "red", label="error: ", err=output == "json")
+        rows.append({"root": project.root, "status": status} | row)
+    failed = [str(row["root"]) for row in rows if row["status"]]
+    if output == "json":
+        show.as_json(mode=mode, projects=rows)
+    else:
+        show.heading(
+            f"{plural(len(rows), 'repository')}; " + (f"look at {some(failed)}." if failed else "no problems.")
+        )
+    return max((int(row["status"]) for row in rows), default=0)
 
 
 def _watch(project: Project, output: str) -> int:
@@ -62,15 +108,29 @@ def changes_json(result: Sync, *, diffs: bool) -> list[dict[str, Any]]:
     return rows
 
 
+def _errors(result: Sync) -> list[Finding]:
+    return [finding for finding in result.findings if finding.severity == "error"]
+
+
+def _status(result: Sync, mode: Mode) -> int:
+    return int(bool(_errors(result)) or (mode == "check" and bool(result.plan.changes)))
+
+
+def _as_json(result: Sync, mode: Mode) -> dict[str, Any]:
+    return {
+        "mode": mode,
+        "applied": mode in ("apply", "adopt") and not result.conflicts,
+        "in_sync": not result.plan.changes and not _errors(result),
+        "changes": changes_json(result, diffs=mode == "preview"),
+        "findings": [finding.to_json() for finding in result.findings],
+    }
+
+
 def _report(result: Sync, mode: Mode, output: str) -> int:
-    changes = result.plan.changes
-    errors = [finding for finding in result.findings if finding.severity == "error"]
+    changes, errors, status = result.plan.changes, _errors(result), _status(result, mode)
     applied = mode in ("apply", "adopt") and not result.conflicts
-    status = int(bool(errors) or (mode == "check" and bool(changes)))
     if output == "json":
-        rows = changes_json(result, diffs=mode == "preview")
-        found = [finding.to_json() for finding in result.findings]
-        show.as_json(mode=mode, applied=applied, in_sync=not changes and not errors, changes=rows, findings=found)
+        show.as_json(**_as_json(result, mode))
         return status
     if mode == "preview":
         for change in changes:
@@ -85,7 +145,11 @@ def _report(result: Sync, mode: Mode, output: str) -> int:
     show.findings(errors if mode == "check" or (applied and not changes) else result.findings)
     count = plural(len(changes), "file")
     if errors:
-        show.line(f"{plural(len(errors), 'conflict')}." + " Nothing was written." * (mode != "check"), "red")
+        show.line(
+            f"{plural(len(errors), 'conflict' if result.conflicts else 'problem')}."
+            + " Nothing was written." * (mode != "check"),
+            "red",
+        )
     elif not changes:
         show.line("Everything is up to date.", "green")
     elif applied:

@@ -33,6 +33,15 @@ def read_json(path: str) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
+def stamp(path: str) -> tuple[int, int] | None:
+    """Changes when a file does."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
+
+
 def make_private_folder(path: str) -> None:
     if not os.path.isdir(path):
         if os.path.dirname(path) != path:

@@ -48,6 +48,7 @@ FLAGS = {
         Flag("lint_gate", False, _WRITES, "Checkers run after each write, with a circuit breaker", guard=False),
         Flag("verification", False, (*_WRITES, STOP), "A reminder on committing or stopping unchecked"),
         Flag("context_monitor", True, (AFTER_TOOL, COMPACTED), "Advice to hand off as the context fills"),
+        Flag("progressive_disclosure", True, (), "`prompt` and `dispatch` keep to a token budget", guard=False),
     )
 }
 

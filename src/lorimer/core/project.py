@@ -6,7 +6,7 @@ import os
 
 from lorimer.core.clock import timestamp
 from lorimer.core.digest import digest
-from lorimer.core.files import read_bytes, write_json
+from lorimer.core.files import read_bytes, read_json, write_json
 
 SOURCE = ".lorimer"
 
@@ -115,3 +115,12 @@ class Project:
     def mark_set_up(self) -> None:
         if not self.is_set_up:
             write_json(os.path.join(self.state, "setup.json"), {"schema": 1, "root": self.identity, "at": timestamp()})
+
+
+def known_projects() -> list[Project]:
+    """The repositories that this user has set up, and that are still there."""
+    folder = os.path.join(state_home(), "repos")
+    names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
+    roots = (read_json(os.path.join(folder, name, "setup.json")).get("root") for name in names)
+    projects = (Project(root, exact=True) for root in roots if isinstance(root, str) and os.path.isdir(root))
+    return [project for project in projects if project.has_source]

@@ -20,6 +20,8 @@ _MARGIN_BYTES = 600
 
 def _unseen(call: Call) -> list[dict[str, Any]]:
     rules = {rule["key"]: rule for path in call.project_writes for rule in call.rules.for_path(path) if rule["scoped"]}
+    agent_type = str(call.event.payload.get("agent_type") or "")
+    rules = {key: rule for key, rule in rules.items() if call.rules.is_for(rule, agent_type)}
     for key in call.context.rows("seen") if rules else ():
         rules.pop(key, None)
     for sent in call.context.rows("sent") if rules else ():

@@ -1,22 +1,36 @@
 """Builds the policy from the source. This is the slow path, and may import what it likes."""
 
+import os
+from collections.abc import Callable
 from typing import Any
 
 from lorimer.core import globs
 from lorimer.core.digest import digest
 from lorimer.core.errors import LorimerError
-from lorimer.core.plan import Plan
+from lorimer.core.plan import Blob, Plan
 from lorimer.core.project import SOURCE, Project
-from lorimer.source.config import SETTINGS, parse_config
-from lorimer.source.load import read_text, read_through, walk
+from lorimer.source.blocks import Block
+from lorimer.source.compose import Composition, open_packs
+from lorimer.source.config import CONFIG, SETTINGS, parse_config
+from lorimer.source.files import read_text, read_through, walk
+from lorimer.source.load import parse_agent
+from lorimer.source.packs import PACKS
+from lorimer.source.parts import split_rule
 from lorimer.source.rules import parse_rule, tidy_pattern
 
+_RULES = f"{SOURCE}/rules"
+_KINDS = ("rules", "agents")
 
-def compile_policy(config: bytes | None, previous: dict[str, Any], *, trusted: bool) -> dict[str, Any]:
+
+def compile_policy(
+    project: Project, config: bytes | None, previous: dict[str, Any], *, trusted: bool
+) -> dict[str, Any]:
     defaults = {key: setting.default for key, setting in SETTINGS.items()}
     try:
-        values, notice = parse_config(config or b"").values, ""
-        good = values
+        parsed, plan = parse_config(config or b""), Plan(project.root)
+        parsed = Composition(plan, parsed, open_packs(plan, parsed)).config if parsed["packs"] else parsed
+        values = good = parsed.values
+        notice = ""
     except LorimerError as error:
         stored = previous.get("good")
         values = good = stored if isinstance(stored, dict) else {}
@@ -35,32 +49,55 @@ def _tightening(defaults: dict[str, Any], values: dict[str, Any]) -> dict[str, A
     return {key: defaults[key] + values[key] if isinstance(values[key], list) else values[key] for key in adding}
 
 
+def _texts(plan: Plan) -> tuple[list[Block], Callable[[Block], str], str]:
+    """The rules and subagents in force. When the packs cannot be composed, the project's own, and the reason."""
+    try:
+        composition = Composition.of(plan)
+        return composition.blocks(_KINDS), composition.text, ""
+    except LorimerError as error:
+        problem = str(error) if os.path.exists(plan.absolute(CONFIG)) else ""
+    blocks = []
+    for file in (file for file in walk(plan, _RULES) if file.lower().endswith((".md", ".mdc", ".markdown"))):
+        name = file[len(_RULES) + 1 :]
+        blocks.append(Block("rules", name.rpartition(".")[0], _RULES, name, {}))
+    return blocks, lambda block: read_text(read_through(plan, block.file) or Blob(), block.file), problem
+
+
 def compile_rules(
     project: Project, previous: dict[str, Any], old_texts: dict[str, Any]
 ) -> tuple[dict[str, Any], dict[str, str]]:
     """The index, with rules grouped by their globs, and the texts. A broken rule file keeps its last good form."""
-    plan, folder = Plan(project.root), f"{SOURCE}/rules"
+    blocks, text_of, problem = _texts(Plan(project.root))
     last_good = {rule["file"]: (pairs, rule) for pairs, rules in previous.get("groups") or [] for rule in rules}
     groups: dict[tuple[tuple[str, str], ...], list[dict[str, Any]]] = {}
-    texts, problems = {}, []
-    for file in (file for file in walk(plan, folder) if file.lower().endswith((".md", ".mdc", ".markdown"))):
+    texts, agents = {}, previous.get("agents", {}) if problem else {}
+    broken = [file for file in last_good if problem and file.startswith(f"{PACKS}/")]
+    problems = [f"{problem} Until then, the packs' last good rules are in force."] * bool(broken)
+    for block in blocks:
         try:
-            blob = read_through(plan, file)
-            rule = parse_rule(
-                file[len(folder) + 1 :].rpartition(".")[0], file, read_text(blob, file) if blob else "", []
-            )
+            if block.kind == "agents":
+                agent = parse_agent(block, text_of(block))
+                agents |= {} if agent.required_rules is None else {agent.name: list(agent.required_rules)}
+                continue
+            rule = split_rule(parse_rule(block.slug, block.file, text_of(block), []))[0]
         except LorimerError as error:
             problems.append(f"{error} Until then, its last good form is in force.")
-            if file in last_good:
-                pairs, entry = last_good[file]
-                groups.setdefault(tuple((glob, word) for glob, word in pairs), []).append(entry)
-                texts[entry["key"]] = old_texts.get(entry["key"], "")
+            broken += [block.file] * (block.file in last_good)
             continue
         if rule.load == "paths" or rule.forbid:
             rooted = [glob.lower() for glob in globs.rooted_all(rule.paths or ["**"])]
             key = digest(f"{rule.slug}\0{rule.body}", 6)
-            entry = {"slug": rule.slug, "file": file, "key": key, "scoped": rule.load == "paths" and bool(rule.body)}
+            entry = {
+                "slug": rule.slug,
+                "file": rule.file,
+                "key": key,
+                "scoped": rule.load == "paths" and bool(rule.body),
+            }
             entry["forbid"] = [[forbid.pattern, forbid.message] for forbid in rule.forbid]
+            entry["phases"] = [] if rule.critical else list(rule.phases)
             groups.setdefault(tuple((glob, globs.required_text(glob)) for glob in rooted), []).append(entry)
             texts[key] = rule.body
-    return {"groups": list(groups.items()), "problems": problems}, texts
+    for pairs, entry in map(last_good.__getitem__, broken):
+        groups.setdefault(tuple((glob, word) for glob, word in pairs), []).append(entry)
+        texts[entry["key"]] = old_texts.get(entry["key"], "")
+    return {"groups": list(groups.items()), "agents": agents, "problems": problems}, texts

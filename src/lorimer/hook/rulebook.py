@@ -6,13 +6,15 @@ import os
 
 from lorimer import __version__
 from lorimer.core.digest import digest
-from lorimer.core.files import read_json, write_json
+from lorimer.core.files import read_json, stamp, write_json
 from lorimer.core.project import SOURCE, Project
 from lorimer.core.wildcard import match_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+PHASE = "LORIMER_PHASE"
 
 
 def _stamps(folder: str) -> list[object]:
@@ -30,7 +32,7 @@ def _stamps(folder: str) -> list[object]:
 
 
 class Rulebook:
-    """Each rule is a dictionary: `slug`, `file`, `key` (which changes with its text), `scoped` and `forbid`."""
+    """Each rule is a dictionary: `slug`, `file`, `key` (which changes with its text), `scoped`, `phases`, `forbid`."""
 
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -40,9 +42,13 @@ class Rulebook:
     @property
     def index(self) -> dict[str, Any]:
         if self._index is None:
-            signature = digest(f"{__version__} {_stamps(self.project.path(f'{SOURCE}/rules'))}")
+            source = self.project.path(SOURCE)
+            folders = [_stamps(os.path.join(source, name)) for name in ("rules", "agents", "profiles")]
+            files = [stamp(os.path.join(source, name)) for name in ("config.toml", "lock.json")]
+            signature = digest(f"{__version__} {folders} {files}")
             self._index = read_json(self.project.worktree_state("rules.json"))
-            if self._index.get("signature") != signature or not isinstance(self._index.get("groups"), list):
+            is_stale = self._index.get("signature") != signature or "/packs/" in str(self._index.get("problems"))
+            if is_stale or not isinstance(self._index.get("groups"), list):
                 self._compile(signature)
         return self._index
 
@@ -73,6 +79,12 @@ class Rulebook:
             if not next(matching, "!").startswith("!"):
                 found += rules
         return found
+
+    def is_for(self, rule: dict[str, Any], agent_type: str) -> bool:
+        """Whether a rule is delivered in the phase that the agent was started in, and to this kind of subagent."""
+        phase, required = os.environ.get(PHASE, "").lower(), self.index.get("agents", {}).get(agent_type)
+        in_phase = phase not in ("plan", "implement", "review") or phase in (rule.get("phases") or [phase])
+        return in_phase and (required is None or rule["slug"] in required)
 
     def text(self, rule: dict[str, Any]) -> str:
         if self._texts is None:

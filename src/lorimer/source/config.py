@@ -14,6 +14,8 @@ from lorimer.core.text import decode
 
 CONFIG = f"{SOURCE}/config.toml"
 SCHEMA = 1
+PACK_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
+UNITS = ("lines", "bytes", "tokens")
 
 
 @dataclass(frozen=True)
@@ -33,10 +35,6 @@ def _is_strings(value: object) -> bool:
 
 def _check_lists(table: dict[str, Any]) -> str:
     return "" if all(map(_is_strings, table.values())) else "should hold a list of strings for each name"
-
-
-def _check_deliver(value: str) -> str:
-    return "" if value in ("inline", "read") else 'should be "inline" or "read"'
 
 
 def _tables(required: str, optional: str) -> Callable[[list[Any]], str]:
@@ -67,9 +65,43 @@ def _check_rules(rules: list[Any]) -> str:
     return ""
 
 
+def _check_packs(packs: dict[str, Any]) -> str:
+    for name, pack in packs.items():
+        if not PACK_NAME.fullmatch(name):
+            return f"has the name `{name}`, which should be lower-case letters, digits and hyphens"
+        packs[name] = {"source": pack} if isinstance(pack, str) else pack
+    return _tables("source", "ref path")(list(packs.values()))
+
+
+def check_variables(variables: dict[str, Any]) -> str:
+    for name, value in variables.items():
+        if not isinstance(value, (str, int, float)) or "\n" in str(value):
+            return f"has `{name}`, which should be one line of text"
+    return ""
+
+
+def _check_budgets(budgets: dict[str, Any]) -> str:
+    tables = [value for value in budgets.values() if isinstance(value, dict)]
+    limits = [pair for table in (budgets, *tables) for pair in table.items() if not isinstance(pair[1], dict)]
+    fine = all(unit in UNITS and type(limit) is int and limit > 0 for unit, limit in limits)
+    return "" if fine else "takes `lines`, `bytes` and `tokens` as positive numbers, for every host or under one's name"
+
+
+def _one_of(*choices: str) -> Callable[[str], str]:
+    return lambda value: "" if value in choices else "should be " + " or ".join(f'"{choice}"' for choice in choices)
+
+
 SETTINGS = {
     "schema": Setting(SCHEMA, "The version of this file's format."),
     "targets": Setting([], "The agents to write files for."),
+    "packs": Setting({}, "Each pack's `source`, and perhaps `ref` and `path`.", check=_check_packs),
+    "profile": Setting("", "The profile that chooses the packs' blocks."),
+    "blocks": Setting([], "Blocks to use besides the profile's."),
+    "extensions": Setting([], "Stack extensions to use besides the profile's."),
+    "disable": Setting([], "Blocks and extensions to leave out."),
+    "variables": Setting({}, "Values for `{{ name }}`.", check=check_variables),
+    "mode": Setting("team", "The working mode.", check=_one_of("solo", "team", "production")),
+    "budgets": Setting({}, "The most always-on `lines`, `bytes` and `tokens`.", check=_check_budgets),
     "sync.keep": Setting([], "Files, or settings entries as `file#name`, that sync never writes."),
     "guards.protected_branches": Setting(["main", "master"], "Branch names; `*` is a wildcard.", tightens=True),
     "guards.strict": Setting(False, "Deny a tool call when the hook crashes or runs out of time.", tightens=True),
@@ -80,7 +112,7 @@ SETTINGS = {
     "guards.regenerable": Setting([], "Paths that can be made again.", globs=True),
     "guards.secret_exceptions": Setting([], "Paths that the secret guard does not read.", globs=True),
     "rules.deliver": Setting(
-        "inline", "Whether a denial carries rules' text, or lists their files.", check=_check_deliver
+        "inline", "Whether a denial carries rules' text, or lists their files.", check=_one_of("inline", "read")
     ),
     "lint.checkers": Setting([], "The project's own checkers.", check=_tables("command paths", "name severity")),
     "lint.timeout_seconds": Setting(30, "How long one checker may take."),
@@ -114,6 +146,7 @@ class Config:
     values: dict[str, Any] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
     text: str = ""
+    file: str = CONFIG
 
     def __getitem__(self, key: str) -> Any:
         return self.values.get(key, SETTINGS[key].default)
@@ -140,24 +173,24 @@ def parse_toml(text: str, file: str) -> dict[str, Any]:
 
 def parse_config(data: bytes) -> Config:
     config = Config(text=decode(data, CONFIG))
-    _read_table(config, parse_toml(config.text, CONFIG), "")
+    read_table(config, parse_toml(config.text, CONFIG))
     if config["schema"] > SCHEMA:
         message = f"has schema {config['schema']}, and this version reads up to {SCHEMA}"
         raise LorimerError(message, file=CONFIG, line=config.line_of("schema"), remedy="Upgrade Lorimer.")
     return config
 
 
-def _read_table(config: Config, table: dict[str, Any], prefix: str) -> None:
+def read_table(config: Config, table: dict[str, Any], prefix: str = "") -> None:
     for name, value in table.items():
         key = _ALIASES.get(prefix + name, prefix + name)
         if key in SETTINGS:
             value = _checked(config, key, value)
             config.values[key] = value or config.values.get(key, value)
         elif isinstance(value, dict):
-            _read_table(config, value, key + ".")
+            read_table(config, value, key + ".")
         else:
             message, remedy = f"unknown setting `{key}` is ignored", did_you_mean(key, SETTINGS)
-            config.findings.append(Finding("source", "advice", message, CONFIG, config.line_of(key), remedy))
+            config.findings.append(Finding("source", "advice", message, config.file, config.line_of(key), remedy))
 
 
 def _checked(config: Config, key: str, value: Any) -> Any:
@@ -171,5 +204,5 @@ def _checked(config: Config, key: str, value: Any) -> Any:
         or (kind is int and value < 0)
     )
     if problem := f"should be {_KINDS[kind]}" if wrong else check and check(value):
-        raise LorimerError(f"`{key}` {problem}", file=CONFIG, line=config.line_of(key))
+        raise LorimerError(f"`{key}` {problem}", file=config.file, line=config.line_of(key))
     return value

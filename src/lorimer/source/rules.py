@@ -8,9 +8,10 @@ from lorimer.core import frontmatter, globs
 from lorimer.core.errors import LorimerError
 from lorimer.core.finding import Finding
 from lorimer.source.config import did_you_mean
-from lorimer.source.model import LOADS, Forbid, Load, Rule
+from lorimer.source.model import LOADS, PHASES, Forbid, Load, Rule
 
-KEYS = ("description", "load", "paths", "folder", "forbid", "critical", "hosts", "name")
+KEYS: tuple[str, ...] = ("description", "load", "paths", "folder", "forbid", "critical", "hosts", "name")
+KEYS += ("phases", "roles", "keywords", "domain")
 _PATH_KEYS = ("paths", "globs", "applyTo", "path")
 
 
@@ -30,7 +31,16 @@ def parse_rule(slug: str, file: str, text: str, findings: list[Finding]) -> Rule
     rule.load = _load(rule)
     rule.forbid = _forbid(rule)
     rule.critical = frontmatter.truthy(meta.get("critical"))
+    rule.phases, rule.roles = (tuple(name.lower() for name in names(meta.get(key))) for key in ("phases", "roles"))
+    if unknown := next((phase for phase in rule.phases if phase not in PHASES), None):
+        raise _error(rule, "phases", f"`{unknown}` is not a phase", f"Use {', '.join(PHASES)}.")
     return rule
+
+
+def names(value: object) -> list[str]:
+    """A list, or a string with commas."""
+    parts = value if isinstance(value, list) else str(value or "").strip("[] ").split(",")
+    return [name for part in parts if (name := str(part).strip(" \"'"))]
 
 
 def _error(rule: Rule, key: str, message: str, remedy: str = "") -> LorimerError:

@@ -4,7 +4,7 @@ from lorimer.core.finding import Finding
 from lorimer.core.plan import Plan
 from lorimer.core.text import some
 from lorimer.hosts.model import Channel, Host
-from lorimer.source.model import Harness, Item, Rule
+from lorimer.source.model import Agent, Harness, Item, Rule
 from lorimer.sync.includes import Includes
 from lorimer.sync.index import Listed
 from lorimer.sync.links import real_folder
@@ -21,6 +21,8 @@ class Build:
         self.router = Router(hosts, self.folders.__getitem__)
         self.includes = Includes(plan)
         self.listed: dict[str, Listed] = {}
+        self.parts: dict[str, Listed] = {}
+        """The on-demand parts of rules, with the names of their skills."""
         self.index_readers: set[Host] = set()
         self._remarks: dict[tuple[str, str], list[str]] = {}
         self._blocks: dict[str, list[Block]] = {}
@@ -29,8 +31,13 @@ class Build:
         if item.file not in self._blocks:
             rule = isinstance(item, Rule) and item
             blocks = self.includes.blocks(item.file, item.body, rule.folder, set()) if rule else None
-            self._blocks[item.file] = blocks or [Block(item.file, item.body)]
+            self._blocks[item.file] = (blocks or [Block(item.file, item.body)]) + self._required(item)
         return self._blocks[item.file]
+
+    def _required(self, item: Item) -> list[Block]:
+        slugs = item.required_rules or () if isinstance(item, Agent) else ()
+        rules = {rule.file: rule for slug in slugs for rule in self.harness.with_parts(slug) if rule.body}
+        return [block for rule in rules.values() for block in self.blocks(rule)]
 
     def add(self, *outputs: Output) -> None:
         for output in outputs:
@@ -40,6 +47,8 @@ class Build:
         self.result.deliveries += [Delivery(host.name, source, path, when, listing) for host in hosts]
 
     def list_in_index(self, hosts: list[Host], item: Item, skill: str = "") -> None:
+        if isinstance(item, Rule) and item.part_of:
+            return  # the routing table has it
         if hosts and (skill or item.file not in self.listed):
             self.listed[item.file] = Listed(item, skill)
         self.index_readers.update(hosts)

@@ -14,8 +14,8 @@ from lorimer.hosts.hooks import HOOK_FILES, judged_group, opencode_shim
 from lorimer.hosts.model import Channel, Host
 from lorimer.hosts.table import find_hosts
 from lorimer.source.config import CONFIG
-from lorimer.source.load import MCP
 from lorimer.source.model import Harness
+from lorimer.source.servers import MCP
 from lorimer.sync.build import Build
 from lorimer.sync.items import ItemCompiler
 from lorimer.sync.links import link_target

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from lorimer.source.model import Item, Rule
-from lorimer.sync.output import INDEX, Block
+from lorimer.sync.output import INDEX, ROUTES, Block
 
 FULL_INDEX = ".agents/rule-index.md"
 _INTRO = (
@@ -12,8 +12,12 @@ _INTRO = (
     "Unless it is already in your context, read a rule before you change a file that matches it, or start the task "
     "that it describes. Use the skill of that name, or read `.lorimer/rules/NAME.md`.\n"
 )
+_ROUTES = "## Skills to use first\n\n| When | Use the skill |\n|---|---|"
 _WRITTEN = re.compile(
-    re.escape(_INTRO) + r"(?:\n- (?:More rules apply than fit here\.|[a-z0-9/_-]+: |.+?(?: \(`\.lorimer/|: `)).*)+"
+    re.escape(_INTRO)
+    + r"(?:\n- (?:More rules apply than fit here\.|[a-z0-9/_-]+: |.+?(?: \(`\.lorimer/|: `)).*)+|"
+    + re.escape(_ROUTES)
+    + r"(?:\n\|.*)+"
 )
 
 
@@ -52,3 +56,9 @@ def index_blocks(listed: list[Listed], room: int | None) -> tuple[Block, Block |
             break
         kept.append(line)
     return Block(INDEX, "\n".join([_INTRO, pointer, *kept])), whole
+
+
+def routing_table(parts: list[Listed]) -> Block:
+    """When to load each on-demand part of a rule."""
+    rows = ("| {} | `{}` |".format(part.item.description.replace("|", "\\|"), part.skill) for part in parts)
+    return Block(ROUTES, "\n".join([_ROUTES, *rows]))

@@ -10,6 +10,7 @@ from lorimer.hosts.model import Channel, Host, Need
 from lorimer.source.model import Item, Rule, Skill
 from lorimer.sync import skills
 from lorimer.sync.build import Build
+from lorimer.sync.index import Listed
 from lorimer.sync.output import Output, When, render
 from lorimer.sync.routes import Route
 
@@ -36,7 +37,7 @@ class ItemCompiler:
     def run(self) -> None:
         harness = self.build.harness
         for rule in harness.rules:
-            if rule.load != "always":
+            if rule.load != "always" and not rule.is_hollow:
                 self._item(rule, "folder" if rule.folder and rule.load == "paths" else rule.load)
         for skill in harness.skills:
             self._skill(skill)
@@ -54,7 +55,10 @@ class ItemCompiler:
         for channel in route.channels:
             if channel.kind in BY_KIND:
                 self._file(item, need, route, channel)
-        if need in ("paths", "folder", "demand"):
+        if isinstance(item, Rule) and item.part_of:
+            if route.channels:
+                build.parts.setdefault(item.file, Listed(item, item.slug))
+        elif need in ("paths", "folder", "demand"):
             unserved = [host for host in route.unserved if not route.seen[host]]
             build.list_in_index(unserved, item)
             build.deliver(unserved, item.file, item.file, "index")
@@ -91,6 +95,8 @@ class ItemCompiler:
         if twin is None or twin.manual:
             name = self._free_name(skills.skill_name(item.slug), "command" if need == "commands" else "rules")
             skill = skills.dressed(item, name, manual=manual)
+            if isinstance(item, Rule) and item.part_of:
+                self.build.parts[item.file] = Listed(item, name)
             for channel in channels:
                 self._write_skill(skill, [item], route, channel, name, {})
             if need == "commands" and (keys := [key for key in ("allowed-tools", "model") if key in item.meta]):

@@ -15,7 +15,7 @@ from lorimer.core.plan import Blob, Plan
 from lorimer.core.text import load
 from lorimer.hosts.formats import mcp
 from lorimer.hosts.table import HOSTS
-from lorimer.sync.lock import Lock
+from lorimer.source.lock import Lock
 from lorimer.sync.output import MARKER_BYTES, Compiled, Entry, Output, is_kept
 from lorimer.sync.settings import Settings, open_settings, value_digest
 

@@ -8,7 +8,7 @@ from lorimer.hosts.model import Channel, Host
 from lorimer.hosts.table import AGENTS_MD
 from lorimer.source.model import Item, Rule
 from lorimer.sync.build import Build
-from lorimer.sync.index import FULL_INDEX, index_blocks
+from lorimer.sync.index import FULL_INDEX, index_blocks, routing_table
 from lorimer.sync.links import link_target
 from lorimer.sync.output import Block, Entry, Output, render
 from lorimer.sync.routes import Route
@@ -28,16 +28,22 @@ def _rule_blocks(build: Build, rules: list[Rule]) -> list[Block]:
 
 def compile_roots(build: Build) -> None:
     deepest = _folders(build)
-    rules = [rule for rule in build.harness.rules if rule.load == "always"]
-    blocks = _rule_blocks(build, rules)
-    route = build.router.route("always")
-    size = len(render(blocks).encode()) + 1 + deepest
-    index = _index(build, size)
+    harness, route = build.harness, build.router.route("always")
+    rules = [rule for rule in harness.rules if rule.load == "always" and not rule.is_hollow]
+    lean = _rule_blocks(build, rules) + [routing_table(list(build.parts.values()))] * bool(build.parts)
+    parts = [rule for rule in harness.rules if rule.part_of]
+    whole = (
+        _rule_blocks(build, [rule for rule in harness.rules if rule.part_of or (rule.load == "always" and rule.body)])
+        if parts
+        else lean
+    )
+    unable = [host for host in build.result.hosts if parts and not host.demand and host.always[0].format != "plain"]
+    index = _index(build, len(render(whole if unable else lean).encode()) + 1 + deepest)
     for channel in route.channels:
         if channel.format == "plain":
-            _plain(build, channel, route.channels[channel], blocks)
+            _plain(build, channel, route.channels[channel], whole)
     ordinary = [channel for channel in route.channels if channel.format != "plain"]
-    if not ordinary or not (blocks or index):
+    if not ordinary or not (whole or index):
         return
     if any(channel.format == "pointer" for channel in ordinary):
         ordinary = list(dict.fromkeys([AGENTS_MD, *ordinary]))
@@ -45,7 +51,13 @@ def compile_roots(build: Build) -> None:
     alike = any(len(channels) > 1 for channels in route.seen.values()) or _has_links(build.plan, ordinary)
     for channel in ordinary:
         wanted = alike or channel == AGENTS_MD or build.index_readers & set(route.readers(channel))
-        content = blocks + index * bool(wanted)
+        needs_whole = unable and (alike or set(unable) & set(route.readers(channel)))
+        content = (whole if needs_whole else lean) + index * bool(wanted)
+        for part in parts if needs_whole else ():
+            build.deliver(route.readers(channel), part.file, channel.path, "start")
+        if needs_whole:
+            others = [host for host in route.readers(channel) if host not in unable]
+            build.remark(others, f"gets on-demand parts at the start, from a file that {unable[0].name} needs whole")
         if content:
             build.add(
                 _pointer(channel.path, "AGENTS.md") if channel.format == "pointer" else _output(channel.path, content)
@@ -141,7 +153,10 @@ def _check_roots(build: Build, route: Route) -> None:
 def _plain(build: Build, channel: Channel, hosts: list[Host], always: list[Block]) -> None:
     """One file with everything, each scoped part under a line that says when it applies."""
     harness = build.harness
-    scoped: list[Item] = [*(rule for rule in harness.rules if rule.load != "always"), *harness.skills]
+    scoped: list[Item] = [
+        *(rule for rule in harness.rules if rule.load != "always" and not rule.part_of),
+        *harness.skills,
+    ]
     blocks = list(always)
     for item in scoped:
         if isinstance(item, Rule) and item.load == "paths":
@@ -156,7 +171,7 @@ def _plain(build: Build, channel: Channel, hosts: list[Host], always: list[Block
         ]
     if blocks:
         build.add(_output(channel.path, blocks))
-    for item in [*(rule for rule in harness.rules if rule.load == "always"), *scoped]:
+    for item in [*(rule for rule in harness.rules if rule.load == "always" or rule.part_of), *scoped]:
         build.deliver(hosts, item.file, channel.path, "start")
     for item in [*harness.commands, *harness.agents]:
         build.remark(hosts, "has no commands or subagents", item.slug)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from lorimer.core import transaction
 from lorimer.core.errors import ConflictError
@@ -9,12 +10,15 @@ from lorimer.core.finding import Finding
 from lorimer.core.plan import Change, Plan
 from lorimer.core.project import Project
 from lorimer.core.text import plural
+from lorimer.source.config import PACK_NAME
+from lorimer.source.files import files_under
 from lorimer.source.load import load_harness
+from lorimer.source.lock import Lock, read_lock, write_lock
 from lorimer.source.model import Harness
+from lorimer.source.packs import PACKS, pack_hash, write_copy
 from lorimer.sync.adopt import Adopter
 from lorimer.sync.backup import Backup, set_aside
 from lorimer.sync.compile import compile_harness
-from lorimer.sync.lock import Lock, read_lock, write_lock
 from lorimer.sync.output import Compiled
 from lorimer.sync.reconcile import Conflict, Reconciler
 from lorimer.sync.secrets import without_secrets
@@ -62,17 +66,31 @@ def plan_sync(plan: Plan, lock: Lock | None = None, *, force: bool = False, abso
     compiled = compile_harness(plan, harness)
     lock = read_lock(plan) if lock is None else lock
     done = Reconciler(plan, compiled, lock, force, absorbed or set()).run()
+    done.new.packs = _keep_packs(plan, harness, lock)
     if not done.conflicts:
         write_lock(plan, done.new)
     findings = [conflict.finding() for conflict in done.conflicts] + compiled.findings + done.findings
     return Sync(plan, harness, compiled, lock, done.new, done.conflicts, findings, done.overridden)
 
 
+def _keep_packs(plan: Plan, harness: Harness, lock: Lock) -> dict[str, dict[str, Any]]:
+    """Copy in a built-in pack on its first use, and remove the untouched copy of one that is no longer used."""
+    pins = {pack.name: pack.pin for pack in harness.packs}
+    for pack in (pack for pack in harness.packs if pack.fresh):
+        write_copy(plan, pack.name, pack.files)
+    for name, pin in lock.packs.items():
+        if name not in pins and PACK_NAME.fullmatch(name):
+            is_untouched = pack_hash(files_under(plan, f"{PACKS}/{name}")) == pin["hash"]
+            if is_untouched:
+                write_copy(plan, name, {})
+    return pins
+
+
 def plan_adoption(plan: Plan) -> Sync:
     """Move edits into the source, then sync from it."""
     survey = plan_sync(Plan(plan.root))
     # The new plan takes its view of the edited files now, so that a further edit stops the apply.
-    absorbed = Adopter(plan, survey.compiled, survey.lock).adopt(survey.conflicts)
+    absorbed = Adopter(plan, survey.harness, survey.compiled, survey.lock).adopt(survey.conflicts)
     adopted = [change.path for change in plan.changes]
     sync = plan_sync(plan, absorbed=absorbed)
     sync.adopted = adopted

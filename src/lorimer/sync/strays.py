@@ -7,8 +7,8 @@ from lorimer.core.finding import Finding
 from lorimer.core.plan import Plan
 from lorimer.core.project import SOURCE
 from lorimer.hosts.discover import why_not
+from lorimer.source.lock import Lock
 from lorimer.sync.importer.scan import listed_files
-from lorimer.sync.lock import Lock
 from lorimer.sync.output import MARKER, MARKER_BYTES, Compiled, is_kept
 
 

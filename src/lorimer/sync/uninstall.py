@@ -10,10 +10,10 @@ from lorimer.core.project import SOURCE, Project
 from lorimer.core.text import load
 from lorimer.hosts.hooks import HOOK_FILES
 from lorimer.hosts.table import CHANNELS
-from lorimer.source.load import walk
+from lorimer.source.files import walk
+from lorimer.source.lock import LOCK, Lock, read_lock, write_lock
 from lorimer.sync.backup import Backup
 from lorimer.sync.compile import hook_entries
-from lorimer.sync.lock import LOCK, Lock, read_lock, write_lock
 from lorimer.sync.output import MARKER, MARKER_BYTES
 from lorimer.sync.reconcile import blob_digest, recorded_entry
 from lorimer.sync.settings import open_settings
@@ -50,7 +50,7 @@ def plan_uninstall(plan: Plan) -> Removal:
     """Remove the hooks and the markers. The lock remembers these files as imported, so `init` can come back."""
     lock = read_lock(plan)
     _remove_hooks(plan)
-    released = Lock(imported=dict(lock.imported), others=lock.others)
+    released = Lock(imported=dict(lock.imported), packs=lock.packs, others=lock.others)
     for path, record in lock.files.items():
         blob = plan.read(path) if plan.locate(path) == path and os.path.isfile(plan.absolute(path)) else None
         if blob is None or blob.link:

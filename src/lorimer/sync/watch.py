@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 
 from lorimer.core.plan import Plan
 from lorimer.core.project import SOURCE
-from lorimer.source.load import walk
-from lorimer.sync.lock import LOCK
+from lorimer.source.files import walk
+from lorimer.source.lock import LOCK
 
 INTERVAL_SECONDS = 0.25
 

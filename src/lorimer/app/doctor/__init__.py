@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from lorimer.app import user_hooks
 from lorimer.app.doctor import firing, settings, trust
 from lorimer.app.doctor.context import Context
+from lorimer.app.doctor.profiles import Coverage, survey, without_their_stack
 from lorimer.app.sync import activate
 from lorimer.core import git, transaction
 from lorimer.core.errors import LorimerError
@@ -15,8 +16,9 @@ from lorimer.core.project import SOURCE, Project
 from lorimer.core.text import plural, some
 from lorimer.hook import launcher
 from lorimer.hosts.hooks import find_ours, opencode_shim
-from lorimer.source.load import walk
+from lorimer.source.files import walk
 from lorimer.sync.backup import Backup
+from lorimer.sync.budgets import over_budget
 from lorimer.sync.compile import hook_entries
 from lorimer.sync.run import Sync, plan_sync
 from lorimer.sync.settings import JsonSettings
@@ -31,6 +33,8 @@ class Diagnosis:
     fired: dict[str, int] = field(default_factory=dict)
     """How many hooks answered, by file."""
     fixed: list[str] = field(default_factory=list)
+    profiles: list[Coverage] = field(default_factory=list)
+    blocks: list[str] = field(default_factory=list)
 
 
 def diagnose(project: Project, *, fix: bool = False, user_scope: bool = False) -> Diagnosis:
@@ -41,7 +45,8 @@ def diagnose(project: Project, *, fix: bool = False, user_scope: bool = False) -
     if fix:
         result.fixed = _fix(context, user_scope=user_scope)
     try:
-        result.findings += _drift(project, plan_sync(Plan(project.root)))
+        result.profiles, result.blocks = survey(Plan(project.root), result.findings)
+        result.findings += _drift(project, plan_sync(Plan(project.root))) + without_their_stack(Plan(project.root))
     except LorimerError as error:
         result.findings.append(Finding("source", "error", error.message, error.file, error.line, error.remedy))
     result.findings += [*_installation(project), *_flags(project), *settings.check(context), *trust.check(context)]
@@ -71,7 +76,7 @@ def ignored_outputs(project: Project, sync: Sync) -> list[Finding]:
 
 def _drift(project: Project, sync: Sync) -> list[Finding]:
     found = [finding for finding in sync.findings if finding.check != "unsupported"] + ignored_outputs(project, sync)
-    found += find_strays(sync.plan, sync.compiled, sync.lock)
+    found += find_strays(sync.plan, sync.compiled, sync.lock) + over_budget(sync, "advice")
     if stale := [change.path for change in sync.plan.changes]:
         message = f"out of date: {some(stale)}"
         found.append(Finding("stale", "error", message, remedy="Run `lorimer sync --apply`."))

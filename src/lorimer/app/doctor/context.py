@@ -7,11 +7,13 @@ from typing import Any
 from lorimer.core import files, jsonc
 from lorimer.core.errors import LorimerError
 from lorimer.core.finding import Finding
+from lorimer.core.plan import Plan
 from lorimer.core.project import Project
 from lorimer.core.text import decode
 from lorimer.hosts.model import Channel
 from lorimer.hosts.table import find_hosts
-from lorimer.source.config import CONFIG, parse_config
+from lorimer.source.compose import Composition
+from lorimer.source.config import CONFIG
 from lorimer.sync.routes import hook_channels
 
 
@@ -25,7 +27,7 @@ class Context:
     @classmethod
     def load(cls, project: Project, findings: list[Finding]) -> "Context":
         try:
-            config = parse_config(files.read_bytes(project.path(CONFIG)) or b"")
+            config = Composition.of(Plan(project.root)).config
             hosts = find_hosts(config["targets"], CONFIG, config.line_of("targets"))
             judged = bool(config["judged"])
         except LorimerError as error:

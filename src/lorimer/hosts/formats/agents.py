@@ -5,7 +5,7 @@ import re
 from lorimer.core.frontmatter import truthy
 from lorimer.hosts.formats import base
 from lorimer.hosts.formats.base import Format, Meta, Reading
-from lorimer.source.model import Item
+from lorimer.source.model import Agent, Item
 
 _NAMES = ("claude", "gemini", "opencode", "copilot")
 _TOOLS = (
@@ -64,7 +64,8 @@ def _understood(reading: Reading, name: str, **limits: object) -> Reading:
 
 
 def _write_claude(item: Item, body: str, notes: list[str]) -> str:
-    return base.write_markdown(_identity(item) | base.native_meta(item), body)
+    only_its_own = isinstance(item, Agent) and item.required_rules is not None
+    return base.write_markdown(_identity(item) | {"omitClaudeMd": only_its_own or None} | base.native_meta(item), body)
 
 
 def _listing(name: str) -> Format[Item]:

@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 
 from lorimer.core.finding import Finding
 from lorimer.core.plan import Plan
+from lorimer.source.lock import Lock
 from lorimer.source.model import Harness
 from lorimer.sync.importer.documents import DocumentImporter
 from lorimer.sync.importer.draft import Drafts
 from lorimer.sync.importer.scan import Scan
 from lorimer.sync.importer.servers import ServerImporter
-from lorimer.sync.lock import Lock
 from lorimer.sync.output import is_kept, kept_names
 
 

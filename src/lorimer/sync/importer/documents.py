@@ -17,7 +17,8 @@ from lorimer.hosts.discover import AgentFile
 from lorimer.hosts.formats import BY_KIND
 from lorimer.hosts.formats.base import Meta, Reading, read_markdown
 from lorimer.hosts.table import CHANNELS, owners
-from lorimer.source.load import read_text, read_through
+from lorimer.source.files import read_text, read_through
+from lorimer.source.lock import Lock
 from lorimer.source.model import Harness, Item
 from lorimer.source.rules import parse_rule
 from lorimer.sync.importer.draft import Draft, Drafts
@@ -25,7 +26,6 @@ from lorimer.sync.importer.scan import Scan
 from lorimer.sync.includes import find_import
 from lorimer.sync.index import without_index
 from lorimer.sync.links import link_target, text_link
-from lorimer.sync.lock import Lock
 from lorimer.sync.output import MARKER_BYTES, Block, split_blocks
 from lorimer.sync.reconcile import blob_digest
 from lorimer.sync.secrets import lift_secrets, secrets_in

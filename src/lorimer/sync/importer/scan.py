@@ -10,7 +10,7 @@ from lorimer.core.project import SOURCE
 from lorimer.core.text import printable
 from lorimer.hosts.discover import NOT_OURS, AgentFile, classify, why_not
 from lorimer.hosts.table import CHANNELS
-from lorimer.source.load import LITTER, walk
+from lorimer.source.files import LITTER, walk
 
 _PERSONAL = ("CLAUDE.local.md", "AGENTS.override.md", ".claude/settings.local.json")
 _NOT_READ = (".claude/output-styles/", ".roo/rules-", ".roomodes")

@@ -14,8 +14,9 @@ from lorimer.hosts.discover import AgentFile
 from lorimer.hosts.formats import mcp
 from lorimer.hosts.formats.variables import variables_in
 from lorimer.source.config import parse_toml
-from lorimer.source.load import MCP, read_text, read_through, server_problem
-from lorimer.sync.lock import Lock
+from lorimer.source.files import read_text, read_through
+from lorimer.source.lock import Lock
+from lorimer.source.servers import MCP, server_problem
 from lorimer.sync.secrets import lift_secrets
 from lorimer.sync.settings import value_digest
 

@@ -13,7 +13,7 @@ from lorimer.core.text import load
 
 LOCK = f"{SOURCE}/lock.json"
 SCHEMA = 1
-_SECTIONS = ("files", "entries", "imported")
+_SECTIONS = ("files", "entries", "imported", "packs")
 _CONFLICT = re.compile(r"^(?:<{7}|={7}|>{7}|\|{7}).*\n?", re.MULTILINE)
 
 
@@ -25,6 +25,8 @@ class Lock:
     """Settings entries: `file`, `key`, `kind` and `hash`; `wanted` where the team's spelling of a server stayed."""
     imported: dict[str, dict[str, Any]] = field(default_factory=dict)
     """Files and servers whose content is in the source: `hash`, and the `hosts` whose targeting replaces them."""
+    packs: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """Pins: `source`, `hash`, a git pack's `commit`, and the requests that a person has `accepted`."""
     others: dict[str, Any] = field(default_factory=dict)
 
     def text(self) -> str:
@@ -64,7 +66,7 @@ def read_lock(plan: Plan) -> Lock:
         raise LorimerError("has an entry without a hash", file=LOCK, remedy=remedy)
     if not all({"file", "key", "kind"} <= set(record) and record["key"] for record in sections[1].values()):
         raise LorimerError("has a settings entry without its file, key or kind", file=LOCK, remedy=remedy)
-    return Lock(sections[0], sections[1], sections[2], stored)
+    return Lock(sections[0], sections[1], sections[2], sections[3], stored)
 
 
 def _is_record(record: object) -> bool:

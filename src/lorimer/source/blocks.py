@@ -1,0 +1,86 @@
+"""What a profile chooses and a project overrides: one rule, skill, command, subagent, template or scenario."""
+
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from lorimer.core.errors import LorimerError
+from lorimer.core.finding import Finding
+from lorimer.source.files import Files, read_text, within
+from lorimer.source.packs import KINDS, Pack
+
+_SUFFIXES = {"scenarios": ("yaml", "yml"), "templates": None}
+_MARKDOWN = ("md", "mdc", "markdown")
+
+
+@dataclass
+class Block:
+    kind: str
+    slug: str
+    folder: str
+    """The folder of its kind."""
+    main: str
+    files: Files
+    """Its files by their paths from `folder`. Only a skill has more than the main one."""
+    pack: str = ""
+    extension: str = ""
+
+    @property
+    def id(self) -> str:
+        return f"{self.kind}/{self.slug}"
+
+    @property
+    def file(self) -> str:
+        return f"{self.folder}/{self.main}"
+
+    @property
+    def text(self) -> str:
+        return read_text(self.files[self.main], self.file)
+
+    def matches(self, pattern: str) -> bool:
+        """`rules/git`, `git`, `rules/*` or `acme:skills/*`."""
+        pack, _, name = pattern.strip().lower().removesuffix(".md").rpartition(":")
+        names = (self.id.lower().removesuffix(".md"), self.slug.lower())
+        return pack in ("", self.pack) and any(fnmatchcase(own, name) for own in names)
+
+
+def blocks_of(kind: str, folder: str, files: Files, findings: list[Finding]) -> list[Block]:
+    if kind == "skills":
+        return _skills(folder, files, findings)
+    blocks: dict[str, Block] = {}
+    suffixes = _SUFFIXES.get(kind, _MARKDOWN)
+    for path, blob in files.items():
+        slug, _, suffix = path.rpartition(".") if suffixes else (path, "", "")
+        if suffixes and not (slug and suffix.lower() in suffixes):
+            if not path.rpartition("/")[2].startswith("."):
+                message = f"is not a .{suffixes[0]} file and is ignored"
+                findings.append(Finding("source", "advice", message, f"{folder}/{path}"))
+            continue
+        block = Block(kind, slug, folder, path, {path: blob})
+        if (twin := blocks.setdefault(slug.casefold(), block)) is not block:
+            raise LorimerError(f"has the same name as {twin.file}", file=block.file, remedy="Rename one.")
+    return list(blocks.values())
+
+
+def _skills(folder: str, files: Files, findings: list[Finding]) -> list[Block]:
+    grouped: dict[str, Files] = {}
+    for path, blob in files.items():
+        grouped.setdefault(path.partition("/")[0], {})[path] = blob
+    blocks = []
+    for slug, own in grouped.items():
+        if main := next((path for path in own if path.lower() == f"{slug}/skill.md".lower()), None):
+            blocks.append(Block("skills", slug, folder, main, own))
+        elif not slug.startswith("."):
+            findings.append(Finding("source", "advice", "has no SKILL.md and is ignored", f"{folder}/{slug}"))
+    return blocks
+
+
+def pack_blocks(pack: Pack) -> list[Block]:
+    """All of a pack's blocks, those of its extensions last."""
+    found = []
+    for extension in ("", *pack.extensions):
+        for kind in KINDS:
+            inner = f"extensions/{extension}/{kind}" if extension else kind
+            for block in blocks_of(kind, f"{pack.folder}/{inner}", within(pack.files, inner), []):
+                block.pack, block.extension = pack.name, extension
+                found.append(block)
+    return found

@@ -1,0 +1,94 @@
+"""What a pack may not do unless a person has accepted it: run a program, or loosen a guard."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from lorimer.core import frontmatter
+from lorimer.core.digest import content_digest, digest
+from lorimer.core.errors import LorimerError
+from lorimer.source.blocks import Block, pack_blocks
+from lorimer.source.config import SETTINGS, Config, read_table
+from lorimer.source.files import read_text
+from lorimer.source.packs import MANIFEST, Pack
+from lorimer.source.servers import parse_servers
+
+_PROJECTS_OWN = ("schema", "targets", "packs", "profile", "blocks", "extensions", "disable", "variables", "sync.keep")
+_POWERS = re.compile(r"hooks|mcp.?servers|allowed.?tools|permission(?:.?mode|s)?|sandbox.?mode|approval.?policy")
+_RUNS = re.compile(r"(?<![\w`])!`[^`\n]+`|^[ \t]*`{3,}![ \t]*$|!\{[^}\n]+\}", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Request:
+    subject: str
+    """`setting KEY`, `server NAME`, or a block's file."""
+    what: str
+    content: str
+
+    @property
+    def id(self) -> str:
+        """Changes with what is asked, so that an update asks again."""
+        return digest(f"{self.subject}\0{self.content}", 16)
+
+
+def pack_settings(pack: Pack) -> dict[str, Any]:
+    file = f"{pack.folder}/{MANIFEST}"
+    config = Config(text=read_text(pack.files[MANIFEST], file) if MANIFEST in pack.files else "", file=file)
+    read_table(config, pack.manifest.get("settings", {}))
+    if own := next((key for key in config.values if key in _PROJECTS_OWN), None):
+        raise LorimerError(f"`{own}` is not a setting that a pack can bring", file=file, line=config.line_of(own))
+    return config.values
+
+
+def pack_servers(pack: Pack) -> dict[str, dict[str, Any]]:
+    return parse_servers(pack.files.get("mcp.json"), f"{pack.folder}/mcp.json")
+
+
+def _only_tightens(key: str, value: Any) -> bool:
+    if key == "guards.rules":  # an earlier rule decides, so a mild one could hide a built-in grave one
+        return all(rule["grade"] == "R2" for rule in value)
+    if SETTINGS[key].globs:
+        return SETTINGS[key].tightens and not any(glob.strip().startswith("!") for glob in value)
+    return SETTINGS[key].tightens and value is not False
+
+
+def _powers(value: object) -> list[str]:
+    if not isinstance(value, dict):
+        return []
+    own = [f"`{key}`" for key in value if _POWERS.fullmatch(str(key).lower())]
+    return own + [power for inner in value.values() for power in _powers(inner)]
+
+
+def _block_request(block: Block, earlier: dict[str, Block]) -> str:
+    if block.kind in ("skills", "commands", "agents", "rules"):
+        document = frontmatter.parse(block.text)
+        if powers := _powers(document.meta):
+            return f"sets {', '.join(powers)}"
+        if runs := _RUNS.search(document.body):
+            return f"runs {runs[0].strip()} when it is loaded"
+    if block.kind == "rules" and (other := earlier.get(block.id.casefold())):
+        meta = {key.lower(): value for key, value in frontmatter.parse(other.text).meta.items()}
+        if frontmatter.truthy(meta.get("critical")) or meta.get("forbid"):
+            return f"replaces an enforced rule of pack `{other.pack}`"
+    return ""
+
+
+def requests(pack: Pack, before: list[Pack]) -> list[Request]:
+    found = []
+    for key, value in pack_settings(pack).items():
+        if not _only_tightens(key, value):
+            shown = json.dumps(value, ensure_ascii=False, sort_keys=True)
+            found.append(Request(f"setting {key}", f"is set to {shown}", shown))
+    for name, server in pack_servers(pack).items():
+        shown = json.dumps(server, ensure_ascii=False, sort_keys=True)
+        found.append(Request(f"server {name}", f"is an MCP server: {shown}", shown))
+    earlier = {block.id.casefold(): block for other in before for block in pack_blocks(other)}
+    for block in pack_blocks(pack):
+        if what := _block_request(block, earlier):
+            found.append(Request(block.file, what, "".join(content_digest(b.data) for b in block.files.values())))
+    return found
+
+
+def withheld(pack: Pack, before: list[Pack]) -> list[Request]:
+    return [request for request in requests(pack, before) if request.id not in pack.pin.get("accepted", [])]

@@ -1,0 +1,78 @@
+"""Profiles: a choice of blocks, extensions, variables and targets, perhaps on top of another."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from lorimer.core.errors import LorimerError
+from lorimer.core.plan import Plan
+from lorimer.core.project import SOURCE
+from lorimer.source.config import CONFIG, Config, did_you_mean, parse_toml, read_table
+from lorimer.source.files import Files, files_under, read_text, within
+from lorimer.source.packs import Pack
+
+_KEYS = ("blocks", "disable", "extensions", "targets", "variables")
+
+
+@dataclass
+class Profile:
+    name: str
+    pack: str
+    """Empty for one of the project's own."""
+    settings: Config
+    extends: list[str] = field(default_factory=list)
+    description: str = ""
+
+
+def _parse(name: str, pack: str, file: str, text: str) -> Profile:
+    table: dict[str, Any] = parse_toml(text, file)
+    settings = Config(text=text, file=file)
+    extends, description = table.pop("extends", []), str(table.pop("description", ""))
+    extends = [extends] if isinstance(extends, str) else extends
+    if not isinstance(extends, list) or not all(isinstance(parent, str) for parent in extends):
+        raise LorimerError("`extends` should be a profile's name", file=file, line=settings.line_of("extends"))
+    if unknown := next((key for key in table if key not in (*_KEYS, "name", "schema")), None):
+        remedy = did_you_mean(unknown, (*_KEYS, "extends")) or f"It takes extends, {', '.join(_KEYS)}."
+        raise LorimerError(f"a profile has no `{unknown}`", file=file, line=settings.line_of(unknown), remedy=remedy)
+    read_table(settings, {key: table[key] for key in _KEYS if key in table})
+    return Profile(name, pack, settings, extends, description)
+
+
+class Profiles:
+    """Every profile by name; a later pack's replaces an earlier one's, and the project's replaces both."""
+
+    def __init__(self, plan: Plan, packs: list[Pack]) -> None:
+        places: list[tuple[str, str, Files]] = [(p.name, p.folder, within(p.files, "profiles")) for p in packs]
+        places.append(("", SOURCE, files_under(plan, f"{SOURCE}/profiles")))
+        self._found = {
+            name[:-5].lower(): (pack, f"{folder}/profiles/{name}", blob)
+            for pack, folder, files in places
+            for name, blob in files.items()
+            if re.fullmatch(r"[^/]+\.toml", name, re.IGNORECASE)
+        }
+
+    @property
+    def names(self) -> list[str]:
+        return sorted(self._found)
+
+    def get(self, name: str) -> Profile:
+        pack, file, blob = self._found[name]
+        return _parse(name, pack, file, read_text(blob, file))
+
+    def chain(self, name: str, file: str = CONFIG, line: int = 0, _below: tuple[str, ...] = ()) -> list[Profile]:
+        """The profile after all that it extends."""
+        name = name.strip().lower()
+        if name in _below:
+            raise LorimerError(f"profiles extend each other: {' -> '.join((*_below, name))}", file=file, line=line)
+        if name not in self._found:
+            raise UnknownProfileError(name, self.names, file, line)
+        profile = self.get(name)
+        place = profile.settings.file, profile.settings.line_of("extends")
+        above = [found for parent in profile.extends for found in self.chain(parent, *place, (*_below, name))]
+        return list({found.name: found for found in (*above, profile)}.values())
+
+
+class UnknownProfileError(LorimerError):
+    def __init__(self, name: str, known: list[str], file: str, line: int) -> None:
+        remedy = did_you_mean(name, known) or f"The profiles are {', '.join(known)}."
+        super().__init__(f"there is no profile `{name}`", file=file, line=line, remedy=remedy)

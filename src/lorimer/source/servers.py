@@ -1,0 +1,40 @@
+"""Reads an mcp.json."""
+
+from typing import Any
+
+from lorimer.core import jsonc
+from lorimer.core.errors import LorimerError
+from lorimer.core.plan import Blob
+from lorimer.core.project import SOURCE
+from lorimer.source.files import read_text
+
+MCP = f"{SOURCE}/mcp.json"
+
+
+def parse_servers(blob: Blob | None, file: str) -> dict[str, dict[str, Any]]:
+    document = jsonc.Document(read_text(blob, file) if blob else "", file)
+    servers = document.get(["mcpServers"]) if document.value else {}
+    if not isinstance(servers, dict):
+        raise LorimerError('should look like {"mcpServers": {"name": {"command": ...}}}', file=file, line=1)
+    for name, server in servers.items():
+        if problem := server_problem(server):
+            node = document.find(["mcpServers", name])
+            raise LorimerError(f"server `{name}` {problem}", file=file, line=document.line(node.lead) if node else 0)
+    return servers
+
+
+def server_problem(server: object) -> str:
+    if not isinstance(server, dict) or not isinstance(server.get("command") or server.get("url"), str):
+        return "needs a `command` or a `url`, as a string"
+    for key, kind, name in (("args", list, "a list"), ("env", dict, "an object"), ("headers", dict, "an object")):
+        if not isinstance(server.get(key, kind()), kind):
+            return f"has `{key}` that should be {name}"
+    values = [*server.get("args", []), *server.get("env", {}).values(), *server.get("headers", {}).values()]
+    if not all(isinstance(value, (str, int, float)) for value in values):
+        return "has an argument, variable or header that should be a string"
+    if odd := next((k for k in ("type", "command", "url", "cwd") if not isinstance(server.get(k) or "", str)), None):
+        return f"has `{odd}` that should be a string"
+    hosts = server.get("hosts") or {}
+    if not isinstance(hosts, dict) or not all(isinstance(extras, dict) for extras in hosts.values()):
+        return "has `hosts` that should hold an object for each agent"
+    return ""

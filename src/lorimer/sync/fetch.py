@@ -1,0 +1,124 @@
+"""Gets a pack's files from its source. Nothing is checked out, so no hook, filter or script of the pack can run."""
+
+import os
+import re
+import subprocess
+import tempfile
+
+from lorimer.core.errors import LorimerError
+from lorimer.core.git import git
+from lorimer.core.plan import Blob, Plan
+from lorimer.source.files import LITTER, Files, read_through, walk
+from lorimer.source.packs import CONTENTS, Pack, built_in, built_in_names, pack_hash
+
+MAX_FILES = 5000
+MAX_BYTES = 50 * 1024 * 1024
+TIMEOUT_SECONDS = 300
+_URL = re.compile(r"(?:https?|ssh|git|file)://|[\w.-]+@[\w.-]+:")
+
+
+def is_url(source: str) -> bool:
+    return bool(_URL.match(source))
+
+
+def fetch_pack(root: str, name: str, wanted: dict[str, str], commit: str = "") -> Pack:
+    """The pack as its source has it now, or at `commit`. A folder that is a git repository gives what is committed."""
+    source, ref, inner = wanted["source"], wanted.get("ref", ""), wanted.get("path", "").strip("/")
+    if wanted == {"source": name} and name in built_in_names():
+        return built_in(name)
+    if re.match(r"https?://[^/]*@|\w+://[^/]*:[^/]*@", source):
+        raise LorimerError("the pack's URL holds a credential", remedy="Leave it to git's credential helper.")
+    if ref.startswith("-") or ".." in inner.split("/") or re.search(r"[:\s]", ref):
+        raise LorimerError(f"pack `{name}` has a `ref` or `path` that git cannot take")
+    place = source if is_url(source) else os.path.join(root, os.path.expanduser(source))
+    if not is_url(source) and not os.path.isdir(os.path.join(place, "" if ref or commit else inner)):
+        remedy = f"Give a folder, a git URL or a built-in pack ({', '.join(built_in_names())})."
+        raise LorimerError(f"there is no pack at {source}", remedy=remedy)
+    if is_url(source) or ref or commit or _is_repository(place):
+        commit, files = _from_git(place, commit or ref or "HEAD", inner)
+    else:
+        files = _from_folder(os.path.join(place, inner))
+    if not any("/" in path or path in ("mcp.json", "pack.toml") for path in files):
+        remedy = "A pack has folders such as rules/ and skills/, committed if it is a git repository."
+        raise LorimerError(f"{source} holds no pack", remedy=remedy)
+    return Pack(name, files, wanted | {"hash": pack_hash(files)} | ({"commit": commit} if commit else {}))
+
+
+def _is_repository(folder: str) -> bool:
+    is_top = os.path.exists(os.path.join(folder, ".git")) or os.path.isfile(os.path.join(folder, "HEAD"))
+    return is_top and bool(git(folder, "rev-parse", "--verify", "HEAD"))
+
+
+def _check_size(sizes: list[int]) -> None:
+    if len(sizes) > MAX_FILES or sum(sizes) > MAX_BYTES:
+        raise LorimerError(f"the pack is over the limit of {MAX_FILES:,} files and {MAX_BYTES >> 20} MiB")
+
+
+def _from_folder(folder: str) -> Files:
+    plan = Plan(folder)
+    paths = [name for name in CONTENTS if os.path.isfile(plan.absolute(name))]
+    paths += [path for name in CONTENTS for path in walk(plan, name)]
+    _check_size([os.lstat(plan.absolute(path)).st_size for path in paths])
+    return {path: blob for path in paths if (blob := read_through(plan, path))}
+
+
+def _run(folder: str, *args: str, stdin: bytes = b"") -> bytes:
+    env = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
+    command = ["git", "-c", "protocol.ext.allow=never", "-c", f"core.hooksPath={os.devnull}", "-C", folder, *args]
+    try:
+        done = subprocess.run(
+            command, input=stdin, env=env | {"GIT_TERMINAL_PROMPT": "0"}, capture_output=True, timeout=TIMEOUT_SECONDS
+        )
+    except subprocess.TimeoutExpired:
+        raise LorimerError(f"git took over {TIMEOUT_SECONDS} seconds to fetch the pack") from None
+    if done.returncode:
+        said = done.stderr.decode("utf-8", "replace").strip().partition("\n")[0].removeprefix("fatal: ")
+        raise LorimerError(f"git cannot get the pack: {said}", remedy="Check its source, ref and path.")
+    return done.stdout
+
+
+def _from_git(url: str, ref: str, inner: str) -> tuple[str, Files]:
+    with tempfile.TemporaryDirectory(prefix="lorimer-pack-") as folder:
+        _run(folder, "init", "--quiet", "--bare", "--template=")
+        try:
+            _run(folder, "fetch", "--quiet", "--depth=1", "--no-tags", "--", url, ref)
+            ref = "FETCH_HEAD"
+        except LorimerError:
+            if not re.fullmatch(r"[0-9a-f]{7,64}", ref):
+                raise
+            # Not every server hands out a commit by its name, and none does by an abbreviation.
+            _run(folder, "fetch", "--quiet", "--", url, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
+        commit = _run(folder, "rev-parse", "--verify", f"{ref}^{{commit}}").decode().strip()
+        entries = _entries(_run(folder, "ls-tree", "-r", "-z", "--long", f"{commit}:{inner}"))
+        _check_size([size for _, _, size in entries.values()])
+        stream = _run(folder, "cat-file", "--batch", stdin=b"".join(oid + b"\n" for oid, _, _ in entries.values()))
+    files, at = {}, 0
+    for path, (_, mode, size) in entries.items():
+        at = stream.index(b"\n", at) + 1
+        files[path] = Blob(stream[at : at + size], 0o755 if mode == b"100755" else 0o644)
+        at += size + 1
+    return commit, files
+
+
+def _entries(listing: bytes) -> dict[str, tuple[bytes, bytes, int]]:
+    """Each file's object, mode and size."""
+    entries = {}
+    for row in listing.split(b"\0")[:-1]:
+        about, _, raw = row.partition(b"\t")
+        mode, kind, oid, size = about.split()
+        path = raw.decode("utf-8", "replace")
+        parts = path.split("/")
+        is_litter = LITTER & set(parts) or path.endswith(("~", ".swp")) or parts[-1].startswith(".#")
+        if parts[0] not in CONTENTS or is_litter:
+            continue
+        if (
+            kind != b"blob"
+            or mode == b"120000"
+            or {"", ".", "..", ".git"} & set(path.lower().split("/"))
+            or "\\" in path
+        ):
+            raise LorimerError(
+                f"the pack's {path} is a link, a submodule or oddly named", remedy="Commit a plain file."
+            )
+        entries[path] = (oid, mode, int(size))
+    return entries

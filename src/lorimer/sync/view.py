@@ -1,0 +1,103 @@
+"""What one host loads from a repository that is in sync, and what that costs."""
+
+import os
+from dataclasses import dataclass, field
+
+from lorimer.core.errors import LorimerError
+from lorimer.core.plan import Plan
+from lorimer.core.text import decode
+from lorimer.core.tokens import estimate_tokens
+from lorimer.hosts.formats import BY_KIND
+from lorimer.hosts.formats.base import read_markdown
+from lorimer.hosts.model import Host
+from lorimer.source.config import UNITS
+from lorimer.source.files import read_through, walk
+from lorimer.sync.output import Compiled
+
+WHEN = {
+    "start": "at the start of every session",
+    "path": "when it works on a matching file",
+    "listed": "when the model picks it",
+    "manual": "when a person asks for it",
+    "index": "when the model follows the index",
+}
+
+
+@dataclass
+class Loaded:
+    path: str
+    when: str
+    bytes: int
+    tokens: int
+    generated: bool = True
+    lines: int = 0
+
+
+@dataclass
+class HostView:
+    host: str
+    measured: bool
+    files: list[Loaded] = field(default_factory=list)
+    listing: str = ""
+    """The names and descriptions of skills and subagents, which are in every request."""
+    servers: list[str] = field(default_factory=list)
+    hooks: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def always_on(self) -> dict[str, int]:
+        listing = _loaded("", "start", self.listing)
+        start = [file for file in (*self.files, listing) if file.when == "start"]
+        return {unit: sum(getattr(file, unit) for file in start) for unit in UNITS}
+
+
+def _loaded(path: str, when: str, text: str, *, generated: bool = True) -> Loaded:
+    return Loaded(path, when, len(text.encode()), estimate_tokens(text), generated, len(text.splitlines()))
+
+
+def host_view(plan: Plan, compiled: Compiled, host: Host, *, foreign: bool = True) -> HostView:
+    """With `foreign`, the files that Lorimer does not write count too."""
+    view = HostView(host.name, host.measured)
+    own = [delivery for delivery in compiled.deliveries if delivery.host == host.name]
+    view.hooks = [delivery.path for delivery in own if delivery.source == "hooks"]
+    view.listing = "\n".join(dict.fromkeys(delivery.listing for delivery in own if delivery.listing))
+    whens: dict[str, str] = {delivery.path: delivery.when for delivery in own if delivery.source != "hooks"}
+    if "start" not in whens.values() and host.always[0].path in compiled.outputs:
+        whens[host.always[0].path] = "start"  # it holds only the index
+    view.files = [_loaded(path, when, _text(plan, compiled, path)) for path, when in whens.items()]
+    view.files += _foreign(plan, compiled, host) if foreign else []
+    view.files.sort(key=lambda file: (list(WHEN).index(file.when), file.path))
+    files = {channel.path for channel in host.mcp}
+    view.servers = sorted({entry.key[-1] for entry in compiled.entries if entry.source and entry.file in files})
+    return view
+
+
+def _text(plan: Plan, compiled: Compiled, path: str) -> str:
+    output = compiled.outputs.get(plan.locate(path) or path) or compiled.outputs.get(plan.resolve(path) or path)
+    if output and output.format[0] == "pointer":
+        return output.data.decode() + _text(plan, compiled, os.path.join(os.path.dirname(path), output.format[1]))
+    blob = None if output else read_through(plan, path)
+    return (output.data if output else blob.data if blob else b"").decode("utf-8", "replace")
+
+
+def _foreign(plan: Plan, compiled: Compiled, host: Host) -> list[Loaded]:
+    """Files that the host reads and Lorimer does not write."""
+    found = {}
+    for channel in (channel for channel in host.reads if channel.kind not in ("mcp", "hooks")):
+        is_file = channel.kind == "root" and os.path.isfile(plan.absolute(channel.path))
+        for path in [channel.path] if is_file else walk(plan, channel.path) if channel.kind != "root" else []:
+            real = plan.resolve(path)
+            wanted = path.endswith("/SKILL.md" if channel.kind == "skills" else channel.suffix) or is_file
+            if not wanted or real is None or real in compiled.outputs or plan.locate(path) in compiled.outputs:
+                continue
+            try:
+                if (blob := read_through(plan, path)) is None:
+                    continue
+                text = decode(blob.data)
+                meta = (BY_KIND["rules"][channel.format].read if channel.kind == "rules" else read_markdown)(text).meta
+            except LorimerError:
+                continue
+            load = meta.get("load") or ("paths" if meta.get("paths") else "always")
+            when = {"always": "start", "paths": "path", "manual": "manual"}.get(load, "listed")
+            found[real] = _loaded(path, when if channel.kind in ("root", "rules") else "listed", text, generated=False)
+    return list(found.values())

@@ -1,0 +1,1 @@
+"""Work that an agent is given: prompts, plans, handoffs, dispatch and worktrees."""

@@ -1,0 +1,150 @@
+"""Builds a task's prompt within a token budget: critical rules whole, then the most relevant rules that fit."""
+
+import os
+import posixpath
+import re
+from dataclasses import dataclass
+
+from lorimer.core import globs
+from lorimer.core.errors import LorimerError
+from lorimer.core.flags import Flags
+from lorimer.core.plan import Plan
+from lorimer.core.project import Project
+from lorimer.core.tokens import estimate_tokens
+from lorimer.source.load import load_harness
+from lorimer.source.model import Harness, Rule
+from lorimer.work.relevance import scores
+
+BUDGETS: dict[str, int | None] = {"summary": 600, "standard": 1800, "full": None}
+_POINTER_SHARE = 0.25
+_PATH = re.compile(r"(?<![\w:/.-])(?:[\w.@\[\]-]+/)+[\w.@\[\]-]*|(?<![\w:/.-])[\w-]+\.[A-Za-z]{1,5}\b", re.ASCII)
+
+
+@dataclass
+class Prompt:
+    text: str
+    tokens: int
+    full_tokens: int
+    detail: str
+    included: list[str]
+    omitted: list[str]
+
+
+def named_paths(text: str) -> list[str]:
+    return [path.rstrip(".") for path in _PATH.findall(text)]
+
+
+def _covers(rule: Rule, paths: list[str]) -> bool:
+    return any(globs.matches(rule.paths, probe) for path in paths for probe in (path, f"{path.rstrip('/')}/_"))
+
+
+def _section(rule: Rule) -> str:
+    scope = ", ".join(f"`{path}`" for path in rule.paths) if rule.load == "paths" else ""
+    return f"For files that match {scope}:\n{rule.body}" if scope else rule.body
+
+
+def _cost(text: str) -> int:
+    """With the blank line after it. The parts' costs add up to at least the whole's."""
+    return estimate_tokens(text + "\n\n")
+
+
+def _pointers(left: list[Rule], room: int) -> str:
+    """Where the rules that were left out are: as many as fit, the most relevant first."""
+    rest = "{} more: `lorimer prompt --detail full`."
+    whole = {rule.file for rule in left}
+    files = [rule.file for rule in left if not rule.part_of or rule.file.partition("#")[0] not in whole]
+    folders: dict[str, list[str]] = {}
+
+    def render(count: int) -> str:
+        lists = [f"{folder}/ has {', '.join(names)}." for folder, names in folders.items()]
+        return " ".join(["Left out; read when needed:", *lists, *[rest.format(count)] * bool(count)])
+
+    text = render(len(files))
+    for number, file in enumerate(files, 1):
+        folders.setdefault(posixpath.dirname(file), []).append(posixpath.basename(file))
+        if _cost(longer := render(len(files) - number)) > room:
+            break
+        text = longer
+    return text
+
+
+def _candidates(harness: Harness, phase: str, role: str, paths: list[str]) -> tuple[str, list[Rule]]:
+    """What a role's subagent says of itself, and the rules that can matter."""
+    agent = next((agent for agent in harness.agents if role and role in (agent.slug.lower(), agent.name.lower())), None)
+    required = agent.required_rules if agent else None
+    by_slug = {rule.slug: rule for rule in harness.rules}
+
+    def is_wanted(rule: Rule) -> bool:
+        whole = by_slug[rule.part_of or rule.slug]
+        if whole.load == "manual" or (required is not None and whole.slug not in required):
+            return False
+        return rule.applies_in(phase, role) and (whole.load != "paths" or not paths or _covers(whole, paths))
+
+    return agent.body if agent else "", [r for r in harness.rules if r.body and (r.critical or is_wanted(r))]
+
+
+def build_prompt(
+    harness: Harness,
+    task: str,
+    *,
+    detail: str = "standard",
+    phase: str = "",
+    role: str = "",
+    paths: tuple[str, ...] = (),
+) -> Prompt:
+    if not task.strip():
+        raise LorimerError("the task is empty", remedy="Say what is to be done.")
+    role = role.strip().lower()
+    persona, rules = _candidates(harness, phase, role, list(paths))
+    facts = [
+        f"{name}: {value}" for name, value in (("Role", role), ("Phase", phase), ("Files", ", ".join(paths))) if value
+    ]
+    head = "\n\n".join(filter(None, ["# Task", task.strip(), "\n".join(facts)]))
+    persona = f"# Your role\n\n{persona}" if persona else ""
+
+    def text_of(*parts: str) -> str:
+        return "\n\n".join(filter(None, parts)) + "\n"
+
+    full, budget = text_of(head, persona, *map(_section, rules)), BUDGETS[detail]
+    full_tokens = estimate_tokens(full)
+    if budget is None or full_tokens <= budget:
+        return Prompt(full, full_tokens, full_tokens, detail, [rule.slug for rule in rules], [])
+    chosen = {rule.slug for rule in rules if rule.critical}
+    room = budget - _cost(head) - sum(_cost(_section(rule)) for rule in rules if rule.critical)
+    ranked = _rank([rule for rule in rules if not rule.critical], task, [*paths, *named_paths(task)])
+    if room < _cost(_pointers([rule for rule, _ in ranked], 0)) * bool(ranked):
+        message = (
+            f"the task and the critical rules take {budget - room:,} of the {budget:,} tokens of a {detail} prompt"
+        )
+        raise LorimerError(message, remedy="Ask for more --detail, or shorten the task or those rules.")
+    everything = [rule for rule, _ in ranked]
+    reserved = _cost(_pointers(everything, min(room, int(budget * _POINTER_SHARE)))) * bool(ranked)
+    persona = persona * (_cost(persona) <= room - reserved)
+    room -= _cost(persona) * bool(persona)
+    for rule, is_relevant in ranked:
+        if is_relevant and _cost(_section(rule)) <= room - reserved:
+            chosen.add(rule.slug)
+            room -= _cost(_section(rule))
+    left = [rule for rule in everything if rule.slug not in chosen]
+    kept = sorted((rule for rule in rules if rule.slug in chosen), key=lambda rule: not rule.critical)
+    text = text_of(head, persona, *map(_section, kept), _pointers(left, room) if left else "")
+    return Prompt(text, estimate_tokens(text), full_tokens, detail, [r.slug for r in kept], [r.slug for r in left])
+
+
+def _rank(rules: list[Rule], task: str, paths: list[str]) -> list[tuple[Rule, bool]]:
+    """Rules for the task's files first, then by its words. An always-on rule is worth its room even with no match."""
+    rows = [
+        (rule.load == "paths" and _covers(rule, paths), score, rule.load == "always", rule)
+        for rule, score in zip(rules, scores(task, rules), strict=True)
+    ]
+    best = max((score for _, score, _, _ in rows), default=0)
+    rows.sort(key=lambda row: (row[0], row[1] + row[2] * best / 4, row[2]), reverse=True)
+    return [(rule, covers or always or (score > 0 and score >= best / 3)) for covers, score, always, rule in rows]
+
+
+def task_prompt(project: Project, task: str, *, detail: str, phase: str, role: str, paths: tuple[str, ...]) -> Prompt:
+    """`paths` are as a person types them: from the current folder, or with commas."""
+    typed = [path for given in paths for path in globs.split_patterns(given)]
+    relative = tuple(project.relative(os.path.realpath(path)) or path for path in typed)
+    detail = detail if Flags(project).on("progressive_disclosure") else "full"
+    return build_prompt(load_harness(Plan(project.root)), task, detail=detail, phase=phase, role=role, paths=relative)
