@@ -21,6 +21,22 @@ SUBAGENT_STOP = "subagent_stop"
 LOADED = "instructions_loaded"
 WAITING = "waiting"
 OTHER = "other"
+KINDS = (
+    SESSION_START,
+    SESSION_END,
+    PROMPT,
+    BEFORE_TOOL,
+    AFTER_TOOL,
+    TOOL_FAILED,
+    TURN,
+    STOP,
+    BEFORE_COMPACT,
+    COMPACTED,
+    SUBAGENT_START,
+    SUBAGENT_STOP,
+    LOADED,
+    WAITING,
+)
 
 
 class FileEdit:

@@ -6,7 +6,7 @@ import os
 
 from lorimer.core import fastjson
 from lorimer.core.errors import LorimerError
-from lorimer.core.event import AFTER_TOOL, BEFORE_TOOL, COMPACTED, LOADED, PROMPT, STOP, TURN
+from lorimer.core.event import AFTER_TOOL, BEFORE_TOOL, COMPACTED, LOADED, PROMPT, SESSION_START, STOP, TURN, WAITING
 from lorimer.core.files import read_bytes, read_json, write_json
 from lorimer.core.project import SOURCE, Project, config_home
 
@@ -16,14 +16,26 @@ ALL = "*"
 
 
 class Flag:
-    def __init__(self, name: str, default: bool, events: tuple[str, ...], summary: str, *, guard: bool = True) -> None:
+    def __init__(
+        self,
+        name: str,
+        default: bool,
+        events: tuple[str, ...],
+        summary: str,
+        *,
+        guard: bool = True,
+        personal: bool = False,
+    ) -> None:
         self.name = name
         self.default = default
         self.events = events
         self.summary = summary
-        self.guard = guard
+        self.guard = guard and not personal
+        self.personal = personal
+        """One of the user-scope features."""
 
 
+_OPENING = (SESSION_START, COMPACTED)
 _WRITES = (BEFORE_TOOL, AFTER_TOOL)
 FLAGS = {
     flag.name: flag
@@ -49,6 +61,14 @@ FLAGS = {
         Flag("verification", False, (*_WRITES, STOP), "A reminder on committing or stopping unchecked"),
         Flag("context_monitor", True, (AFTER_TOOL, COMPACTED), "Advice to hand off as the context fills"),
         Flag("progressive_disclosure", True, (), "`prompt` and `dispatch` keep to a token budget", guard=False),
+        Flag("rw_isolation", True, (BEFORE_TOOL,), "A dispatched `read` task cannot write"),
+        Flag("continuity", False, _OPENING, "A brief with the last handoff opens each context", guard=False),
+        Flag("branch_claims", False, (*_WRITES, PROMPT), "One agent at a time writes on a branch", guard=False),
+        Flag("scope_advice", False, (PROMPT, BEFORE_TOOL), "Advice on a write outside the task's paths", guard=False),
+        Flag("session_status", False, (PROMPT, WAITING, STOP), "Shows working, waiting or done", personal=True),
+        Flag("plans", False, _OPENING, "Tells the agent where your plan templates are", personal=True),
+        Flag("worktree_location", False, _OPENING, "New worktrees go where you keep them", personal=True),
+        Flag("personal_rules", False, (*_OPENING, BEFORE_TOOL), "Your own rules reach every agent", personal=True),
     )
 }
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import sys
 
-from lorimer.core.event import AFTER_TOOL, BEFORE_TOOL, LOADED, STOP, TOOL_FAILED
+from lorimer.core.event import AFTER_TOOL, BEFORE_TOOL, KINDS, LOADED, PROMPT, STOP, TOOL_FAILED
+from lorimer.core.task import AGENT_TYPE
 from lorimer.guards.call import Call
 
 TYPE_CHECKING = False
@@ -43,6 +45,7 @@ def _may_show_a_rule(call: Call) -> bool:
 _AROUND = (BEFORE_TOOL, AFTER_TOOL, TOOL_FAILED)
 # The module, its flags, its kinds of event, and a cheap test that spares importing it.
 GUARDS: tuple[tuple[str, tuple[str, ...], tuple[str, ...], Callable[[Call], object]], ...] = (
+    ("read_only", ("rw_isolation",), (BEFORE_TOOL,), lambda call: os.environ.get(AGENT_TYPE) == "read"),
     ("branches", ("commit_guard", "push_guard"), (BEFORE_TOOL,), _runs("git", "commit", "push")),
     ("loss", ("command_guard",), (BEFORE_TOOL,), lambda call: call.event.command),
     ("processes", ("command_guard",), (BEFORE_TOOL,), _runs("kill pkill killall")),
@@ -59,6 +62,11 @@ GUARDS: tuple[tuple[str, tuple[str, ...], tuple[str, ...], Callable[[Call], obje
     ("impact", ("impact_block",), (BEFORE_TOOL,), _runs("git", "commit")),
     ("verification", ("verification",), (BEFORE_TOOL, AFTER_TOOL, STOP), lambda call: True),
     ("context_monitor", ("context_monitor",), (AFTER_TOOL, TOOL_FAILED), lambda call: True),
+    ("brief", ("continuity",), KINDS, lambda call: True),
+    ("claims", ("branch_claims",), KINDS, lambda call: True),
+    ("scope", ("scope_advice",), (PROMPT, BEFORE_TOOL), lambda call: True),
+    ("personal", ("personal_rules", "plans", "worktree_location"), KINDS, lambda call: True),
+    ("status", ("session_status",), KINDS, lambda call: True),
 )
 
 

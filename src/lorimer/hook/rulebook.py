@@ -8,13 +8,12 @@ from lorimer import __version__
 from lorimer.core.digest import digest
 from lorimer.core.files import read_json, stamp, write_json
 from lorimer.core.project import SOURCE, Project
+from lorimer.core.task import PHASE
 from lorimer.core.wildcard import match_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-PHASE = "LORIMER_PHASE"
 
 
 def _stamps(folder: str) -> list[object]:
