@@ -264,3 +264,10 @@ def test_only_the_packs_section_of_the_lock_needs_approval(shop):
     assert denied(pinned.replace('"1"', '"2"')) and not denied(pinned.replace(": 1", ": 2"))
     assert grades(f"sed -i s/1/2/ {lock}", f"rm {lock}", f"echo '{pinned}' >> {lock}") == ["R2", "R2", "R2"]
     assert "phrase" in shop.judge("lorimer pack update --accept").reason
+
+
+def test_a_packs_critical_rule_cannot_be_replaced_or_edited_in_a_copy(box):
+    box.init("claude-code", None, "--profile", "standard")
+    [copy, *_] = [name for name in box.holding("rules/prohibitions.md -->") if name.endswith(".md")]
+    paths = (".lorimer/rules/prohibitions.md", copy, ".lorimer/rules/ui.md", ".lorimer/rules/new.md")
+    assert grades(*(f"date >> {path}" for path in paths)) == ["R2", "R2", "R0", "R0"]

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
+MAX_TYPES = 200
 _GENERICS = r"<(?:=>|[^<>]|<(?:=>|[^<>]|<[^<>]*+>)*+>)*+>"
 _SCRIPT_TYPE = re.compile(
     rf"^(export\s+)?(?:(?:default|declare|abstract)\s+)*(?:class|interface)\s+(\w+)(?:[^{{<;]|{_GENERICS}){{0,400}}\{{",
@@ -41,7 +43,9 @@ def _outline(code: str, start: int) -> str:
 def script_methods(code: str) -> Iterator[tuple[str, str, int]]:
     """Each method's name, its text up to its parameters, and where those start. `code` has no comments or strings."""
     exported = set(re.findall(r"\w+", " ".join(_EXPORTS.findall(code))))
-    for owner in (owner for owner in _SCRIPT_TYPE.finditer(code) if owner[1] or owner[2] in exported):
+    for owner in (
+        owner for owner in islice(_SCRIPT_TYPE.finditer(code), MAX_TYPES) if owner[1] or owner[2] in exported
+    ):
         body = _outline(code, owner.end() - 1)
         for method in _SCRIPT_METHOD.finditer(body):
             words, name = method[1].split(), method[2]
@@ -54,7 +58,7 @@ def script_methods(code: str) -> Iterator[tuple[str, str, int]]:
 
 def interface_methods(code: str) -> Iterator[tuple[str, str, int]]:
     """The same for Java. `public` and `default` make no difference to a caller there."""
-    for owner in _JAVA_TYPE.finditer(code):
+    for owner in islice(_JAVA_TYPE.finditer(code), MAX_TYPES):
         for method in _JAVA_METHOD.finditer(_outline(code, owner.end() - 1)):
             words = [word for word in method[1].split() if word not in ("public", "abstract", "default")]
             if not {"private", "record"} & set(words):

@@ -28,7 +28,10 @@ def _guarded(call: Call) -> list[str]:
 
 
 def _is_critical(path: str) -> bool:
-    data = read_bytes(path, 1 << 20) or b""
+    return _says_critical(read_bytes(path, 1 << 20) or b"")
+
+
+def _says_critical(data: bytes) -> bool:
     if b"critical" not in data.lower().replace(b"\0", b""):
         return False
     from lorimer.core import frontmatter
@@ -38,9 +41,25 @@ def _is_critical(path: str) -> bool:
     return any(key.lower() == "critical" and frontmatter.truthy(value) for key, value in meta.items())
 
 
+def _critical_in_packs(call: Call) -> dict[str, str]:
+    """The slug of each critical rule that the packs bring, by its file."""
+    from lorimer.core.errors import LorimerError
+    from lorimer.core.plan import Plan
+    from lorimer.source.compose import Composition
+
+    try:
+        rules = [block for block in Composition.of(Plan(call.project.root)).chosen() if block.kind == "rules"]
+        return {block.file: block.slug.casefold() for block in rules if _says_critical(block.text.encode())}
+    except LorimerError:
+        return {}
+
+
 def _holds_critical_rule(call: Call, path: str) -> bool:
     rules = call.project.path(f"{SOURCE}/rules")
     if is_inside(path, rules) or is_inside(rules, path):
+        slug = path[len(rules) + 1 :].rpartition(".")[0].replace(os.sep, "/").casefold()
+        if slug and slug in _critical_in_packs(call).values():  # a file of the same name replaces the pack's
+            return True
         top = path if is_inside(path, rules) else rules
         return any(
             map(
@@ -50,12 +69,13 @@ def _holds_critical_rule(call: Call, path: str) -> bool:
         )
     if not path.endswith((".md", ".mdc")):
         return False
-    sources = (part.partition(b" -->")[0] for part in (read_bytes(path, 1 << 20) or b"").split(_MARKER)[1:])
-    return any(
-        source.startswith((b".lorimer/rules/", b".lorimer/packs/"))
-        and _is_critical(call.project.path(os.fsdecode(source)))
-        for source in sources
-    )
+    sources = [
+        os.fsdecode(part.partition(b" -->")[0]) for part in (read_bytes(path, 1 << 20) or b"").split(_MARKER)[1:]
+    ]
+    if any(source.startswith(".lorimer/rules/") and _is_critical(call.project.path(source)) for source in sources):
+        return True
+    packed = {source for source in sources if source.startswith(".lorimer/packs/")}
+    return bool(packed and packed & set(_critical_in_packs(call)))
 
 
 def _pins(text: str) -> list[object]:
@@ -117,7 +137,9 @@ def check(call: Call) -> None:
         hit = hit or (path if _changes_pins(call, path) else None)
         if hit or ((whole or not os.path.isdir(real)) and _holds_critical_rule(call, real)):
             name = call.project.relative(path) or path
-            what = f"This changes {name}, which " + ("controls the agent's guards" if hit else "holds a critical rule")
+            what = f"This changes {name}, which " + (
+                "controls the agent's guards" if hit else "holds or replaces a critical rule"
+            )
             risk = Risk(
                 R2, "self_protection", what + ". Describe the change, and let the person make it", "lorimer doctor"
             )
