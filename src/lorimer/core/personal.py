@@ -1,0 +1,68 @@
+"""Where a person keeps their own rules, templates and plans. None of it reaches a repository's files."""
+
+from __future__ import annotations
+
+import os
+
+from lorimer.core import fastjson
+from lorimer.core.errors import LorimerError
+from lorimer.core.files import read_bytes
+from lorimer.core.flags import Flags
+from lorimer.core.project import SOURCE, Project, config_home, is_inside
+
+SCHEMA = 1
+LOCATION = "worktree_location"
+
+
+def personal_path(*names: str) -> str:
+    return os.path.join(config_home(), "lorimer", *names)
+
+
+def rules_folder() -> str:
+    return personal_path("rules")
+
+
+def templates_folder() -> str:
+    return personal_path("templates")
+
+
+def settings_file() -> str:
+    return personal_path("settings.json")
+
+
+def plans_folder(project: Project, *, private: bool = False) -> str:
+    """Where a new plan goes."""
+    if project.has_source and not private:
+        return project.path(f"{SOURCE}/plans")
+    return os.path.join(project.state, "plans")
+
+
+def chosen_location() -> str:
+    """The place for worktrees as the person wrote it, or nothing."""
+    file = settings_file()
+    data = read_bytes(file, 1 << 20) or b"{}"
+    try:
+        stored = fastjson.loads(data)
+    except ValueError:
+        from lorimer.core import jsonc, text
+
+        stored = jsonc.Document(text.decode(data, file), file).value if data.strip() else {}
+    location = stored.get(LOCATION, "") if isinstance(stored, dict) else None
+    if not isinstance(location, str) or "\0" in location:
+        raise LorimerError(f'should be an object such as {{"{LOCATION}": "~/worktrees"}}', file=file)
+    if stored.get("schema", SCHEMA) != SCHEMA:
+        raise LorimerError(f"has schema {stored['schema']}, which this version cannot read", file=file)
+    return location.strip()
+
+
+def worktree_home(project: Project) -> str:
+    """The folder for this repository's task worktrees. A relative location counts from the main checkout."""
+    main = project.checkout.main_root if project.checkout else project.identity
+    location = chosen_location() if Flags(project).on(LOCATION) else ""
+    if not location:
+        return f"{main}.worktrees"
+    name = os.path.basename(main)
+    folder = os.path.normpath(os.path.join(main, os.path.expanduser(location).replace("{repo}", name)))
+    if "{repo}" not in location and not is_inside(folder, main):
+        folder = os.path.join(folder, name)
+    return f"{main}.worktrees" if folder == main else folder
