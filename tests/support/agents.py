@@ -54,8 +54,15 @@ def tool_call(host, cwd, step):
     }[host]
 
 
-def run_agent(box, host, steps=(), *, cwd=None, home=None, prompt="Go on.", resume=False):
+def run_agent(box, host, steps=(), **options):
     """One session. A step that is a list is one turn of parallel calls. Request N+1 holds the result of step N."""
+    result = run_job(box, host, steps, **options)
+    assert result["requests"], f"{host} never called the model: {result['output'][-2000:]}"
+    return result["requests"]
+
+
+def run_job(box, host, steps=(), *, cwd=None, home=None, prompt="Go on.", resume=False, command=None, files_in=None):
+    """With `command`, that is run in place of the agent, in the agent's environment; its steps name `files_in`."""
     require(_can_isolate(), "needs `unshare` and `ip` for a loopback-only network namespace")
     programs = require(npm.NODE and npm.install(host, npm.AGENTS[host]), f"needs npm to install {npm.AGENTS[host]}")
     cwd = cwd or box.repo
@@ -65,9 +72,13 @@ def run_agent(box, host, steps=(), *, cwd=None, home=None, prompt="Go on.", resu
         "cwd": str(cwd),
         "prompt": prompt,
         "resume": resume,
+        "command": command,
         "trusted": list(dict.fromkeys([str(box.repo), str(cwd)])),
         "env": env | {"PATH": f"{programs}:{Path(npm.NODE).parent}:/usr/bin:/bin"},
-        "script": [[tool_call(host, cwd, s) for s in (turn if isinstance(turn, list) else [turn])] for turn in steps],
+        "script": [
+            [tool_call(host, files_in or cwd, s) for s in (turn if isinstance(turn, list) else [turn])]
+            for turn in steps
+        ],
     }
     done = subprocess.run(
         [*_ISOLATE, sys.executable, "-m", "tests.support.clients"],
@@ -78,6 +89,4 @@ def run_agent(box, host, steps=(), *, cwd=None, home=None, prompt="Go on.", resu
         text=True,
     )
     assert done.returncode == 0, done.stderr
-    result = json.loads(done.stdout)
-    assert result["requests"], f"{host} never called the model: {result['output'][-2000:]}"
-    return result["requests"]
+    return json.loads(done.stdout)

@@ -94,9 +94,15 @@ def main():
     with ScriptedModel(job["script"]) as model:
         command = SETUP[job["host"]](model.url, job, Path(env["HOME"]), env)
         done = subprocess.run(
-            command, cwd=job["cwd"], env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=240
+            job["command"] or command,
+            cwd=job["cwd"],
+            env=env,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=240,
         )
-    json.dump({"requests": model.requests, "output": done.stdout + done.stderr}, sys.stdout)
+    json.dump({"requests": model.requests, "output": done.stdout + done.stderr, "stdout": done.stdout}, sys.stdout)
 
 
 if __name__ == "__main__":

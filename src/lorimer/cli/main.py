@@ -87,6 +87,7 @@ def _report_bug(error: Exception) -> None:
 
 
 def run(argv: list[str]) -> int:
+    show.forget_format()
     try:
         status = lorimer.main(argv, prog_name="lorimer", standalone_mode=False)
     except click.ClickException as error:

@@ -21,9 +21,13 @@ _CONTROLS = {code: f"\\x{code:02x}" for code in [*range(32), *range(127, 160)] i
 _format = ["text"]
 
 
+def forget_format() -> None:
+    _format[0] = "text"
+
+
 def format_option(*more: str) -> Callable[[F], F]:
     def remember(ctx: click.Context, param: click.Parameter, value: str) -> str:
-        if ctx.get_parameter_source("output") != click.core.ParameterSource.DEFAULT or ctx.parent is ctx.find_root():
+        if ctx.get_parameter_source("output") != click.core.ParameterSource.DEFAULT:
             _format[0] = value
         return _format[0]
 

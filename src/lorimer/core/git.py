@@ -1,9 +1,11 @@
-"""Read-only questions to git. None of them can start a program that the repository configures."""
+"""Asks git. Apart from `run_git`, nothing here can start a program that the repository configures."""
 
 from __future__ import annotations
 
 import os
 import sys
+
+from lorimer.core.errors import LorimerError
 
 _SAFE = ["git", "--no-pager", "--no-optional-locks", "-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}"]
 _REDIRECTING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
@@ -68,3 +70,15 @@ def ignored(folder: str, paths: list[str]) -> set[str]:
     asked = os.fsencode("".join(f"./{path}\0" for path in paths))
     output = git_bytes(folder, "check-ignore", "-z", "--stdin", stdin=asked, ok=(0, 1, 128))
     return {path.removeprefix("./") for path in os.fsdecode(output or b"").split("\0") if path}
+
+
+def run_git(folder: str, *args: str) -> str:
+    """Change something, as the person's own git would: with the repository's hooks and filters."""
+    import subprocess
+
+    env = {name: value for name, value in os.environ.items() if name not in _REDIRECTING}
+    done = subprocess.run(["git", "-C", folder, *args], env=env, stdin=subprocess.DEVNULL, capture_output=True)
+    if done.returncode:
+        said = (done.stderr or done.stdout).decode("utf-8", "replace").strip()[-500:].removeprefix("fatal: ")
+        raise LorimerError(f"`git {args[0]}` failed: {said}")
+    return os.fsdecode(done.stdout).rstrip("\n")

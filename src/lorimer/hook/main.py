@@ -10,6 +10,7 @@ from lorimer.core import fastjson, log
 from lorimer.core.deadline import DEADLINE_SECONDS, Deadline, set_deadline
 from lorimer.core.event import BEFORE_TOOL, SESSION_START, Event, Verdict
 from lorimer.core.redact import redact
+from lorimer.core.task import TASK
 from lorimer.guards.call import Call
 from lorimer.hook.decide import BESIDE, decide, find_project, prepare
 from lorimer.hosts.dialects import MODULES, caller, dialect
@@ -85,6 +86,7 @@ def _record(call: Call, seconds: float) -> None:
     event, project, verdict = call.event, call.project, call.verdict
     identifiers: dict[str, object] = {"host": event.host, "event": event.kind, "decision": verdict.decision}
     identifiers |= {"session": event.session[:200], "agent": event.agent[:200], "call": event.call_id[:200]}
+    identifiers |= {"task": os.environ.get(TASK, "")[:200]}
     identifiers |= {"rules": verdict.rules, "ms": round(seconds * 1000, 1)}
     paths = [edit.path for edit in event.edits] or [event.read_path] * bool(event.read_path)
     record: dict[str, object] = {

@@ -87,6 +87,11 @@ def _check_budgets(budgets: dict[str, Any]) -> str:
     return "" if fine else "takes `lines`, `bytes` and `tokens` as positive numbers, for every host or under one's name"
 
 
+def _check_models(models: dict[str, Any]) -> str:
+    names = [name for value in models.values() for name in (value.values() if isinstance(value, dict) else [value])]
+    return "" if _is_strings(names) else "should hold a model's name for each role"
+
+
 def _one_of(*choices: str) -> Callable[[str], str]:
     return lambda value: "" if value in choices else "should be " + " or ".join(f'"{choice}"' for choice in choices)
 
@@ -128,6 +133,9 @@ SETTINGS = {
     "context.percent": Setting(70, "The same by the context in use, where the host reports it."),
     "context.high_percent": Setting(85, "And suggested again."),
     "judged": Setting([], "Hooks that a model judges.", check=_tables("name prompt", "tools model")),
+    "dispatch.models": Setting({}, "The model for each role, for every host or under one's name.", check=_check_models),
+    "dispatch.timeout_minutes": Setting(30, "How long a headless task may take."),
+    "dispatch.shell": Setting(True, "Whether a headless task may run commands without the agent's own permission."),
     "undo.snapshot_megabytes": Setting(500, "The most that one snapshot may hold."),
     "undo.total_megabytes": Setting(2000, "The most that a repository's snapshots may hold together."),
     "undo.keep_days": Setting(14, "How long a snapshot is kept."),

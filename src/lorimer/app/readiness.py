@@ -1,0 +1,61 @@
+"""Whether an agent that is started in a folder will really run the guards there."""
+
+import os
+from dataclasses import replace
+
+from lorimer.app.doctor import settings, trust
+from lorimer.app.doctor.context import Context
+from lorimer.core.digest import content_digest
+from lorimer.core.errors import ConflictError
+from lorimer.core.files import read_bytes
+from lorimer.core.finding import Finding
+from lorimer.core.project import SOURCE, Project
+from lorimer.hosts.launch import TRUST_FOR_ONE_RUN
+from lorimer.hosts.table import HOSTS
+
+
+def _context(project: Project, host: str) -> Context:
+    context = Context.load(project, [])
+    if host not in context.names:
+        remedy = f"Add it to `targets` in {SOURCE}/config.toml, run `lorimer sync --apply`, and commit."
+        raise ConflictError(f"`{host}` is not a target, so it has no guards here", remedy=remedy)
+    return replace(
+        context, names=[host], channels={c: [host] for c, served in context.channels.items() if host in served}
+    )
+
+
+def _refuse(host: str, finding: Finding) -> ConflictError:
+    what = f"{finding.place}: {finding.message}" if finding.file else f"{host} {finding.message}"
+    return ConflictError(f"the guards would not run, so nothing was started. {what}", remedy=finding.remedy)
+
+
+def require_guards(project: Project, host: str) -> None:
+    """In the person's own checkout."""
+    context = _context(project, host)
+    faults = [
+        f for f in settings.check(context) if f.severity == "error" and f.check not in ("subdirectory", "duplicate")
+    ]
+    for channel in context.channels:
+        if not os.path.isfile(project.path(channel.path)):
+            faults.append(
+                Finding("settings", "error", "is missing", channel.path, remedy="Run `lorimer sync --apply`.")
+            )
+    for finding in (*faults, *trust.check(context)):
+        if finding.host in ("", host):
+            raise _refuse(host, finding)
+
+
+def carried_trust(project: Project, worktree: Project, host: str) -> dict[str, str]:
+    """The variables that extend the person's trust to a worktree, which must hold what they have approved."""
+    runnable = [*_context(project, host).channels, *HOSTS[host].mcp]
+    for path in dict.fromkeys([f"{SOURCE}/config.toml", *(channel.path for channel in runnable)]):
+        ours, theirs = (read_bytes(place.path(path)) for place in (project, worktree))
+        # Settings may differ, but they must be there. What an agent runs must be the same.
+        is_same = theirs is not None and (
+            path.startswith(SOURCE) or content_digest(ours or b"") == content_digest(theirs)
+        )
+        if not is_same and (ours is not None or theirs is not None):
+            problem = "would be missing from the worktree" if theirs is None else "would differ in the worktree"
+            remedy = "Commit it, or name it in .worktreeinclude if git ignores it; merge it into a task's older branch."
+            raise _refuse(host, Finding("trust", "error", problem, path, remedy=remedy))
+    return TRUST_FOR_ONE_RUN.get(host, {})

@@ -1,0 +1,66 @@
+"""`lorimer dispatch`."""
+
+import shlex
+import sys
+from dataclasses import asdict
+from typing import Any
+
+import click
+
+from lorimer.app import dispatch as dispatching
+from lorimer.cli import show
+from lorimer.cli.prompt import prompt_options
+from lorimer.core.project import Project
+from lorimer.core.text import plural
+from lorimer.hosts.launch import LAUNCHERS
+
+
+@click.command()
+@click.argument("task")
+@click.argument("arguments", nargs=-1, metavar="[-- AGENT_ARGUMENTS]")
+@click.option(
+    "--task-id", required=True, metavar="ID", help="Names its worktree and branch. The same id goes on there."
+)
+@click.option("--host", required=True, type=click.Choice(list(LAUNCHERS)), help="The agent to run.")
+@click.option("--agent-type", type=click.Choice(["read", "write"]), default="write", help="A `read` task cannot write.")
+@prompt_options
+@click.option("--model", default="", help="The model, if not the role's in `dispatch.models`.")
+@click.option("--interactive", is_flag=True, help="Open the agent's own screen.")
+@click.option("--timeout", "seconds", type=click.FloatRange(0), metavar="SECONDS", help="0 for none. [30 minutes]")
+@click.option("--check", default="", metavar="CMD", help="Run this afterwards, and record whether it passed.")
+@click.option("--commit/--no-commit", default=True, help="Whether to commit what a finished task left uncommitted.")
+@click.option("--dry-run", is_flag=True, help="Show the command and the prompt, and start nothing.")
+@show.format_option()
+def dispatch(task: str, phase: str | None, dry_run: bool, output: str, **options: Any) -> int:
+    """Run an agent on TASK (`-` reads standard input), with its rules in the prompt and the guards live.
+
+    \b
+    lorimer dispatch "Add a refund endpoint" --task-id refunds --host claude-code
+    lorimer dispatch "Review the last commit" --task-id review --host codex --agent-type read
+    """
+    if options["interactive"] and not (dry_run or show.is_interactive()):
+        raise click.UsageError("--interactive needs a terminal.")
+    if options["arguments"] and not options["arguments"][0].startswith("-"):
+        raise click.UsageError("Put the task in quotes, and give --paths once for each file.")
+    order = dispatching.Order(sys.stdin.read() if task == "-" else task, phase=phase or "", **options)
+    with show.working("Starting" if order.interactive else f"{order.host} is working on {order.task_id}"):
+        result = dispatching.dispatch(Project("."), order, dry_run=dry_run)
+    done = result.task
+    for note in result.notes:
+        show.line(note, "yellow", label="note: ", err=True)
+    if output == "json":
+        facts = {key: value for key, value in asdict(done).items() if key not in ("copied", "process")}
+        preview = {"command": result.command, "prompt": result.prompt} if dry_run else {}
+        show.as_json(**facts, output=result.output, notes=result.notes, **preview)
+    elif dry_run:
+        show.line(shlex.join("PROMPT" if word == result.prompt else word for word in result.command), bold=True)
+        show.line(result.prompt)
+    else:
+        if result.output.strip():
+            show.line(result.output.rstrip() + "\n")
+        where = f"; {plural(len(done.commits), 'commit')} on {done.branch}, in {done.worktree}" * bool(done.worktree)
+        colour = "green" if done.status == "done" else "red"
+        show.line(f" after {done.seconds:.0f} s{where}", colour, bold=True, label=f"{done.task_id}: {done.status}")
+    return (
+        130 if done.status == "interrupted" else int(done.status in ("failed", "timeout") or done.check_passed is False)
+    )

@@ -1,0 +1,90 @@
+"""How each agent's command line is started on a prompt."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from lorimer.core.errors import LorimerError
+
+MAX_ARGUMENT_BYTES = 120_000
+
+
+@dataclass(frozen=True)
+class Launch:
+    prompt: str
+    read_only: bool = False
+    interactive: bool = False
+    model: str = ""
+    shell: bool = True
+    """Whether a headless run that may write may also run commands, which no one is there to permit."""
+    arguments: tuple[str, ...] = ()
+    """Passed on as they are."""
+
+    @property
+    def options(self) -> list[str]:
+        return ["--model", self.model] * bool(self.model) + list(self.arguments)
+
+    @property
+    def as_argument(self) -> str:
+        if len(self.prompt.encode()) > MAX_ARGUMENT_BYTES:
+            message = f"the prompt is over {MAX_ARGUMENT_BYTES:,} bytes, which a command line cannot hold"
+            raise LorimerError(message, remedy="Ask for less --detail.")
+        return f" {self.prompt}" if self.prompt.startswith("-") else self.prompt
+
+
+@dataclass(frozen=True)
+class Invocation:
+    command: list[str]
+    stdin: str = ""
+    env: dict[str, str] = field(default_factory=dict)
+
+
+def _claude(launch: Launch) -> Invocation:
+    mode = ["--permission-mode", "plan"] * launch.read_only
+    if launch.interactive:
+        return Invocation(["claude", launch.as_argument, *mode, *launch.options])
+    mode = mode or ["--permission-mode", "acceptEdits", "--allowedTools", "Skill" + ",Bash" * launch.shell]
+    return Invocation(["claude", "-p", *mode, *launch.options], launch.prompt)
+
+
+def _codex(launch: Launch) -> Invocation:
+    chosen = {"-s", "--sandbox"} & set(launch.arguments) and not launch.read_only
+    mode = [] if chosen else ["--sandbox", "read-only" if launch.read_only else "workspace-write"]
+    if launch.interactive:
+        return Invocation(["codex", *mode * launch.read_only, *launch.options, launch.as_argument])
+    return Invocation(["codex", "exec", *mode, *launch.options, "-"], launch.prompt)
+
+
+def _gemini(launch: Launch) -> Invocation:
+    mode = ["--approval-mode", "plan"] * launch.read_only
+    if launch.interactive:
+        return Invocation(["gemini", *mode, *launch.options, "--prompt-interactive", launch.as_argument])
+    tools = "activate_skill" + ",run_shell_command" * launch.shell
+    mode = mode or ["--approval-mode", "auto_edit", "--allowed-tools", tools]
+    return Invocation(["gemini", *mode, *launch.options], launch.prompt)
+
+
+def _copilot(launch: Launch) -> Invocation:
+    mode = ["--deny-tool", "write"] * launch.read_only
+    if launch.interactive:
+        return Invocation(["copilot", *mode, *launch.options, "--interactive", launch.as_argument])
+    mode = mode or ["--allow-tool", "write", *["shell"] * launch.shell]
+    return Invocation(["copilot", *mode, "--no-ask-user", *launch.options, "--prompt", launch.as_argument])
+
+
+def _opencode(launch: Launch) -> Invocation:
+    mode = ["--agent", "plan"] * launch.read_only
+    if launch.interactive:
+        return Invocation(["opencode", *mode, *launch.options, "--prompt", launch.as_argument])
+    env = {} if launch.shell else {"OPENCODE_PERMISSION": '{"bash":"deny"}'}
+    return Invocation(["opencode", "run", *mode, *launch.options], launch.prompt, env)
+
+
+LAUNCHERS: dict[str, Callable[[Launch], Invocation]] = {
+    "claude-code": _claude,
+    "codex": _codex,
+    "gemini": _gemini,
+    "copilot": _copilot,
+    "opencode": _opencode,
+}
+TRUST_FOR_ONE_RUN = {"gemini": {"GEMINI_CLI_TRUST_WORKSPACE": "true"}}
+"""Measured: the others need no trust, or take a worktree's from its main checkout."""

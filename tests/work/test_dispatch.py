@@ -1,0 +1,126 @@
+import json
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.support.sandbox import BIN
+
+HANGS = "echo half > half.txt; (setsid sleep 300 & echo $! > ../stray); sleep 300"
+
+
+@pytest.fixture
+def shop(box, monkeypatch):
+    """A stand-in for the agent, which runs the script in $AGENT."""
+    box.write({"bin/claude": '#!/bin/sh\necho "$@"; cat >/dev/null; eval "$AGENT"\n'}, box.top)
+    (box.top / "bin/claude").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{box.top}/bin:/usr/bin:/bin")
+    box.init("claude-code,codex", {".gitignore": ".env*\n*.db\n"})
+    box.commit()
+
+    def dispatch(task_id, script, *more, status=0):
+        monkeypatch.setenv("AGENT", script)
+        args = ["Do it", "--task-id", task_id, "--host", "claude-code", "--format", "json", *more]
+        return box.lorimer("dispatch", *args, status=status).json
+
+    box.dispatch, box.trees = dispatch, box.repo.parent / "shop.worktrees"
+    return box
+
+
+def test_a_worktree_gets_its_plan_and_the_included_files(shop):
+    shop.write({".env": "A=1\n", "data.db": "x", "loose.txt": "x", ".worktreeinclude": "\ufeff.env\r\nloose.txt\r\n"})
+    tree = Path(shop.dispatch("t1", "")["worktree"])
+    assert (tree / ".env").exists() and not (tree / "data.db").exists() and not (tree / "loose.txt").exists()
+    assert shop.holding("Do it", tree / ".lorimer/plans/t1")
+
+
+def test_the_role_picks_the_model_and_the_check_is_recorded(shop):
+    models = '[dispatch.models]\ndefault = "small"\n[dispatch.models.claude-code]\nreviewer = "large"\n'
+    shop.write({".lorimer/config.toml": shop.read(".lorimer/config.toml") + models})
+    assert "--model large" in shop.dispatch("t1", "", "--role", "reviewer")["output"]
+    task = shop.dispatch("t2", "", "--check", "test -f missing", status=1)
+    assert (task["model"], task["check_passed"]) == ("small", False)
+    assert [row["check_passed"] for row in shop.log() if row["task"] == "t2"] == [False]
+
+
+def test_without_isolation_read_becomes_write_and_says_so(shop):
+    shop.lorimer("flags", "off", "rw_isolation")
+    task = shop.dispatch("t1", "", "--agent-type", "read")
+    assert task["agent_type"] == "write" and task["worktree"] and "rw_isolation" in task["notes"][0]
+
+
+def test_it_refuses_where_the_hooks_would_be_skipped(shop):
+    shop.edit(".claude/settings.json", '"hooks": {', '"model": "x", "hooks": {')
+    assert "would differ" in shop.dispatch("t1", "", status=1)["error"]["message"]
+    assert not shop.trees.exists() and shop.git("branch", "--list", "lorimer/*") == ""
+    os.link(shop.top / "bin/claude", shop.top / "bin/codex")
+    assert "trust" in shop.lorimer("dispatch", "x", "--task-id", "t", "--host", "codex", status=1).err
+
+
+def test_a_secret_is_not_committed(shop):
+    task = shop.dispatch("t1", "echo key=ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6 | tee settings.py")
+    assert task["commits"] == [] and "settings.py" in task["notes"][0] and not shop.holding("aB3dE6", shop.state)
+
+
+def is_gone(pid):
+    for _ in range(100):
+        if not psutil.pid_exists(pid):
+            return True
+        time.sleep(0.1)
+    return False
+
+
+@pytest.mark.parametrize("ending", ["timeout", signal.SIGINT, signal.SIGKILL])
+def test_an_ending_leaves_no_process_and_loses_no_work(shop, ending):
+    command = [f"{BIN}/lorimer", "dispatch", "x", "--task-id", "t1", "--host", "claude-code", "--format", "json"]
+    command += ["--timeout", "4"] * (ending == "timeout")
+    process = subprocess.Popen(command, env=os.environ | {"AGENT": HANGS}, stdout=subprocess.PIPE)
+    stray = shop.trees / "stray"
+    while process.poll() is None and not (stray.exists() and stray.read_text()):
+        time.sleep(0.05)
+    if ending != "timeout":
+        assert "running already" in shop.dispatch("t1", "", status=1)["error"]["message"]
+        process.send_signal(ending)
+    process.communicate()
+    assert is_gone(int(stray.read_text()))
+    [tree] = shop.lorimer("worktree", "list", "--format", "json").json["worktrees"]
+    assert tree["status"] == ("timeout" if ending == "timeout" else "interrupted") and "half.txt" in tree["uncommitted"]
+    assert shop.dispatch("t1", "cat half.txt")["output"].endswith("half\n")
+
+
+def test_only_spent_worktrees_are_pruned(shop):
+    for name, script in {"merged": "", "squashed": "touch s", "a": "touch both", "b": "touch both", "db": ""}.items():
+        shop.dispatch(name, script)
+    shop.git("merge", "-q", "lorimer/merged", "lorimer/db")
+    shop.git("merge", "-q", "--squash", "lorimer/squashed")
+    shop.commit()
+    shop.write({"db/only.db": "ROWS", "b/new.txt": "LOOSE"}, shop.trees)
+    assert "a and b both change both" in shop.lorimer("worktree", "list").out
+    result = shop.lorimer("worktree", "prune", "--format", "json").json
+    assert [tree["task_id"] for tree in result["removed"]] == ["merged", "squashed"]
+    assert "new.txt" in shop.lorimer("worktree", "remove", "b", status=1).err
+    shop.lorimer("worktree", "remove", "b", "db", "--force")
+    assert shop.holding("LOOSE", shop.state) and shop.holding("ROWS", shop.state)
+    assert shop.git("branch", "--list", "lorimer/*", "--format=%(refname:short)").split() == ["lorimer/a", "lorimer/b"]
+
+
+READS = [
+    "git log --oneline -5 | head -3 && git status --short; git branch -a; git stash list",
+    "cd . && grep -rn x . 2>/dev/null | sort | uniq -c; sed -n '1,5p' .gitignore; sed 's/new /e/g' .gitignore",
+    "find . -name '*.md' -exec wc -l {} +; bash -lc 'ls'; python3 --version",
+]
+WRITES = ["echo x >> a", "mkdir d", "git commit -m x", "git stash", "git branch x", "make", "python3 -c 'f()'"]
+WRITES += ["sed -n 'w out' .gitignore", "ls | xargs touch", "./cat a", "bash run.sh", "$TOOL x", "echo x > $OUT"]
+
+
+def test_a_read_task_may_only_read(shop):
+    env = {"LORIMER_AGENT_TYPE": "read"}
+    assert [command for command in READS if shop.judge(command, env=env).denied] == []
+    assert [command for command in WRITES if "rw_isolation" not in shop.judge(command, env=env).reason] == []
+    tools = {"mcp__hub__create_issue": True, "mcp__hub__get_issue": False, "TodoWrite": False, "ExitPlanMode": True}
+    assert {name: shop.tool(name, {}, env=env).denied for name in tools} == tools
+    assert not shop.judge("mkdir d").denied and json.dumps(shop.log()).count("rw_isolation") > len(WRITES)
