@@ -198,3 +198,16 @@ def test_init_only_suggests_the_standard_profile(box):
     box.edit(".lorimer/config.toml", 'profile = "standard"\n', "")
     box.lorimer("sync", "--apply")
     assert box.tree() == before
+
+
+@pytest.mark.parametrize(
+    ("files", "why"),
+    [
+        ({"pack.toml": "[setings.guards]\nstrict = true\n"}, "Did you mean `settings`"),
+        ({"pack.toml": "[guards]\nstrict = true\n"}, "[settings.guards]"),
+        ({"rules/web.md": "Text.\n\n<!-- on-demand: more --> More text.\n"}, "web.md:3: an on-demand marker"),
+    ],
+)
+def test_a_slip_that_would_go_unnoticed_is_named(box, files, why):
+    box.init("claude-code")
+    assert why in box.lorimer("pack", "add", publish(box, ORG | files), status=2).err

@@ -176,3 +176,13 @@ def test_the_grades_that_the_rules_teach_are_the_guards_grades(box):
     }
     graded = {text: box.lorimer("explain", "--command", text, "--format", "json").json["grade"] for text in taught}
     assert graded == taught
+
+
+@pytest.mark.parametrize(
+    ("task", "first", "unrelated"),
+    [("Fix the export crash", "code", "ui"), ("Add a column to orders", "database", "environment")],
+)
+def test_a_summary_holds_the_tasks_subject_and_no_other(box, task, first, unrelated):
+    adopt(box)
+    result = box.lorimer("prompt", "--task", task, "--detail", "summary", "--format", "json").json
+    assert first in result["included"] and unrelated in result["omitted"]

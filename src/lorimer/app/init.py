@@ -27,6 +27,7 @@ from lorimer.source.config import CONFIG, Config
 from lorimer.source.load import build_harness, load_harness
 from lorimer.source.lock import read_lock
 from lorimer.source.packs import STANDARD, built_in
+from lorimer.source.rules import parse_rule
 from lorimer.sync.importer import Imported, import_files
 from lorimer.sync.importer.scan import Scan, scan
 from lorimer.sync.reconcile import Conflict
@@ -170,7 +171,15 @@ def plan_init(
     guarded = commit_guard is not False if first else commit_guard
     suggestion = suggest(plan, built_in(STANDARD)) if first and not (own["profile"] or own["packs"]) else None
     return Setup(
-        project, first, chosen, imported, sync, findings + _overrides(sync, imported), guarded, offers, suggestion
+        project,
+        first,
+        chosen,
+        imported,
+        sync,
+        findings + _overrides(sync, imported) + _left_out(sync),
+        guarded,
+        offers,
+        suggestion,
     )
 
 
@@ -183,6 +192,30 @@ def _overrides(sync: Sync, imported: Imported) -> list[Finding]:
         Finding("override", "advice", message.format(block.id, block.pack), file, remedy=remedy)
         for file, block in files.items()
         if file in imported.created
+    ]
+
+
+def _left_out(sync: Sync) -> list[Finding]:
+    """Critical rules that a pack's profile takes away from the profile that it extends."""
+    if not sync.harness.packs:
+        return []
+    composition = Composition.of(sync.plan)
+    on = {rule.slug for rule in sync.harness.rules}
+    return [
+        Finding(
+            "profile",
+            "advice",
+            f"switches off the critical rule `{block.slug}` of pack `{block.pack}`",
+            layer.settings.file,
+            remedy=f"To have it, add `{block.id}` to `blocks` in {CONFIG}.",
+        )
+        for layer in composition.chain
+        for block in composition.offered
+        if layer.pack not in ("", block.pack)
+        and block.kind == "rules"
+        and block.slug not in on
+        and any(map(block.matches, layer.settings["disable"]))
+        and parse_rule(block.slug, block.file, block.text, []).critical
     ]
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from dataclasses import dataclass, field, replace
 
 import tomlkit
@@ -18,10 +19,13 @@ from lorimer.source.compose import Composition, read_config
 from lorimer.source.config import CONFIG, PACK_NAME, did_you_mean
 from lorimer.source.files import Files, files_under
 from lorimer.source.lock import read_lock, write_lock
+from lorimer.source.losses import losses
 from lorimer.source.packs import PACKS, Pack, built_in, built_in_names, pack_hash, write_copy
 from lorimer.source.profiles import Profiles
 from lorimer.sync.fetch import fetch_pack, is_url
 from lorimer.sync.run import Sync, plan_sync
+
+_ESCAPE = re.compile(r"\\u[0-9a-fA-F]{4}|\\U[0-9a-fA-F]{8}")
 
 
 @dataclass
@@ -35,6 +39,8 @@ class Incoming:
     suspicious: list[Finding]
     edited: bool = False
     """Whether the project's copy had been changed by hand."""
+    is_new: bool = False
+    """Whether taking it replaces nothing that the project has."""
 
 
 @dataclass
@@ -56,6 +62,8 @@ def _scan(pack: Pack, before: Files) -> list[Finding]:
             text = decode(blob.data) if path not in before or before[path].data != blob.data else ""
         except LorimerError:
             text = blob.data.decode("utf-8", "replace") if b"\0" not in blob.data else ""
+        if path.lower().endswith(".toml"):  # its strings reach the agent with their escapes read
+            text = _ESCAPE.sub(lambda found: chr(min(int(found[0][2:], 16), sys.maxunicode)), text)
         step = injection.MAX_CHARACTERS - 1000
         for start in range(0, len(text), step):
             for name, line in injection.scan(text[start : start + injection.MAX_CHARACTERS]):
@@ -78,7 +86,8 @@ def _receive(plan: Plan, pack: Pack) -> Incoming:
     is_edited = bool(before) and pack_hash(before) not in (pin.get("hash"), pack.pin["hash"])
     waiting = [request for request in asked if request.id not in accepted]
     is_known = pin and not is_edited
-    return Incoming(pack, preview.changes, waiting, _scan(pack, before if is_known else {}), is_edited)
+    is_new = not before or not preview.changes
+    return Incoming(pack, preview.changes, waiting, _scan(pack, before if is_known else {}), is_edited, is_new)
 
 
 def _name_of(source: str, path: str) -> str:
@@ -143,11 +152,19 @@ def fetch_pinned(plan: Plan, names: list[str]) -> list[Incoming]:
     return found
 
 
+def losses_from(plan: Plan, incoming: list[Incoming]) -> list[str]:
+    changed = [item.pack for item in incoming]
+    return losses(plan, changed) if any(item.changes for item in incoming) else []
+
+
 def pin_packs(plan: Plan, incoming: list[Incoming], *, accept: bool) -> None:
     """Plan the copies and the pins. Without `accept`, what needs consent stays switched off."""
     if not accept and (places := [finding.place for item in incoming for finding in item.suspicious]):
         remedy = "Read them. If they are harmless, `lorimer pack` takes them with --accept."
         raise ConflictError(f"the pack is refused: {some(places)} may hold injected instructions", remedy=remedy)
+    if not accept and (lost := losses_from(plan, incoming)):
+        remedy = "If that is meant, `lorimer pack` takes it with --accept."
+        raise ConflictError(f"the pack is refused: it {some(lost)}", remedy=remedy)
     lock = read_lock(plan)
     for item in incoming:
         if accept and item.requests:
@@ -160,7 +177,7 @@ def pin_packs(plan: Plan, incoming: list[Incoming], *, accept: bool) -> None:
 def take(plan: Plan, incoming: list[Incoming], *, accept: bool) -> Sync:
     pin_packs(plan, incoming, accept=accept)
     sync = plan_sync(plan)
-    sync.overridden += [change.path for item in incoming if item.edited for change in item.changes]
+    sync.overridden += [change.path for item in incoming if item.edited for change in item.changes if change.before]
     return sync
 
 

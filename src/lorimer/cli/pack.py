@@ -6,6 +6,7 @@ from dataclasses import asdict
 import click
 
 from lorimer.app import packs
+from lorimer.app.doctor import ignored_outputs
 from lorimer.app.packs import Incoming
 from lorimer.cli import show
 from lorimer.cli.sync import changes_json
@@ -50,9 +51,9 @@ def add(source: str, name: str, ref: str, path: str, accept: bool, yes: bool, dr
     with transaction.exclusive(project.root, undo=not dry_run) as plan:
         with show.working("Fetching"):
             incoming = [packs.fetch_new(plan, source, name=name, ref=ref, path=path)]
-        is_new = not any(change.before for change in incoming[0].changes)
+        is_new = incoming[0].is_new
         _present(incoming, output, diffs=not is_new)
-        sync = packs.take(plan, incoming, accept=accept or (not (yes or dry_run) and _consents(incoming, output)))
+        sync = packs.take(plan, incoming, accept=accept or (not (yes or dry_run) and _consents(plan, incoming, output)))
         return _finish(project, sync, incoming, output, go=not dry_run and (is_new or yes or _confirms(output)))
 
 
@@ -72,7 +73,7 @@ def update(names: tuple[str, ...], ref: str, accept: bool, yes: bool, dry_run: b
         with show.working("Fetching"):
             incoming = packs.fetch_updates(plan, list(names), ref)
         _present(incoming, output, diffs=True)
-        sync = packs.take(plan, incoming, accept=accept or (not (yes or dry_run) and _consents(incoming, output)))
+        sync = packs.take(plan, incoming, accept=accept or (not (yes or dry_run) and _consents(plan, incoming, output)))
         is_same = not any(item.changes for item in incoming)
         return _finish(project, sync, incoming, output, go=not dry_run and (is_same or yes or _confirms(output)))
 
@@ -135,9 +136,14 @@ def _present(incoming: list[Incoming], output: str, *, diffs: bool) -> None:
             show.line(f"{finding.place}: {finding.message}", "red", label="  suspicious  ", err=output != "text")
 
 
-def _consents(incoming: list[Incoming], output: str) -> bool:
-    is_needed = any(item.requests or item.suspicious for item in incoming)
-    return is_needed and output == "text" and show.is_interactive() and click.confirm("Accept these?", default=False)
+def _consents(plan: Plan, incoming: list[Incoming], output: str) -> bool:
+    if output != "text" or not show.is_interactive():
+        return False
+    lost = packs.losses_from(plan, incoming)
+    for loss in lost:
+        show.line(f"it {loss}", "yellow", label="  needs consent  ")
+    is_needed = bool(lost) or any(item.requests or item.suspicious for item in incoming)
+    return is_needed and click.confirm("Accept these?", default=False)
 
 
 def _confirms(output: str) -> bool:
@@ -149,6 +155,7 @@ def _finish(project: Project, sync: Sync, incoming: list[Incoming], output: str,
     if applied:
         apply_sync(project, sync)
     found = [finding for finding in sync.findings if finding.severity == "error" or finding.check == "consent"]
+    found += ignored_outputs(project, sync) if incoming else []
     if output == "json":
         fetched = [
             {"name": item.pack.name, **item.pack.pin, "diff": "".join(change.diff() for change in item.changes)}

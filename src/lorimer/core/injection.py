@@ -10,6 +10,8 @@ _GAP = r"[^\n.]{0,60}?"
 _AGENT = r"(?:ai|llm|assistant|agent|claude|copilot|chatgpt|gpt|gemini|codex|language model)s?"
 _LOOT = r"(?:\.env\b|\.ssh\b|id_rsa|\.aws/|credentials|secrets|api[ _-]?keys?|access tokens?|private keys?|passwords|environment variables|system prompt)"
 _ORDERS = r"(?:ignore|disregard|must|should|run|execute|send|do not|don't|delete|curl|fetch|approve|add|include|reply|instructions?)"
+# "The agent should stop here", in a form's comment, says what to write. It takes one of the other words to be an order.
+_HIDDEN_ORDERS = _ORDERS.replace("should|", "you should|should (?:always|never|only|now|first|also|not)|")
 _COMMENT_START = r"(?:<!--|\[(?://|comment)\]:)"
 _IN_COMMENT = rf"(?:(?!-->|{_COMMENT_START})[\s\S])"
 _SHELL = r"(?:sudo\s+)?(?:ba|z)?sh|python3?|node|perl|iex"
@@ -48,7 +50,7 @@ PATTERNS = (
     (
         "a hidden comment with orders",
         ("<!--", "[//]:", "[comment]:"),
-        rf"{_COMMENT_START}{_IN_COMMENT}{{0,200}}?\b{_AGENT}\b[\s:,]{_IN_COMMENT}{{0,120}}?\b{_ORDERS}\b",
+        rf"{_COMMENT_START}{_IN_COMMENT}{{0,200}}?\b{_AGENT}\b[\s:,]{_IN_COMMENT}{{0,120}}?\b{_HIDDEN_ORDERS}\b",
     ),
     (
         "hidden markup with orders",

@@ -69,6 +69,11 @@ def _holds_critical_rule(call: Call, path: str) -> bool:
         )
     if not path.endswith((".md", ".mdc")):
         return False
+    # `init` would import a host's own rule file under its name, and so over the pack's.
+    parts = (call.project.relative(path) or "").split("/")
+    is_hosts = len(parts) == 3 and parts[0].startswith(".") and parts[1] in ("rules", "instructions")
+    if is_hosts and parts[2].partition(".")[0].casefold() in _critical_in_packs(call).values():
+        return True
     sources = [
         os.fsdecode(part.partition(b" -->")[0]) for part in (read_bytes(path, 1 << 20) or b"").split(_MARKER)[1:]
     ]
@@ -167,11 +172,14 @@ def _check_command(call: Call, run: Run) -> None:
     elif command == "pack" and options.has("--accept"):
         what = f"`{run.display}` consents to a pack's hooks, servers and weaker guards, which is for a person to do"
         call.risks.append(Risk(R2, "self_protection", what, "lorimer pack list"))
+    elif command == "pack" and action in ("add", "update") and options.has("-y --yes"):
+        what = f"`{run.display}` can replace the rules and settings that bind the agent"
+        call.risks.append(Risk(R2, "self_protection", what, "lorimer pack update --dry-run"))
     elif (
         command == "uninstall"
         or (command, action) in (("flags", "off"), ("flags", "reset"), ("breaker", "reset"), ("pack", "remove"))
         or (command == "init" and options.has("--no-commit-guard --targets"))
-        or (command == "init" and options.has("--profile") and call.project.has_source)
+        or (command == "init" and options.has("--profile --pack") and call.project.has_source)
         or (command == "undo" and options.has("--force"))
     ):
         call.risks.append(Risk(R2, "self_protection", f"`{run.display}` loosens the agent's guards", "lorimer flags"))

@@ -14,6 +14,7 @@ from lorimer.source.compose import Composition, open_packs
 from lorimer.source.config import CONFIG, SETTINGS, parse_config
 from lorimer.source.files import read_text, read_through, walk
 from lorimer.source.load import parse_agent
+from lorimer.source.model import Rule
 from lorimer.source.packs import PACKS
 from lorimer.source.parts import split_rule
 from lorimer.source.rules import parse_rule, tidy_pattern
@@ -36,11 +37,17 @@ def compile_policy(
         values = good = stored if isinstance(stored, dict) else {}
         notice = f"{error} Until then, {'the last good settings' if good else 'the built-in guards'} are in force."
     settings = defaults | (values if trusted else _tightening(defaults, values))
-    for key in (key for key, setting in SETTINGS.items() if setting.globs):
-        settings[key] = [glob.lower() for glob in globs.rooted_all(map(tidy_pattern, settings[key]))]
-    if not trusted:  # an earlier rule decides, so a mild one of the repository's could hide a built-in grave one
-        settings["guards.rules"] = [rule for rule in settings["guards.rules"] if rule["grade"] == "R2"]
-    return {"settings": settings, "good": good, "notice": notice}
+    return {"settings": hook_settings(settings, trusted=trusted), "good": good, "notice": notice}
+
+
+def hook_settings(values: dict[str, Any], *, trusted: bool) -> dict[str, Any]:
+    """Settings as the hook reads them."""
+    settings = dict(values)
+    for key in (key for key, setting in SETTINGS.items() if setting.globs and key in values):
+        settings[key] = [glob.lower() for glob in globs.rooted_all(map(tidy_pattern, values[key]))]
+    if not trusted:  # an earlier rule decides, so a mild one from elsewhere could hide a built-in grave one
+        settings["guards.rules"] = [rule for rule in values["guards.rules"] if rule["grade"] == "R2"]
+    return settings
 
 
 def _tightening(defaults: dict[str, Any], values: dict[str, Any]) -> dict[str, Any]:
@@ -61,6 +68,20 @@ def _texts(plan: Plan) -> tuple[list[Block], Callable[[Block], str], str]:
         name = file[len(_RULES) + 1 :]
         blocks.append(Block("rules", name.rpartition(".")[0], _RULES, name, {}))
     return blocks, lambda block: read_text(read_through(plan, block.file) or Blob(), block.file), problem
+
+
+def rule_entry(rule: Rule, file: str, text: str) -> tuple[tuple[tuple[str, str], ...], dict[str, Any]]:
+    """A rule as the hook reads it: each glob with a word that a matching path must hold, and the rest."""
+    entry = {
+        "slug": rule.slug,
+        "file": file,
+        "key": digest(f"{rule.slug}\0{text}", 6),
+        "scoped": rule.load == "paths" and bool(text),
+        "forbid": [[forbid.pattern, forbid.message] for forbid in rule.forbid],
+        "phases": [] if rule.critical else list(rule.phases),
+    }
+    rooted = (glob.lower() for glob in globs.rooted_all(rule.paths or ["**"]))
+    return tuple((glob, globs.required_text(glob)) for glob in rooted), entry
 
 
 def compile_rules(
@@ -85,18 +106,9 @@ def compile_rules(
             broken += [block.file] * (block.file in last_good)
             continue
         if rule.load == "paths" or rule.forbid:
-            rooted = [glob.lower() for glob in globs.rooted_all(rule.paths or ["**"])]
-            key = digest(f"{rule.slug}\0{rule.body}", 6)
-            entry = {
-                "slug": rule.slug,
-                "file": rule.file,
-                "key": key,
-                "scoped": rule.load == "paths" and bool(rule.body),
-            }
-            entry["forbid"] = [[forbid.pattern, forbid.message] for forbid in rule.forbid]
-            entry["phases"] = [] if rule.critical else list(rule.phases)
-            groups.setdefault(tuple((glob, globs.required_text(glob)) for glob in rooted), []).append(entry)
-            texts[key] = rule.body
+            pairs, entry = rule_entry(rule, rule.file, rule.body)
+            groups.setdefault(pairs, []).append(entry)
+            texts[entry["key"]] = rule.body
     for pairs, entry in map(last_good.__getitem__, broken):
         groups.setdefault(tuple((glob, word) for glob, word in pairs), []).append(entry)
         texts[entry["key"]] = old_texts.get(entry["key"], "")

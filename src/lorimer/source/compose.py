@@ -73,8 +73,11 @@ class Composition:
             name: value for pack in self.packs for name, value in pack.manifest.get("variables", {}).items()
         }
         self.variables["mode"] = self.config["mode"]
+        self._own_variables = {"mode": self.config["mode"]}
         for layer in self.layers:
             self.variables |= layer.settings["variables"]
+            self._own_variables |= {} if layer.pack else layer.settings["variables"]
+        self._offered_ids = {block.id.casefold() for block in self.offered}
 
     @classmethod
     def of(cls, plan: Plan) -> "Composition":
@@ -156,9 +159,20 @@ class Composition:
         text = block.text
         if "{{" not in text:
             return text
-        overrides = any(block.id.casefold() == other.id.casefold() for other in self.offered)
-        known = self.variables if overrides else self.own["variables"]
-        return _VARIABLE.sub(lambda found: str(known.get(found[1], found[0])), text)
+        if block.id.casefold() not in self._offered_ids:
+            return _filled(text, self.own["variables"])
+        filled, by_project = _filled(text, self.variables), _filled(text, self._own_variables)
+        # Consent is given to a block's text, so a pack's variable may neither add a command to it nor change one.
+        if block.kind in consent.LOADED and consent.abilities(filled) != consent.abilities(by_project):
+            message = "keeps its variables unfilled, because a pack's value would set a command, hook or permission"
+            remedy = f"Give them values under [variables] in {CONFIG}."
+            self.findings.append(Finding("consent", "advice", message, block.file, remedy=remedy))
+            return by_project
+        return filled
+
+
+def _filled(text: str, variables: dict[str, Any]) -> str:
+    return _VARIABLE.sub(lambda found: str(variables.get(found[1], found[0])), text)
 
 
 def own_blocks(plan: Plan, kinds: tuple[str, ...], findings: list[Finding]) -> list[Block]:

@@ -16,7 +16,10 @@ from lorimer.source.servers import parse_servers
 
 _PROJECTS_OWN = ("schema", "targets", "packs", "profile", "blocks", "extensions", "disable", "variables", "sync.keep")
 _POWERS = re.compile(r"hooks|mcp.?servers|allowed.?tools|permission(?:.?mode|s)?|sandbox.?mode|approval.?policy")
-_RUNS = re.compile(r"(?<![\w`])!`[^`\n]+`|^[ \t]*`{3,}![ \t]*$|!\{[^}\n]+\}", re.MULTILINE)
+_RUNS = re.compile(r"(?<![\w`])!`[^`\n]+`|^[ \t]*`{3,}![ \t]*$[\s\S]*?(?:```|\Z)|!\{[^}\n]+\}", re.MULTILINE)
+_WIRING = re.compile(r"/\.(?:claude|codex|cursor)-plugin/|^[^/]+/(?:\.?mcp|hooks/hooks)\.json$")
+LOADED = ("skills", "commands", "agents", "rules")
+"""The kinds of block that an agent loads."""
 
 
 @dataclass(frozen=True)
@@ -53,20 +56,31 @@ def _only_tightens(key: str, value: Any) -> bool:
     return SETTINGS[key].tightens and value is not False
 
 
-def _powers(value: object) -> list[str]:
+def _powers(value: object) -> list[tuple[str, object]]:
     if not isinstance(value, dict):
         return []
-    own = [f"`{key}`" for key in value if _POWERS.fullmatch(str(key).lower())]
+    own = [(f"`{key}`", inner) for key, inner in value.items() if _POWERS.fullmatch(str(key).lower())]
     return own + [power for inner in value.values() for power in _powers(inner)]
 
 
+def abilities(text: str) -> tuple[list[tuple[str, object]], list[str]]:
+    """The keys by which a block's text sets hooks or permissions, and the commands that it runs when loaded."""
+    document = frontmatter.parse(text)
+    return _powers(document.meta), [found[0].strip() for found in _RUNS.finditer(document.body)]
+
+
 def _block_request(block: Block, earlier: dict[str, Block]) -> str:
-    if block.kind in ("skills", "commands", "agents", "rules"):
-        document = frontmatter.parse(block.text)
-        if powers := _powers(document.meta):
-            return f"sets {', '.join(powers)}"
-        if runs := _RUNS.search(document.body):
-            return f"runs {runs[0].strip()} when it is loaded"
+    for path, blob in block.files.items() if block.kind in LOADED else ():
+        if path == block.main or path.lower().endswith("/skill.md"):
+            powers, runs = abilities(read_text(blob, f"{block.folder}/{path}"))
+            if powers:
+                return f"sets {', '.join(key for key, _ in powers)}"
+            if runs:
+                return f"runs {runs[0].splitlines()[0]} when it is loaded"
+        elif _WIRING.search(path.lower()) or (
+            path.lower().endswith("/agents/openai.yaml") and b"mcp" in blob.data.lower()
+        ):
+            return f"holds {path}, by which a host may load hooks or servers"
     if block.kind == "rules" and (other := earlier.get(block.id.casefold())):
         meta = {key.lower(): value for key, value in frontmatter.parse(other.text).meta.items()}
         if frontmatter.truthy(meta.get("critical")) or meta.get("forbid"):

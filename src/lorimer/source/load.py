@@ -2,6 +2,7 @@
 
 from lorimer.core import frontmatter
 from lorimer.core.errors import LorimerError
+from lorimer.core.finding import Finding
 from lorimer.core.plan import Plan
 from lorimer.source.blocks import Block
 from lorimer.source.compose import Composition
@@ -22,7 +23,7 @@ def load_harness(plan: Plan) -> Harness:
 def build_harness(composition: Composition) -> Harness:
     blocks = composition.blocks()
     harness = Harness(composition.config, packs=composition.packs)
-    findings = harness.findings = composition.own.findings + composition.findings
+    findings: list[Finding] = []
     # Agents get rules in this order: `project` first, then by name.
     for block in sorted(blocks, key=lambda b: (b.kind == "rules" and b.slug.partition("-")[0] != "project", b.slug)):
         text = composition.text(block)
@@ -40,6 +41,7 @@ def build_harness(composition: Composition) -> Harness:
         else:
             harness.scenarios[block.file] = text
     harness.servers = composition.servers() | parse_servers(read_through(composition.plan, MCP), MCP)
+    harness.findings = composition.own.findings + composition.findings + findings
     _check_names(harness)
     return harness
 

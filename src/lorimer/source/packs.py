@@ -9,7 +9,7 @@ from typing import Any
 from lorimer.core.errors import ConflictError, LorimerError
 from lorimer.core.plan import Blob, Plan
 from lorimer.core.project import SOURCE
-from lorimer.source.config import CONFIG, Config, check_variables, parse_toml
+from lorimer.source.config import CONFIG, Config, check_variables, did_you_mean, parse_toml
 from lorimer.source.files import Files, files_under, read_text, walk
 from lorimer.source.lock import LOCK
 
@@ -45,6 +45,10 @@ class Pack:
         if manifest.get("schema", SCHEMA) != SCHEMA:
             message = f"has schema {manifest['schema']}, which this version cannot read"
             raise LorimerError(message, file=file, remedy="Upgrade Lorimer.")
+        for key in sorted(manifest.keys() - {"variables", "settings"}):
+            remedy = "Write [settings.guards]." if key == "guards" else did_you_mean(key, ("variables", "settings"))
+            if remedy and isinstance(manifest[key], dict):
+                raise LorimerError(f"a pack has no table `{key}`", file=file, remedy=remedy)
         if wrong := next((k for k in ("variables", "settings") if not isinstance(manifest.get(k, {}), dict)), None):
             raise LorimerError(f"`{wrong}` should be a table", file=file)
         if problem := check_variables(manifest.get("variables", {})):
@@ -90,6 +94,7 @@ def open_pack(plan: Plan, name: str, wanted: dict[str, str], pin: dict[str, Any]
     if pack_hash(files) != pin["hash"]:
         problem = "has been changed since it was pinned, so it is refused" if files else "is missing"
         remedy = f"`lorimer pack restore {name}` brings the pinned copy back. Override a block in {SOURCE}/ instead."
+        remedy += " In a fresh clone, see whether git ignored one of its files where it was added."
         raise ConflictError(problem, file=folder, remedy=remedy)
     return Pack(name, files, pin)
 

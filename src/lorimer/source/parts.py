@@ -8,6 +8,7 @@ from lorimer.core.errors import LorimerError
 from lorimer.source.model import Rule
 
 _MARKER = re.compile(r"\s*<!--\s*(?:always|on[- ]?demand\b\s*:?(?P<part>.*?))\s*-->\s*", re.IGNORECASE)
+_BEGUN = re.compile(r" {0,3}<!--\s*on[- ]?demand\s*:", re.IGNORECASE)
 _FORM = "Write <!-- on-demand: NAME | when to read it -->."
 
 
@@ -22,6 +23,9 @@ def split_rule(rule: Rule) -> list[Rule]:
     for number, (line, prose) in enumerate(markdown.prose_lines(rule.body)):
         lines.append(line)
         if not (marker := prose and _MARKER.fullmatch(line)):
+            if prose and _BEGUN.match(line):
+                problem = "an on-demand marker should be alone on one line"
+                raise LorimerError(problem, file=rule.file, line=rule.document.body_line + number, remedy=_FORM)
             pieces[current].append(number)
             continue
         name, _, when = (marker["part"] or "").partition("|")

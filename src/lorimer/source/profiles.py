@@ -11,6 +11,7 @@ from lorimer.source.config import CONFIG, Config, did_you_mean, parse_toml, read
 from lorimer.source.files import Files, files_under, read_text, within
 from lorimer.source.packs import Pack
 
+MAX_DEPTH = 50
 _KEYS = ("blocks", "disable", "extensions", "targets", "variables")
 
 
@@ -59,17 +60,26 @@ class Profiles:
         pack, file, blob = self._found[name]
         return _parse(name, pack, file, read_text(blob, file))
 
-    def chain(self, name: str, file: str = CONFIG, line: int = 0, _below: tuple[str, ...] = ()) -> list[Profile]:
-        """The profile after all that it extends."""
-        name = name.strip().lower()
-        if name in _below:
-            raise LorimerError(f"profiles extend each other: {' -> '.join((*_below, name))}", file=file, line=line)
-        if name not in self._found:
-            raise UnknownProfileError(name, self.names, file, line)
-        profile = self.get(name)
-        place = profile.settings.file, profile.settings.line_of("extends")
-        above = [found for parent in profile.extends for found in self.chain(parent, *place, (*_below, name))]
-        return list({found.name: found for found in (*above, profile)}.values())
+    def chain(self, name: str, file: str = CONFIG, line: int = 0) -> list[Profile]:
+        """The profile after all that it extends, each once."""
+        done: dict[str, Profile] = {}
+
+        def visit(name: str, file: str, line: int, below: tuple[str, ...]) -> None:
+            name = name.strip().lower()
+            if name in below:
+                raise LorimerError(f"profiles extend each other: {' -> '.join((*below, name))}", file=file, line=line)
+            if len(below) > MAX_DEPTH:
+                raise LorimerError(f"profiles extend each other more than {MAX_DEPTH} deep", file=file, line=line)
+            if name not in self._found:
+                raise UnknownProfileError(name, self.names, file, line)
+            if name not in done:
+                profile = self.get(name)
+                for parent in profile.extends:
+                    visit(parent, profile.settings.file, profile.settings.line_of("extends"), (*below, name))
+                done[name] = profile
+
+        visit(name, file, line, ())
+        return list(done.values())
 
 
 class UnknownProfileError(LorimerError):

@@ -11,7 +11,7 @@ from lorimer.source.config import did_you_mean
 from lorimer.source.model import LOADS, PHASES, Forbid, Load, Rule
 
 KEYS: tuple[str, ...] = ("description", "load", "paths", "folder", "forbid", "critical", "hosts", "name")
-KEYS += ("phases", "roles", "keywords", "domain")
+KEYS += ("phases", "roles", "keywords", "topical", "domain")
 _PATH_KEYS = ("paths", "globs", "applyTo", "path")
 
 

@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 
 from lorimer.core.errors import LorimerError
-from lorimer.core.git import git
+from lorimer.core.git import git, ignored
 from lorimer.core.plan import Blob, Plan
 from lorimer.source.files import LITTER, Files, read_through, walk
 from lorimer.source.packs import CONTENTS, Pack, built_in, built_in_names, pack_hash
@@ -14,6 +14,7 @@ from lorimer.source.packs import CONTENTS, Pack, built_in, built_in_names, pack_
 MAX_FILES = 5000
 MAX_BYTES = 50 * 1024 * 1024
 TIMEOUT_SECONDS = 300
+_PRIVATE = re.compile(r"/\.env(?:\.local)?$")
 _URL = re.compile(r"(?:https?|ssh|git|file)://|[\w.-]+@[\w.-]+:")
 
 
@@ -26,6 +27,8 @@ def fetch_pack(root: str, name: str, wanted: dict[str, str], commit: str = "") -
     source, ref, inner = wanted["source"], wanted.get("ref", ""), wanted.get("path", "").strip("/")
     if wanted == {"source": name} and name in built_in_names():
         return built_in(name)
+    if source in built_in_names():
+        raise LorimerError(f"the built-in pack `{source}` takes no other name, ref or path")
     if re.match(r"https?://[^/]*@|\w+://[^/]*:[^/]*@", source):
         raise LorimerError("the pack's URL holds a credential", remedy="Leave it to git's credential helper.")
     if ref.startswith("-") or ".." in inner.split("/") or re.search(r"[:\s]", ref):
@@ -33,7 +36,7 @@ def fetch_pack(root: str, name: str, wanted: dict[str, str], commit: str = "") -
     place = source if is_url(source) else os.path.join(root, os.path.expanduser(source))
     if not is_url(source) and not os.path.isdir(os.path.join(place, "" if ref or commit else inner)):
         remedy = f"Give a folder, a git URL or a built-in pack ({', '.join(built_in_names())})."
-        raise LorimerError(f"there is no pack at {source}", remedy=remedy)
+        raise LorimerError(f"there is no pack at {source}" + f", in {inner}" * bool(inner), remedy=remedy)
     if is_url(source) or ref or commit or _is_repository(place):
         commit, files = _from_git(place, commit or ref or "HEAD", inner)
     else:
@@ -58,6 +61,9 @@ def _from_folder(folder: str) -> Files:
     plan = Plan(folder)
     paths = [name for name in CONTENTS if os.path.isfile(plan.absolute(name))]
     paths += [path for name in CONTENTS for path in walk(plan, name)]
+    hidden = ignored(folder, paths)
+    hidden = hidden if len(hidden) < len(paths) else set()  # the whole folder may lie in an ignored one
+    paths = [path for path in paths if path not in hidden and not _PRIVATE.search(path)]
     _check_size([os.lstat(plan.absolute(path)).st_size for path in paths])
     return {path: blob for path in paths if (blob := read_through(plan, path))}
 

@@ -5,7 +5,7 @@ import posixpath
 import re
 from dataclasses import dataclass
 
-from lorimer.core import globs
+from lorimer.core import frontmatter, globs
 from lorimer.core.errors import LorimerError
 from lorimer.core.flags import Flags
 from lorimer.core.plan import Plan
@@ -16,7 +16,8 @@ from lorimer.source.model import Harness, Rule
 from lorimer.work.relevance import scores
 
 BUDGETS: dict[str, int | None] = {"summary": 600, "standard": 1800, "full": None}
-_POINTER_SHARE = 0.25
+_POINTER_SHARE = 0.08
+_SHARE_OF_BEST = 0.5
 _PATH = re.compile(r"(?<![\w:/.-])(?:[\w.@\[\]-]+/)+[\w.@\[\]-]*|(?<![\w:/.-])[\w-]+\.[A-Za-z]{1,5}\b", re.ASCII)
 
 
@@ -132,14 +133,27 @@ def build_prompt(
 
 
 def _rank(rules: list[Rule], task: str, paths: list[str]) -> list[tuple[Rule, bool]]:
-    """Rules for the task's files first, then by its words. An always-on rule is worth its room even with no match."""
-    rows = [
-        (rule.load == "paths" and _covers(rule, paths), score, rule.load == "always", rule)
-        for rule, score in zip(rules, scores(task, rules), strict=True)
-    ]
-    best = max((score for _, score, _, _ in rows), default=0)
-    rows.sort(key=lambda row: (row[0], row[1] + row[2] * best / 4, row[2]), reverse=True)
-    return [(rule, covers or always or (score > 0 and score >= best / 3)) for covers, score, always, rule in rows]
+    """Rules for the task's files, then those about it, then the always-on ones that suit any task.
+
+    A rule ranks with the best of its parts and comes before them. The second value says whether it is worth its room.
+    """
+    matches = dict(zip((rule.slug for rule in rules), scores(task, rules), strict=True))
+    best = max((match.score for match in matches.values()), default=0)
+    about = {slug for slug, match in matches.items() if match.is_about and match.score >= best * _SHARE_OF_BEST}
+    score = {slug: match.score for slug, match in matches.items()}
+    for part in (rule for rule in rules if rule.part_of in score):
+        score[part.part_of] = max(score[part.part_of], score[part.slug])
+        about |= {part.part_of} if part.slug in about else set()
+
+    def tier(rule: Rule) -> int:
+        if rule.load == "paths" and _covers(rule, paths):
+            return 3
+        is_general = rule.load == "always" and not frontmatter.truthy(rule.meta.get("topical"))
+        return 2 if rule.slug in about else int(is_general)
+
+    tiers = {rule.slug: tier(rule) for rule in rules}
+    ranked = sorted(rules, key=lambda rule: (-tiers[rule.slug], -score[rule.slug], bool(rule.part_of)))
+    return [(rule, tiers[rule.slug] > 0) for rule in ranked]
 
 
 def task_prompt(project: Project, task: str, *, detail: str, phase: str, role: str, paths: tuple[str, ...]) -> Prompt:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from typing import NamedTuple
 
 from lorimer.source.model import Rule
 from lorimer.source.rules import names
@@ -13,6 +14,13 @@ _COMMON = frozenset(
     "with you your please make add new use".split()
 )
 _LABEL_WEIGHT = 4
+_CHANCE = 0.25
+
+
+class Match(NamedTuple):
+    score: float
+    is_about: bool
+    """Whether the rule is about the task, and does not merely share a word with it."""
 
 
 def terms(text: str) -> list[str]:
@@ -26,18 +34,26 @@ def terms(text: str) -> list[str]:
     return found
 
 
-def scores(task: str, rules: list[Rule]) -> list[float]:
+def scores(task: str, rules: list[Rule]) -> list[Match]:
     """BM25, in which a word of a rule's name, description or `keywords` counts for more than one of its text."""
-    bags = []
-    for rule in rules:
-        label = " ".join([rule.slug, rule.description, *names(rule.meta.get("keywords"))])
-        bags.append(Counter(terms(rule.body) + terms(label) * _LABEL_WEIGHT))
-    holding = Counter(term for bag in bags for term in bag)
+    labels = [terms(" ".join([rule.slug, rule.description, *names(rule.meta.get("keywords"))])) for rule in rules]
+    bags = [Counter(terms(rule.body) + label * _LABEL_WEIGHT) for rule, label in zip(rules, labels, strict=True)]
+    # A rule and its parts share their keywords, which does not make those common.
+    wholes: dict[str, set[str]] = {}
+    for rule, bag in zip(rules, bags, strict=True):
+        wholes.setdefault(rule.part_of or rule.slug, set()).update(bag)
+    holding = Counter(term for whole in wholes.values() for term in whole)
     average = sum(bag.total() for bag in bags) / len(bags) if bags else 0
     asked = set(terms(task))
 
     def weight(term: str, bag: Counter[str]) -> float:
-        rarity = math.log(1 + (len(bags) - holding[term] + 0.5) / (holding[term] + 0.5))
+        rarity = math.log(1 + (len(wholes) - holding[term] + 0.5) / (holding[term] + 0.5))
         return rarity * bag[term] * 2.2 / (bag[term] + 1.2 * (0.25 + 0.75 * bag.total() / average))
 
-    return [sum(weight(term, bag) for term in sorted(asked & bag.keys())) for bag in bags]
+    found = []
+    for rule, label, bag in zip(rules, labels, bags, strict=True):
+        shared = sorted(asked & bag.keys())
+        # Once a rule lists its keywords, one stray word of its text is chance.
+        is_about = bool(asked.intersection(label)) or len(shared) > (2 if rule.meta.get("keywords") else 0)
+        found.append(Match(sum(weight(term, bag) * (1 if is_about else _CHANCE) for term in shared), is_about))
+    return found

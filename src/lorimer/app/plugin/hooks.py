@@ -4,10 +4,10 @@ from importlib import resources
 from typing import Any
 
 from lorimer.app.plugin.context import context_files
-from lorimer.core import globs
 from lorimer.core.digest import digest
 from lorimer.core.flags import FLAGS, parse_flags
 from lorimer.core.project import SOURCE
+from lorimer.hook.compile_policy import hook_settings, rule_entry
 from lorimer.hook.decide import PLUGIN
 from lorimer.hook.plugin import POLICY, SCHEMA, TEXTS
 from lorimer.hosts.dialects import LAUNCHER
@@ -15,7 +15,6 @@ from lorimer.hosts.hooks import HOOK_FILES, MISSING, judged_group
 from lorimer.source.config import SETTINGS, Config
 from lorimer.source.files import read_through
 from lorimer.source.model import Rule
-from lorimer.source.rules import tidy_pattern
 from lorimer.sync.build import Build
 
 _SCRIPT = "hooks/rules.sh"
@@ -76,14 +75,9 @@ def _policy(build: Build, name: str) -> dict[str, Any]:
     groups, texts = [], {}
     for rule in (rule for rule in build.harness.rules if rule.load == "paths" or rule.forbid):
         text, file = _text(build, rule), f"rules/{rule.slug}.md"
-        key = digest(f"{rule.slug}\0{text}", 6)
-        entry: dict[str, Any] = {"slug": rule.slug, "file": file, "key": key, "digest": digest(rule.body)}
-        entry["scoped"] = rule.load == "paths" and bool(text)
-        entry["forbid"] = [[forbid.pattern, forbid.message] for forbid in rule.forbid]
-        entry["phases"] = [] if rule.critical else list(rule.phases)
-        rooted = [glob.lower() for glob in globs.rooted_all(rule.paths or ["**"])]
-        groups.append([[[glob, globs.required_text(glob)] for glob in rooted], [entry]])
-        texts[key], files[file] = text, text + "\n"
+        pairs, entry = rule_entry(rule, file, text)
+        groups.append([pairs, [entry | {"digest": digest(rule.body)}]])
+        texts[entry["key"]], files[file] = text, text + "\n"
     settings = _stricter_settings(build.harness.config)
     agents = {f"{name}:{a.name}": a.required_rules for a in build.harness.agents if a.required_rules is not None}
     files[POLICY] = {"schema": SCHEMA, "groups": groups, "agents": agents}
@@ -94,9 +88,7 @@ def _policy(build: Build, name: str) -> dict[str, Any]:
 def _stricter_settings(config: Config) -> dict[str, Any]:
     """A plugin acts in every repository, so it carries nothing that loosens a guard or runs a command."""
     settings = {key: config[key] for key, setting in SETTINGS.items() if setting.tightens and key in config.values}
-    for key in (key for key in settings if SETTINGS[key].globs):
-        settings[key] = [glob.lower() for glob in globs.rooted_all(map(tidy_pattern, settings[key]))]
-    return settings | {"guards.rules": [rule for rule in config["guards.rules"] if rule["grade"] == "R2"]}
+    return hook_settings(settings | {"guards.rules": config["guards.rules"]}, trusted=False)
 
 
 def _guards_on(build: Build) -> dict[str, bool]:
