@@ -36,9 +36,17 @@ COMMANDS = {
         "dispatch": "Run an agent on a task, in a worktree of its own.",
         "worktree": "List, remove or prune the tasks' worktrees.",
     },
+    "Measure": {
+        "report": "Show what the agents did, what it cost, and which rules held.",
+        "baseline": "Capture the last tasks' figures, and compare later ones with them.",
+        "mark": "Record what a review found in an agent's commit.",
+        "alerts": "Send new alerts, or test their channels.",
+        "export": "Send events over OpenTelemetry, or write provenance as Agent Trace.",
+    },
     "Control": {
         "flags": "List and switch guards and features.",
         "approve": "Approve a call that a guard has denied.",
+        "rollback": "Restore the harness from a git revision or a baseline.",
         "breaker": "Show or reset the lint gate's circuit breaker.",
         "undo": "List and restore the snapshots taken before approved commands.",
     },

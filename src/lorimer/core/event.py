@@ -101,6 +101,14 @@ class Event:
         return self.call_id or str(self.payload.get("timestamp") or "")
 
     @property
+    def skill(self) -> str:
+        """The skill that a tool call loads, by the host's tool for that or by reading its file."""
+        if self.tool.lower() in ("skill", "activate_skill") and isinstance(self.tool_input, dict):
+            return str(self.tool_input.get("skill") or self.tool_input.get("name") or "")
+        folder, found, _ = (self.read_path or self.command or "").replace("\\", "/").partition("/SKILL.md")
+        return folder.rpartition("/")[2] if found and "skills/" in folder else ""
+
+    @property
     def result_text(self) -> str:
         texts, todo = [], [self.result]
         while todo:

@@ -45,16 +45,32 @@ def append(state: str, record: dict[str, object], identifiers: dict[str, object]
         os.close(fd)
 
 
-def read(state: str) -> Iterator[dict[str, Any]]:
-    """Every whole record, oldest first."""
+def months(state: str) -> list[str]:
+    """The names of the log's files, oldest first."""
     folder = os.path.join(state, "log")
-    for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else []:
-        with open(os.path.join(folder, name), "rb") as file:
+    return sorted(name for name in os.listdir(folder) if name.endswith(".jsonl")) if os.path.isdir(folder) else []
+
+
+def follow(state: str, offsets: dict[str, int]) -> Iterator[tuple[str, int, dict[str, Any] | None]]:
+    """Each line after the given place in each file: the file, where the line ends, and its record or None if torn.
+
+    A last line without its end may still be being written, and is left for next time.
+    """
+    for name in months(state):
+        with open(os.path.join(state, "log", name), "rb") as file:
+            end = file.seek(offsets.get(name, 0))
             for line in file:
+                if not line.endswith(b"\n"):
+                    break
+                end += len(line)
                 try:
                     # A full disk can leave a torn line, and the next record then starts in the middle of it.
                     record = fastjson.loads(line[max(0, line.rfind(b'{"schema":')) :])
                 except ValueError:
-                    continue
-                if isinstance(record, dict):
-                    yield record
+                    record = None
+                yield name, end, record if isinstance(record, dict) else None
+
+
+def read(state: str) -> Iterator[dict[str, Any]]:
+    """Every whole record, oldest first."""
+    return (record for _, _, record in follow(state, {}) if record is not None)

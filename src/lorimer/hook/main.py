@@ -8,7 +8,7 @@ import time
 
 from lorimer.core import fastjson, log
 from lorimer.core.deadline import DEADLINE_SECONDS, Deadline, set_deadline
-from lorimer.core.event import BEFORE_TOOL, SESSION_START, Event, Verdict
+from lorimer.core.event import AFTER_TOOL, BEFORE_TOOL, SESSION_START, TOOL_FAILED, Event, Verdict
 from lorimer.core.redact import redact
 from lorimer.core.task import TASK
 from lorimer.guards.call import Call
@@ -96,7 +96,15 @@ def _record(call: Call, seconds: float) -> None:
         "paths": [project.relative(path) or path for path in paths],
         # The first line of each part says why, and holds neither an approval phrase nor a rule's whole text.
         "reason": "\n".join(text.partition("\n")[0] for _, text in verdict.denials or verdict.advice),
+        "model": event.payload["model"] if isinstance(event.payload.get("model"), str) else "",
     }
+    if event.kind in (AFTER_TOOL, TOOL_FAILED):
+        failed = event.kind == TOOL_FAILED or (event.command and not call.host.succeeded(event))
+        record |= {
+            "wrote": call.written if event.kind == AFTER_TOOL else [],
+            "skill": event.skill,
+            "failed": bool(failed) or None,
+        }
     try:
         log.append(project.state, record | verdict.details, identifiers)
         if event.kind == SESSION_START:

@@ -136,6 +136,7 @@ SETTINGS = {
     "dispatch.models": Setting({}, "The model for each role, for every host or under one's name.", check=_check_models),
     "dispatch.timeout_minutes": Setting(30, "How long a headless task may take."),
     "dispatch.shell": Setting(True, "Whether a headless task may run commands without the agent's own permission."),
+    "retention.days": Setting(400, "How long the log is kept; it is dropped by whole months."),
     "undo.snapshot_megabytes": Setting(500, "The most that one snapshot may hold."),
     "undo.total_megabytes": Setting(2000, "The most that a repository's snapshots may hold together."),
     "undo.keep_days": Setting(14, "How long a snapshot is kept."),

@@ -1,0 +1,1 @@
+"""What the agents did: the index, reports, trust, provenance, baselines, alerts and export."""
