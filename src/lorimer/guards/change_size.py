@@ -7,6 +7,7 @@ from lorimer.core.event import BEFORE_TOOL
 from lorimer.core.git import ignored
 from lorimer.guards.call import Call
 from lorimer.guards.risk import R2, Risk
+from lorimer.session.handoff import GATE, note_worktree
 
 RULE = "change_size"
 _WITH_SIGNATURES = (".py", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".java", ".go")
@@ -43,6 +44,7 @@ def _changed_lines(before: list[str], text: str) -> int:
 
 def check(call: Call) -> None:
     if call.event.kind == BEFORE_TOOL:
+        note_worktree(call.session, call.project)
         for path in call.project_files:
             if call.session.once(_name(path)):
                 text = call.file_text(path)
@@ -75,6 +77,7 @@ def _advise_on_size(call: Call, files: int, lines: int) -> None:
     lead = f"Lorimer ({RULE}): this session has changed {files} file(s) and {lines} line(s)."
     is_large = files >= policy["change_size.files"] or lines >= policy["change_size.lines"]
     first = call.flags.on(RULE) and is_large and session.once("change is large")
+    session.append(GATE, *[RULE] * first)
     if call.flags.on(RULE) and files >= policy["change_size.many_files"] and session.once("change is very large"):
         call.verdict.advise(
             RULE, f"{lead} That is hard to review as one change; consider splitting it, or checking with the person."
@@ -97,4 +100,5 @@ def _block(call: Call) -> None:
             f"With this write the session's change reaches {files} file(s) and {lines} line(s), and needs the "
             "person's word"
         )
+        call.session.append(GATE, "change_size_block")
         call.risks.append(Risk(R2, "change_size_block", what, "git diff --stat"))

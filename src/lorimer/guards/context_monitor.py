@@ -2,15 +2,27 @@
 
 from __future__ import annotations
 
+from lorimer.core.event import AFTER_TOOL
 from lorimer.guards.call import Call
+from lorimer.session.handoff import note_worktree
 
 RULE = "context_monitor"
-_ADVICE = "It may be a good moment to write down what is done and what is next, as a handoff for a fresh session."
+_ADVICE = (
+    "It may be a good moment to write down what is done and what is next, as a handoff for a fresh session "
+    "(`lorimer handoff write`)."
+)
 
 
 def check(call: Call) -> None:
     context, policy = call.context, call.policy
     calls, used = context.count_call(), call.host.context_used(call.event)
+    note_worktree(call.session, call.project)
+    if call.event.kind == AFTER_TOOL and call.event.command and not call.host.succeeded(call.event):
+        call.verdict.details["failed"] = True  # for the handoff's `failures`
+    if call.event.kind == AFTER_TOOL and call.flags.on("scope_advice"):
+        from lorimer.guards import scope
+
+        scope.check(call)  # a result may hold the text of an issue
     compactions = len(context.rows("compactions"))
     if used is None:
         reached = [

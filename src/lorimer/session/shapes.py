@@ -16,6 +16,13 @@ _ROWS: dict[str, object] = {
     "unverified": str,
     "slow-patterns": str,
     "changed": (str, int),
+    "gate": str,
+    "worktree": str,
+    "brief": str,
+    "touched": str,
+    "claiming": NUMBER,
+    "scope": (str, [str]),
+    "ticket": (int, [str]),
     "lint": {"session": str, "file": str, "findings": [(str, str, str, bool)]},
     "lint-before": (str, {str: [str]}),
     # The names of the rest end in a hash.

@@ -1,0 +1,91 @@
+"""SESSION.md and INTENT.md as the hook needs them. The block is parsed again only when the file has changed."""
+
+from __future__ import annotations
+
+import os
+
+from lorimer.core.digest import digest
+from lorimer.core.files import read_bytes, read_json, write_json
+from lorimer.core.project import Project
+from lorimer.session.store import Session
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+FILE = "SESSION.md"
+INTENT = "INTENT.md"
+MAX_BYTES = 1 << 20
+GATE = "gate"
+"""The session's file that exists once the change-size gate has fired."""
+_CACHED = {
+    **dict.fromkeys(("status?", "next?", "blocked?", "branch?", "verify_cmd?", "written_at?", "commit?"), str),
+    "files_touched?": [str],
+    "failures?": [str],
+    "done?": [{"what": str, "why": str}],
+    "problem?": str,
+}
+
+
+def _own_bytes(project: Project, name: str) -> bytes:
+    """A link out of the project reads as empty, or a clone could have any private file shown to the model."""
+    path = os.path.realpath(project.path(name))
+    return (project.relative(path) and read_bytes(path, MAX_BYTES)) or b""
+
+
+def own_text(project: Project, name: str) -> str:
+    data = _own_bytes(project, name)
+    encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8"
+    return data.decode(encoding, "replace").removeprefix("\ufeff").replace("\r\n", "\n").replace("\0", "").strip()
+
+
+def latest(project: Project) -> dict[str, Any]:
+    """The block's values; nothing without a block, and only a `problem` when it cannot be read."""
+    if not (data := _own_bytes(project, FILE)):
+        return {}
+    from lorimer.session.shapes import fits
+
+    path, signature = project.worktree_state("handoff.json"), f"1 {digest(data)}"
+    stored = read_json(path)
+    if stored.get("signature") != signature or not fits(stored.get("values"), _CACHED):
+        from lorimer.core.errors import LorimerError
+        from lorimer.core.redact import redact
+        from lorimer.core.text import Saved
+        from lorimer.session.handoff_block import find
+
+        try:
+            block = find(Saved(redact(own_text(project, FILE))))
+            values = {key: value for key, value in block.values.items() if f"{key}?" in _CACHED} if block else {}
+        except LorimerError as error:
+            values = {"problem": str(error)}
+        stored = {"schema": 1, "signature": signature, "values": values}
+        try:
+            write_json(path, stored)
+        except OSError:
+            pass  # slower, but just as right
+    return dict(stored["values"])
+
+
+def keep_ignored(project: Project) -> None:
+    """Ignore SESSION.md through git's own exclude file, which worktrees share and nobody commits."""
+    from lorimer.core.git import git
+
+    if project.checkout is None or git(project.root, "check-ignore", "--no-index", "-q", FILE) is not None:
+        return
+    path = os.path.join(project.checkout.common_dir, "info", "exclude")
+    place = project.path(FILE)[len(project.checkout.root) :].replace(os.sep, "/")
+    entry = os.fsencode("".join("\\" * (char in "*?[\\") + char for char in place))
+    before = read_bytes(path) or b""
+    if entry not in before.splitlines():
+        try:
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            with open(path, "ab") as file:
+                file.write(b"\n" * (before[-1:] not in b"\n") + entry + b"\n")
+        except OSError:
+            pass  # an agent's sandbox can close .git; the hook, which runs outside it, tries again
+
+
+def note_worktree(session: Session, project: Project) -> None:
+    """Worktrees share one log, and a handoff must draw only on a session of its own worktree."""
+    if session.once(f"worktree {project.root}"):
+        session.append("worktree", project.root)

@@ -1,0 +1,97 @@
+"""What the log and git already know about the session that is handing off."""
+
+import os
+from collections import Counter
+from typing import Any
+
+from lorimer.core import log
+from lorimer.core.clock import timestamp
+from lorimer.core.errors import LorimerError
+from lorimer.core.event import AFTER_TOOL, BEFORE_TOOL, TOOL_FAILED
+from lorimer.core.git import git, ignored
+from lorimer.core.project import Project
+from lorimer.guards.loss.patterns import matches
+from lorimer.guards.verification import _CHECKS
+from lorimer.hook.policy import load_policy
+from lorimer.session.claims import Claims, branch_of, holder
+from lorimer.session.context import ModelContext
+from lorimer.session.handoff import FILE, GATE
+from lorimer.session.store import Session
+from lorimer.shell.interpreter import analyse
+
+Record = dict[str, Any]
+MAX_FILES = 100
+_MAX_COMMANDS = 200
+_SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "GEMINI_SESSION_ID")
+_READERS = ("read", "read_file", "view")
+
+
+def session_records(project: Project, wanted: str = "") -> list[Record]:
+    """Those of the named session, else of the one that runs this command, else of this worktree's latest."""
+    sessions: dict[str, list[Record]] = {}
+    for record in log.read(project.state):
+        if isinstance(name := record.get("session"), str) and record.get("event") in (
+            BEFORE_TOOL,
+            AFTER_TOOL,
+            TOOL_FAILED,
+        ):
+            sessions[name] = sessions.pop(name, [])
+            sessions[name].append(record)
+    newest_first = list(reversed(sessions))
+    if wanted:
+        if found := [name for name in newest_first if name.startswith(wanted)]:
+            return sessions[wanted if wanted in found else found[0]]
+        raise LorimerError(f"the log has no session `{wanted}`", remedy="Leave --session out to use the latest.")
+    for name in [*filter(None, map(os.environ.get, _SESSION_VARIABLES)), *newest_first]:
+        if name in sessions and project.root in (Session(project.state, name).lines("worktree") or [project.root]):
+            return sessions[name]
+    return []
+
+
+def gate_has_fired(project: Project, records: list[Record]) -> bool:
+    return bool(records and Session(project.state, records[0]["session"]).lines(GATE))
+
+
+def _checks(project: Project, records: list[Record]) -> tuple[str, list[str]]:
+    """The last check that ran, and those whose last run failed."""
+    patterns = load_policy(project, trusted=True)[0]["verification.commands"] or _CHECKS
+    ran = [row for row in records if row["event"] != BEFORE_TOOL and isinstance(row.get("command"), str)]
+    failed: dict[str, bool] = {}
+    for record in ran[-_MAX_COMMANDS:]:
+        command = record["command"]
+        runs = analyse(command, project.root).runs if "\n" not in command and len(command) < 300 else []
+        if any(run.words[0] != "test" and matches(pattern, run) for run in runs for pattern in patterns):
+            failed.pop(command, None)
+            failed[command] = record["event"] == TOOL_FAILED or record.get("failed") is True
+    return next(reversed(failed), ""), [f"`{command}` failed" for command in failed if failed[command]][-5:]
+
+
+def _files(project: Project, session: Session, records: list[Record]) -> list[str]:
+    edits = (row for row in records if row["event"] == AFTER_TOOL and str(row.get("tool")).lower() not in _READERS)
+    names = [str(path) for row in edits if isinstance(row.get("paths"), list) for path in row["paths"]]
+    names += [path for path, lines in dict(session.lines("changed")).items() if lines]  # shell writes too
+    inside = sorted({name for name in names if not os.path.isabs(name) and name != FILE})
+    return sorted(set(inside) - ignored(project.root, inside))
+
+
+def known_facts(project: Project, records: list[Record]) -> dict[str, Any]:
+    branch = branch_of(project.checkout)
+    facts: dict[str, Any] = {"branch": branch, "commit": git(project.root, "rev-parse", "--short=12", "-q", "HEAD")}
+    for claim in Claims(project.state).on(branch)[:1]:
+        facts |= {"claimed_by": holder(claim), "claimed_at": timestamp(claim["claimed_at"])}
+    if not records:
+        return facts
+    session = Session(project.state, records[0]["session"])
+    files = _files(project, session, records)
+    facts["verify_cmd"], facts["failures"] = _checks(project, records)
+    events, decisions = (Counter(str(record.get(key)) for record in records) for key in ("event", "decision"))
+    counts = {
+        "id": "".join(filter(str.isprintable, session.id)),
+        "host": records[-1].get("host"),
+        "tool_calls": events[BEFORE_TOOL] or events[AFTER_TOOL] + events[TOOL_FAILED],
+        "failed_calls": sum(row["event"] == TOOL_FAILED or row.get("failed") is True for row in records),
+        "denials": decisions["deny"],
+        "files_changed": len(files),
+        "compacted": bool(ModelContext(session, "").rows("compactions")),
+    }
+    return facts | {"files_touched": files[:MAX_FILES], "session": counts}
