@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from lorimer.core import files, jsonc, transaction
 from lorimer.core.clock import timestamp
 from lorimer.core.errors import LorimerError
-from lorimer.core.flags import ALL, FLAGS, SCHEMA, Flags, flag_files, parse_flags, remember_good
+from lorimer.core.flags import ALL, FLAGS, PERSONAL_FLAGS, SCHEMA, Flags, flag_files, parse_flags, remember_good
 from lorimer.core.project import SOURCE, Project
 from lorimer.core.text import load
 from lorimer.source.config import did_you_mean
+
+_BLANK = (json.dumps({"schema": SCHEMA, "flags": {}}, indent=2) + "\n").encode()
 
 
 @dataclass(frozen=True)
@@ -21,17 +23,20 @@ class FlagState:
     default: bool
     events: tuple[str, ...]
     summary: str
+    personal: bool
 
 
 def list_flags(project: Project) -> tuple[list[FlagState], list[str]]:
     flags = Flags(project)
-    states = [FlagState(f.name, *flags.lookup(f.name), f.default, f.events, f.summary) for f in FLAGS.values()]
+    states = [
+        FlagState(f.name, *flags.lookup(f.name), f.default, f.events, f.summary, f.personal) for f in FLAGS.values()
+    ]
     return states, flags.warnings
 
 
 def flags_text(current: bytes | None, file: str, changes: dict[str, bool | None] | dict[str, bool]) -> bytes:
     """A flags file with some values set, or (for None) removed, and its comments and order as they were."""
-    saved = load(current or (json.dumps({"schema": SCHEMA, "flags": {}}, indent=2) + "\n").encode(), file)
+    saved = load(current or _BLANK, file)
     before = parse_flags(saved.encode_raw(saved.raw), file)
     if current and all(before.get(name) == value for name, value in changes.items()):
         return current
@@ -42,12 +47,26 @@ def flags_text(current: bytes | None, file: str, changes: dict[str, bool | None]
             document.remove([*inside, name])
         else:
             document.set([*inside, name], value)
-    document.set(["updated_at"], timestamp())
+    if not changes.keys() <= {*PERSONAL_FLAGS}:  # those come out again without a trace
+        document.set(["updated_at"], timestamp())
     return saved.encode_raw(document.text)
 
 
+def _changes(scope: str, names: list[str], value: bool | None, present: dict[str, bool]) -> dict[str, bool | None]:
+    if names:  # at user scope a personal feature is off unless it is named, so switching it off forgets it
+        return {name: value or None if scope == "user" and name in PERSONAL_FLAGS else value for name in names}
+    if not value:
+        return dict.fromkeys(present) | ({} if value is None else {ALL: False})
+    if scope == "user":
+        return dict.fromkeys(present.keys() & {ALL}) | dict.fromkeys(PERSONAL_FLAGS, True)
+    return dict.fromkeys(present) | {name: True for name in FLAGS if scope != "project" or name not in PERSONAL_FLAGS}
+
+
 def set_flags(project: Project, scope: str, names: list[str], value: bool | None) -> None:
-    """Switch flags on or off in one scope, or (for None) forget them there. No names means all of them."""
+    """Switch flags on or off in one scope, or (for None) forget them there.
+
+    No names means all of them, except that `on` at user scope means the personal features.
+    """
     if scope == "project" and not project.has_source:
         raise LorimerError(f"{project.root} has no {SOURCE}/", remedy="Run `lorimer init` there first.")
     for name in names:
@@ -55,6 +74,8 @@ def set_flags(project: Project, scope: str, names: list[str], value: bool | None
             raise LorimerError(
                 f"unknown flag `{name}`", remedy=did_you_mean(name, FLAGS) or "`lorimer flags` lists them."
             )
+        if scope == "project" and value and name in PERSONAL_FLAGS:
+            raise LorimerError(f"`{name}` is each person's own choice", remedy="Use --user in place of --project.")
     path = flag_files(project)[scope]
     if scope != "project":
         path = os.path.realpath(path)
@@ -74,10 +95,11 @@ def set_flags(project: Project, scope: str, names: list[str], value: bool | None
             # The kill switch has to work whatever state is in.
             current, present = None, Flags(project).layers[scope]
             changes |= present
-        if names:
-            changes |= dict.fromkeys(names, value)
+        changes |= _changes(scope, names, value, present)
+        data = flags_text(current, file, changes)
+        if scope == "user" and data == _BLANK and not os.path.islink(flag_files(project)[scope]):
+            plan.remove(file)
         else:
-            changes |= dict.fromkeys(present) | {None: {}, False: {ALL: False}, True: dict.fromkeys(FLAGS, True)}[value]
-        plan.write(file, data := flags_text(current, file, changes))
+            plan.write(file, data)
         transaction.apply(plan)
     remember_good(project, scope, parse_flags(data, file))

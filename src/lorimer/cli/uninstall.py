@@ -3,9 +3,11 @@
 import click
 
 from lorimer.app import user_hooks as user_scope
+from lorimer.app.personal import switch_for_user
 from lorimer.app.sync import apply_removal, plan_removal
 from lorimer.cli import show
 from lorimer.core import transaction
+from lorimer.core.flags import PERSONAL_FLAGS
 from lorimer.core.project import Project
 from lorimer.core.text import plural
 
@@ -14,12 +16,18 @@ from lorimer.core.text import plural
 @click.argument("path", default=".", type=click.Path(exists=True, file_okay=False))
 @click.option("--restore", is_flag=True, help="Put back the files from before `init`, and remove what it added.")
 @click.option("--yes", "-y", is_flag=True, help="Restore even over later edits; copies of them are set aside.")
-@click.option("--user-hooks", is_flag=True, help="Instead, remove the hooks from your own settings.")
+@click.option(
+    "--user-hooks", is_flag=True, help="Instead, remove the hooks from your own settings; personal features go off."
+)
 @show.format_option()
 def uninstall(path: str, restore: bool, yes: bool, user_hooks: bool, output: str) -> None:
     """Remove the hooks, and leave the generated files as ordinary ones."""
     if user_hooks:
-        cleaned = [file for host in user_scope.HOSTS if (file := user_scope.set_user_hooks(host, on=False))]
+        switched = switch_for_user(Project(path), list(PERSONAL_FLAGS), False)
+        for warning in switched.warnings:
+            show.line(warning, "yellow", label="warning: ", err=True)
+        guarding = [file for host in user_scope.HOSTS if (file := user_scope.set_user_hooks(host, on=False))]
+        cleaned = list(dict.fromkeys([*guarding, *(change.path for change in switched.changes)]))
         if output == "json":
             show.as_json(changes=[{"path": file, "action": "update"} for file in cleaned])
         else:

@@ -61,6 +61,7 @@ FLAGS = {
         Flag("verification", False, (*_WRITES, STOP), "A reminder on committing or stopping unchecked"),
         Flag("context_monitor", True, (AFTER_TOOL, COMPACTED), "Advice to hand off as the context fills"),
         Flag("progressive_disclosure", True, (), "`prompt` and `dispatch` keep to a token budget", guard=False),
+        Flag("provenance", True, _WRITES, "Records which agent, model and rules made each commit", guard=False),
         Flag("rw_isolation", True, (BEFORE_TOOL,), "A dispatched `read` task cannot write"),
         Flag("continuity", False, _OPENING, "A brief with the last handoff opens each context", guard=False),
         Flag("branch_claims", False, (*_WRITES, PROMPT), "One agent at a time writes on a branch", guard=False),
@@ -71,6 +72,7 @@ FLAGS = {
         Flag("personal_rules", False, (*_OPENING, BEFORE_TOOL), "Your own rules reach every agent", personal=True),
     )
 }
+PERSONAL_FLAGS = tuple(name for name, flag in FLAGS.items() if flag.personal)
 
 
 def flag_files(project: Project) -> dict[str, str]:
@@ -141,6 +143,8 @@ class Flags:
             self.warnings.append(f"Unknown flag `{name}` reads as off.")
             return False, "unknown"
         for scope, values in reversed(self.layers.items()):
+            if FLAGS[name].personal and scope not in ("user", "personal") and values.get(name):
+                continue  # only the person switches these on
             if name in values or values.get(ALL) is False:
                 return values.get(name, False), scope
         return FLAGS[name].default, "default"

@@ -8,7 +8,7 @@ from lorimer.core import fastjson
 from lorimer.core.errors import LorimerError
 from lorimer.core.files import read_bytes
 from lorimer.core.flags import Flags
-from lorimer.core.project import SOURCE, Project, config_home, is_inside
+from lorimer.core.project import SOURCE, Project, config_home, is_inside, state_home
 
 SCHEMA = 1
 LOCATION = "worktree_location"
@@ -66,3 +66,21 @@ def worktree_home(project: Project) -> str:
     if "{repo}" not in location and not is_inside(folder, main):
         folder = os.path.join(folder, name)
     return f"{main}.worktrees" if folder == main else folder
+
+
+def rule_files() -> list[str]:
+    """The person's rule files, in the order of their names. Links are followed: people keep these with dotfiles."""
+    top, found, visited = rules_folder(), [], set()
+    for folder, folders, names in os.walk(top, followlinks=True):
+        if (real := os.path.realpath(folder)) in visited:
+            folders.clear()
+            continue
+        visited.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        wanted = (name for name in names if name.lower().endswith((".md", ".mdc", ".markdown")) and name[0] != ".")
+        found += [os.path.join(folder, name) for name in wanted]
+    return sorted(found, key=lambda path: (path.lower(), path))
+
+
+def status_folder() -> str:
+    return os.path.join(state_home(), "status")

@@ -6,21 +6,22 @@ import os
 
 from lorimer.core.event import AFTER_TOOL, BEFORE_TOOL, PROMPT, TOOL_FAILED, Event
 from lorimer.core.files import read_bytes
-from lorimer.core.flags import Flags
+from lorimer.core.flags import ALL, FLAGS, PERSONAL_FLAGS, Flags
 from lorimer.core.project import Project
 from lorimer.guards import judge
 from lorimer.guards.call import Call
 from lorimer.hook import memory
 from lorimer.hook.policy import load_policy
 from lorimer.hook.rulebook import Rulebook
-from lorimer.hosts.dialects import LAUNCHER, dialect, user_settings
+from lorimer.hosts.dialects import LAUNCHER, PERSONAL, dialect, user_settings
 from lorimer.hosts.dialects.facts import Facts
 from lorimer.session.store import Session
 
 PLUGIN = "LORIMER_PLUGIN"
 """Set by the hooks of a plugin from `plugin build`, to its folder."""
 BESIDE = "beside_own_hooks"
-"""Marks a plugin's call for an event that the project's own hook also gets, and logs."""
+"""Marks the call of a plugin or of a personal entry, which is logged only when it has something to say."""
+_GUARDED = "guarded"
 
 
 def find_project(cwd: str) -> Project:
@@ -58,6 +59,9 @@ def prepare(event: Event, project: Project, *, record: bool = True) -> Call:
     call = Call(
         event, project, policy, flags, Session(project.state, event.session, record=record), Facts(), Rulebook(project)
     )
+    if os.environ.get(PERSONAL):
+        _keep_to_personal(call)
+        return call
     for warning in filter(None, [] if flags.all_off else [problem, *flags.warnings]):
         call.notify(warning)
     if folder := os.environ.get(PLUGIN):
@@ -65,7 +69,37 @@ def prepare(event: Event, project: Project, *, record: bool = True) -> Call:
 
         if join(call, os.path.abspath(folder)):
             call.verdict.details[BESIDE] = True
+    if any(map(flags.on, PERSONAL_FLAGS)):
+        _serve_personal(call)
     return call
+
+
+def _serve_personal(call: Call) -> None:
+    """A hook that runs the guards serves the personal features too, and tells the personal entries so."""
+    from lorimer.guards.personal import own_session
+
+    session = own_session(call)
+    if not os.path.exists(session.path(_GUARDED)):
+        session.append(_GUARDED, 1)
+    if call.flags.on("personal_rules"):
+        from lorimer.guards.personal_rules import WithPersonalRules
+
+        call.rules = WithPersonalRules(call.rules, call.event.host)
+
+
+def _keep_to_personal(call: Call) -> None:
+    """A personal entry runs no guard, and stands back once another hook has shown up in the session.
+
+    A project's hook file proves nothing: hosts skip it in an untrusted folder, in a subdirectory, or unapproved.
+    """
+    from lorimer.guards.personal import own_session
+    from lorimer.guards.personal_rules import WithPersonalRules
+
+    kept = [*PERSONAL_FLAGS, *["rule_delivery"] * call.flags.on("personal_rules")]
+    is_served = os.path.exists(own_session(call).path(_GUARDED))
+    call.flags.layers["entry"] = {ALL: False} if is_served else {name: False for name in FLAGS if name not in kept}
+    call.rules = WithPersonalRules(None, call.event.host)
+    call.verdict.details[BESIDE] = True
 
 
 def decide(call: Call) -> None:
@@ -73,6 +107,10 @@ def decide(call: Call) -> None:
         return
     kind = call.event.kind
     memory.follow_context(call)
+    if os.environ.get(PERSONAL):
+        judge(call)
+        _carry_advice(call)
+        return
     if kind == BEFORE_TOOL:
         memory.void_phrases(call)
     elif kind == PROMPT:

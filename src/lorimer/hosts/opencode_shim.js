@@ -4,13 +4,16 @@ import { existsSync } from "node:fs"
 import { homedir } from "node:os"
 import { join } from "node:path"
 
+const PERSONAL = null
+const PROCESS = `${process.pid} ${performance.timeOrigin}`
 const BUS_EVENTS = ["session.created", "session.compacted", "session.idle", "session.deleted", "permission.asked"]
 
 export const Lorimer = async ({ directory }) => {
   const parents = new Map()
   const advice = new Map()
   const pending = new Map()
-  let warned = false
+  const opening = new Map()
+  let warned = Boolean(PERSONAL)
 
   const warn = (message) => console.error(message)
   const root = (id) => (parents.has(id) ? root(parents.get(id)) : id)
@@ -22,8 +25,10 @@ export const Lorimer = async ({ directory }) => {
       const direct = process.platform !== "win32" && existsSync(launcher)
       const args = ["opencode", event]
       const session = input.sessionID ?? input.properties?.sessionID
-      const payload = JSON.stringify({ cwd: directory, session_id: root(session), own_session_id: session, input, output })
-      const options = { cwd: directory, stdio: ["pipe", "pipe", "ignore"], timeout: 120000 }
+      const ids = { session_id: root(session), own_session_id: session, process: PROCESS }
+      const payload = JSON.stringify({ cwd: directory, ...ids, input, output })
+      const env = { ...process.env, ...PERSONAL?.env }
+      const options = { cwd: directory, env, stdio: ["pipe", "pipe", "ignore"], timeout: 120000 }
       const child = direct ? spawn(launcher, args, options) : spawn("lorimer", ["hook", ...args], options)
       const chunks = []
       child.on("error", () => {
@@ -48,6 +53,12 @@ export const Lorimer = async ({ directory }) => {
   }
 
   return {
+    config: async (config) => {
+      const given = config.permission ?? {}
+      const folders = given.external_directory ?? {}
+      if (!PERSONAL?.readable || typeof given !== "object" || typeof folders !== "object") return
+      config.permission = { ...given, external_directory: { ...folders, [join(PERSONAL.readable, "*")]: "allow" } }
+    },
     "tool.execute.before": async (input, output) => {
       const answer = await ask("tool.execute.before", input, output)
       if (answer.deny) throw new Error(answer.deny)
@@ -61,11 +72,15 @@ export const Lorimer = async ({ directory }) => {
       if (Array.isArray(output?.content)) output.content.push({ type: "text", text })
       else if (output) output.output = `${output.output ?? ""}\n\n${text}`
     },
-    "chat.message": async (input, output) => remember(input.sessionID, await ask("chat.message", input, output)),
+    "chat.message": async (input, output) => {
+      await opening.get(input.sessionID)
+      remember(input.sessionID, await ask("chat.message", input, output))
+    },
     "chat.params": async (input) => {
       await ask("chat.params", { sessionID: input.sessionID, agent: input.agent })
     },
     "experimental.chat.system.transform": async (input, output) => {
+      await opening.get(input.sessionID)
       output.system.push(...(pending.get(input.sessionID) ?? []))
     },
     event: async ({ event }) => {
@@ -73,7 +88,10 @@ export const Lorimer = async ({ directory }) => {
       const { sessionID, info } = event.properties
       if (info?.parentID) parents.set(info.id, info.parentID)
       if (event.type === "session.compacted") pending.delete(sessionID)
-      remember(sessionID, await ask(event.type, event))
+      // opencode does not wait for these, so the next request has to.
+      const asked = ask(event.type, event).then((answer) => remember(sessionID, answer))
+      if (["session.created", "session.compacted"].includes(event.type)) opening.set(sessionID, asked)
+      await asked
     },
   }
 }

@@ -8,7 +8,7 @@ from lorimer.core.markdown import prose_lines
 
 _MAX_RANGE = 1000
 _CITATION = re.compile(
-    r"(?<![A-Za-z0-9_])R(\d{1,6})(?:[ ]?(?:[-\u2013~]|\.\.\.?)[ ]?R(\d{1,6})|[-\u2013~](\d{1,6}))?(?![A-Za-z0-9_])"
+    r"(?<![A-Za-z0-9])R(\d{1,6})(?:[ ]?(?:[-\u2013~]|\.\.\.?)[ ]?R(\d{1,6})|[-\u2013~](\d{1,6}))?(?![A-Za-z0-9])"
 )
 _LEAD = r"[ \t]*(?:(?:[-*+|]|#{1,6}|\d{1,4}[.)])[ \t]*)?"
 _REQUIREMENT = re.compile(rf"{_LEAD}(?:\[[ xX]\][ \t]*)?[*_`\[(]{{0,3}}R(\d{{1,6}})(?![A-Za-z0-9]|\.\d)(.*)")
@@ -34,8 +34,9 @@ class Task:
 def own_lines(text: str) -> Iterator[tuple[int, str]]:
     """Numbered lines without code blocks, comments and quotations, such as the quoted request."""
     in_comment = False
-    for number, (line, is_prose) in enumerate(prose_lines(text), 1):
-        if not is_prose or (not in_comment and line.lstrip().startswith(">")):
+    unquoted = re.sub(r"(?m)^[ \t]*>.*", lambda quote: "-->" * ("-->" in quote[0]), text)
+    for number, (line, is_prose) in enumerate(prose_lines(unquoted), 1):
+        if not is_prose:
             continue
         kept = []
         for piece in re.split(r"(`[^`]{1,200}`|<!--|-->)", line):

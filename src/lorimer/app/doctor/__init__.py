@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from lorimer.app import user_hooks
-from lorimer.app.doctor import firing, settings, trust
+from lorimer.app.doctor import firing, personal, settings, trust
 from lorimer.app.doctor.context import Context
 from lorimer.app.doctor.profiles import Coverage, survey, without_their_stack
 from lorimer.app.sync import activate
@@ -50,6 +50,7 @@ def diagnose(project: Project, *, fix: bool = False, user_scope: bool = False) -
     except LorimerError as error:
         result.findings.append(Finding("source", "error", error.message, error.file, error.line, error.remedy))
     result.findings += [*_installation(project), *_flags(project), *settings.check(context), *trust.check(context)]
+    result.findings += personal.check(project)
     result.fired = firing.fire_all(context, result.findings)
     result.findings = list({(f.file, f.line, f.message, f.host): f for f in result.findings}.values())
     return result

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 LAUNCHER = ".local/state/lorimer/hook"
 """Under HOME whatever XDG_STATE_HOME says, because an editor started from the desktop does not have that variable."""
+PERSONAL = "LORIMER_PERSONAL"
+"""Set by the user-scope entries that serve only the personal features."""
 MODULES = {
     "claude-code": "claude",
     "codex": "codex",

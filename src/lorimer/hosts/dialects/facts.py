@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from lorimer.core.event import Event
-from lorimer.hosts.dialects import turns, user_settings
+from lorimer.hosts.dialects import dialect, turns, user_settings
 
 
 class Facts:
@@ -30,6 +30,10 @@ class Facts:
     def denial_bytes(self, event: Event) -> int:
         return turns.DENIAL_BYTES.get(event.host, turns.USUAL_DENIAL_BYTES)
 
+    def takes_context(self, event: Event) -> bool:
+        return event.name in dialect(event.host).CONTEXT_EVENTS
+
+    context_limit = staticmethod(turns.context_limit)
     mark = staticmethod(turns.mark)
     has_arrived = staticmethod(turns.has_arrived)
     context_used = staticmethod(turns.context_used)

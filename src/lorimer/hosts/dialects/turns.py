@@ -10,6 +10,7 @@ from lorimer.core.event import Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 DENIAL_BYTES = {"codex": 38_000, "cursor": 10_000}
@@ -25,6 +26,15 @@ _WITH_TURN_EVENTS = ("claude-code", "gemini", "opencode")
 _BLIND_SECONDS = 2.0
 _MAX_READ = 16 * 1024 * 1024
 _TAIL = 256 * 1024
+
+
+def _utf8_size(text: str) -> int:
+    return len(text.encode("utf-8", "replace"))
+
+
+def context_limit(host: str) -> tuple[int, Callable[[str], int]]:
+    """How much context one hook can add before the host cuts it, and how the host counts."""
+    return (10_000, _utf8_size) if host == "codex" else (10_000, len)
 
 
 def transcript(event: Event) -> str:
