@@ -1,5 +1,7 @@
 """A handoff from one run reaches the first request of the next, in the five real agents."""
 
+import shutil
+
 import pytest
 
 from lorimer.core.project import Project
@@ -13,7 +15,10 @@ pytestmark = pytest.mark.agents
 @pytest.fixture
 def team(box):
     box.init()
-    box.commit()
+    box.commit({".gitignore": ".venv/\n"})
+    # Installed in the project, because headless Copilot runs no program by a path outside it.
+    (box.repo / ".venv/bin").mkdir(parents=True)
+    shutil.copy(f"{BIN}/lorimer", box.repo / ".venv/bin")
     for flag in ("continuity", "branch_claims"):
         box.lorimer("flags", "on", flag)
     return box
@@ -22,7 +27,7 @@ def team(box):
 @pytest.mark.parametrize("host", HOSTS)
 def test_a_handoff_reaches_the_next_run_which_finds_the_branch_free(team, host):
     # The shell joins the mark, so that only the handoff holds it whole.
-    write = f"{BIN}/lorimer handoff write --status half --next 'MK-'NEXT --blocked none"
+    write = ".venv/bin/lorimer handoff write --status half --next 'MK-'NEXT --blocked none"
     first = run_agent(team, host, [("write", "one.txt", "1\n"), ("shell", write)])
     assert "MK-NEXT" not in first[0]
     note = team.lorimer("handoff", "show", "--format", "json").json["handoff"]

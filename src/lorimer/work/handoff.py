@@ -39,11 +39,7 @@ def read(project: Project) -> blocks.Block | None:
 
 def _faults(values: dict[str, Any], *, is_large: bool) -> list[tuple[str, str, str]]:
     """The key, the message and the remedy of each."""
-    faults = [
-        (key, f"`{key}` is required", f"Give --{key}" + (", or `--blocked none`." if key == "blocked" else "."))
-        for key in blocks.REQUIRED
-        if not values.get(key)
-    ]
+    faults = [(key, f"`{key}` is required", f"Run `{WRITE}`.") for key in blocks.REQUIRED if not values.get(key)]
     if is_large:
         lead, remedy = "the change-size gate has fired, so", "Give --done TEXT --why TEXT for each part of the change."
         steps = values.get("done") or []
