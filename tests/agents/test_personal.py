@@ -51,12 +51,21 @@ def test_nothing_arrives_twice_beside_a_project_s_own_hooks_or_on_resuming(perso
 
 
 @pytest.mark.parametrize("host", HOSTS)
-def test_rules_up_to_the_limit_arrive_whole_beside_the_brief_and_a_template_can_be_read(person, host):
+@pytest.mark.parametrize("late", ["-z", "-n"], ids=["personal-first", "project-first"])
+def test_long_rules_arrive_whole_beside_the_brief_and_a_template_can_be_read(person, host, late):
     person.init(host, {"INTENT.md": "MK-INTENT " + "word " * 1000})
     person.lorimer("flags", "on", "continuity")
+    launcher = person.home / ".local/state/lorimer/hook"
+    delay = f'\ncase "$2" in SessionStart|session.created) [ {late} "$LORIMER_PERSONAL" ] && sleep 1 ;; esac\n'
+    launcher.write_text(launcher.read_text().replace("\n", delay, 1))
     own = person.home / ".config/lorimer"
     long = "가" * (1800 if host == "codex" else 5400) + " MK-END"
     person.write({"rules/40-long.md": long, "templates/design.md": "MK-TEMPLATE\n"}, own)
     requests = run_agent(person, host, [("read", str(own / "templates/design.md"))])
     assert [requests[0].count(mark) for mark in ("MK-INTENT", "MK-FIRST", long)] == [1, 1, 1]
-    assert "MK-TEMPLATE" in requests[1] or host == "copilot"
+    assert "MK-TEMPLATE" in requests[1]
+
+
+def test_copilot_gets_the_rules_where_the_project_has_no_hooks_for_it(person):
+    person.init("gemini")
+    assert run_agent(person, "copilot")[0].count("MK-FIRST") == 1

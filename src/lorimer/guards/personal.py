@@ -103,12 +103,17 @@ def check(call: Call) -> None:
     event, session = call.event, own_session(call)
     context = ModelContext(session, event.agent)
     if _is_lost(call):
-        context.add("compactions", 1)
+        context.add("losses", event.kind)
     is_start = event.kind == kinds.SESSION_START
     if event.kind not in _OPENINGS or not call.host.takes_context(event) or not (event.session or is_start):
         return
+    losses = context.rows("losses")
+    # Copilot runs its start and prompt hooks at the same time, and at a prompt keeps only the last hook's text.
+    is_copilot_prompt = (event.host, event.kind, event.agent) == ("copilot", kinds.PROMPT, "")
+    if is_copilot_prompt and losses[-1:] != [kinds.BEFORE_COMPACT]:
+        return
     # What opencode adds to its system prompt lasts only as long as its process.
-    key = f"opened {event.agent} {len(context.rows('compactions'))} {event.payload.get('process', '')}"
+    key = f"opened {event.agent} {len(losses)} {event.payload.get('process', '')}"
     if not session.once(key) and not is_start:
         return
     places, rules = _places(call), _rules(call)
