@@ -102,7 +102,8 @@ def main():
             text=True,
             timeout=240,
         )
-    json.dump({"requests": model.requests, "output": done.stdout + done.stderr, "stdout": done.stdout}, sys.stdout)
+    printed = {"output": done.stdout + done.stderr, "stdout": done.stdout}
+    json.dump({"requests": model.requests, "served": model.served, **printed}, sys.stdout)
 
 
 if __name__ == "__main__":

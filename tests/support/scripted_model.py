@@ -1,13 +1,16 @@
 """A scripted model on loopback, for the Anthropic, OpenAI (Responses, Chat) and Gemini APIs.
 
 Each request that offers tools is answered with the script's next turn, a list of (tool, arguments), and with plain text
-once the script is used up. `requests` keeps what the client sent in those turns.
+once the script is used up. `requests` keeps what the client sent in those turns, and `served` every answer's usage.
 """
 
 import json
 import threading
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+# Every answer has this usage. The cached tokens are part of the prompt, and the reasoning is part of the output.
+PROMPT, CACHED, WRITTEN, OUTPUT, REASONING = 1000, 400, 30, 50, 10
 
 
 def sse(events, named=True):
@@ -19,7 +22,8 @@ def anthropic(body, calls, n, tokens):
         ({"type": "tool_use", "id": f"toolu_{n}_{i}", "name": name, "input": {}}, "partial_json", json.dumps(arguments))
         for i, (name, arguments) in enumerate(calls)
     ] or [({"type": "text", "text": ""}, "text", "done")]
-    usage = {"input_tokens": tokens, "output_tokens": 1}
+    usage = {"input_tokens": tokens - CACHED - WRITTEN, "output_tokens": 1}
+    usage |= {"cache_read_input_tokens": CACHED, "cache_creation_input_tokens": WRITTEN}
     message = {"id": f"msg_{n}", "type": "message", "role": "assistant", "model": body["model"], "content": []}
     events = [{"type": "message_start", "message": message | {"usage": usage}}]
     for index, (start, key, value) in enumerate(blocks):
@@ -31,7 +35,11 @@ def anthropic(body, calls, n, tokens):
         ]
     stop = {"stop_reason": "tool_use" if calls else "end_turn"}
     return sse(
-        [*events, {"type": "message_delta", "delta": stop, "usage": {"output_tokens": 50}}, {"type": "message_stop"}]
+        [
+            *events,
+            {"type": "message_delta", "delta": stop, "usage": {"output_tokens": OUTPUT}},
+            {"type": "message_stop"},
+        ]
     )
 
 
@@ -43,7 +51,9 @@ def openai_responses(body, calls, n, tokens):
         {"type": "message", "id": f"msg_{n}", "role": "assistant", "content": [{"type": "output_text", "text": "done"}]}
     ]
     reply = {"id": f"resp_{n}", "object": "response", "created_at": 1, "model": body.get("model"), "output": []}
-    usage = {"input_tokens": tokens, "output_tokens": 50, "total_tokens": tokens + 50}
+    usage = {"input_tokens": tokens, "output_tokens": OUTPUT, "total_tokens": tokens + OUTPUT}
+    usage["input_tokens_details"] = {"cached_tokens": CACHED}
+    usage["output_tokens_details"] = {"reasoning_tokens": REASONING}
     events = [{"type": "response.created", "response": reply | {"status": "in_progress"}}]
     for index, item in enumerate(items):
         item["status"] = "completed"
@@ -67,7 +77,9 @@ def openai_chat(body, calls, n, tokens):
             for i, (name, a) in enumerate(calls)
         ]
     chunk = {"id": f"c{n}", "object": "chat.completion.chunk", "created": 1, "model": body.get("model")}
-    usage = {"prompt_tokens": tokens, "completion_tokens": 50, "total_tokens": tokens + 50}
+    usage = {"prompt_tokens": tokens, "completion_tokens": OUTPUT, "total_tokens": tokens + OUTPUT}
+    usage["prompt_tokens_details"] = {"cached_tokens": CACHED}
+    usage["completion_tokens_details"] = {"reasoning_tokens": REASONING}
     first = {"index": 0, "delta": delta, "finish_reason": None}
     last = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if calls else "stop"}
     return sse([chunk | {"choices": [first]}, chunk | {"choices": [last], "usage": usage}], False) + "data: [DONE]\n\n"
@@ -75,7 +87,8 @@ def openai_chat(body, calls, n, tokens):
 
 def gemini(body, calls, n, tokens):
     parts = [{"functionCall": {"name": name, "args": arguments}} for name, arguments in calls] or [{"text": "done"}]
-    usage = {"promptTokenCount": tokens, "candidatesTokenCount": 50, "totalTokenCount": tokens + 50}
+    usage = {"promptTokenCount": tokens, "candidatesTokenCount": OUTPUT - REASONING, "totalTokenCount": tokens + OUTPUT}
+    usage |= {"cachedContentTokenCount": CACHED, "thoughtsTokenCount": REASONING}
     candidate = {"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}
     return sse([{"candidates": [candidate], "usageMetadata": usage}], named=False)
 
@@ -91,6 +104,7 @@ STREAMS = {
 class ScriptedModel:
     def __init__(self, script):
         self.requests = []
+        self.served = []
         todo, model = list(script), self
 
         class Handler(BaseHTTPRequestHandler):
@@ -108,7 +122,11 @@ class ScriptedModel:
                 if offers_tools:
                     model.requests.append(json.dumps(body, ensure_ascii=False))
                 calls = todo.pop(0) if offers_tools and todo else []
-                reply = stream(body, calls, uuid.uuid4().hex[:12], 1000).encode()
+                reply = stream(body, calls, uuid.uuid4().hex[:12], PROMPT).encode()
+                written = WRITTEN if stream is anthropic else 0
+                usage = {"input_tokens": PROMPT - CACHED - written, "output_tokens": OUTPUT}
+                usage |= {"cache_read_tokens": CACHED, "cache_write_tokens": written}
+                model.served.append(usage | {"tool_calls": len(calls), "offered_tools": offers_tools})
                 self.send_response(200)
                 self.send_header("Content-Type", "text/event-stream")
                 self.send_header("Content-Length", str(len(reply)))

@@ -11,11 +11,12 @@ from lorimer.core.redact import redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
     from typing import Any
 
 SCHEMA = 1
 MAX_TEXT = 2000
+BATCH_BYTES = 1 << 18
 
 
 def _clean(value: object) -> object:
@@ -33,14 +34,33 @@ def _clean(value: object) -> object:
 def append(state: str, record: dict[str, object], identifiers: dict[str, object] | None = None) -> None:
     """Add one line. It is a single write to a file opened for appending, so parallel writers cannot mix."""
     now = timestamp()
-    fields = {"schema": SCHEMA, "time": now, "id": os.urandom(8).hex(), **(identifiers or {})}
-    fields.update((key, _clean(value)) for key, value in record.items())
-    line = fastjson.dumps({key: value for key, value in fields.items() if value not in ("", None, [])}).encode() + b"\n"
+    _write(state, now, _line(now, {**(identifiers or {}), **{key: _clean(value) for key, value in record.items()}}))
+
+
+def append_all(state: str, records: Iterable[dict[str, object]]) -> None:
+    """Add many lines, a batch of whole ones to a write. The records are neither cut nor redacted: the caller has."""
+    now, batch = timestamp(), bytearray()
+    for record in records:
+        batch += _line(now, record)
+        if len(batch) > BATCH_BYTES:
+            _write(state, now, bytes(batch))
+            batch.clear()
+    if batch:
+        _write(state, now, bytes(batch))
+
+
+def _line(now: str, record: dict[str, object]) -> bytes:
+    fields = {"schema": SCHEMA, "time": now, "id": os.urandom(8).hex(), **record}
+    return fastjson.dumps({key: value for key, value in fields.items() if value not in ("", None, [])}).encode() + b"\n"
+
+
+def _write(state: str, now: str, lines: bytes) -> None:
     folder = os.path.join(state, "log")
     make_private_folder(folder)
     fd = os.open(os.path.join(folder, f"{now[:7]}.jsonl"), os.O_WRONLY | os.O_APPEND | os.O_CREAT | BINARY, 0o600)
     try:
-        os.write(fd, line)
+        if os.write(fd, lines) < len(lines):
+            raise OSError(f"no room for the log in {folder}")
     finally:
         os.close(fd)
 
@@ -51,10 +71,13 @@ def months(state: str) -> list[str]:
     return sorted(name for name in os.listdir(folder) if name.endswith(".jsonl")) if os.path.isdir(folder) else []
 
 
-def follow(state: str, offsets: dict[str, int]) -> Iterator[tuple[str, int, dict[str, Any] | None]]:
+def follow(
+    state: str, offsets: dict[str, int], *, containing: bytes = b""
+) -> Iterator[tuple[str, int, dict[str, Any] | None]]:
     """Each line after the given place in each file: the file, where the line ends, and its record or None if torn.
 
-    A last line without its end may still be being written, and is left for next time.
+    A last line without its end may still be being written, and is left for next time. A line that lacks the bytes
+    `containing` is not parsed, and gives None too.
     """
     for name in months(state):
         with open(os.path.join(state, "log", name), "rb") as file:
@@ -65,7 +88,7 @@ def follow(state: str, offsets: dict[str, int]) -> Iterator[tuple[str, int, dict
                 end += len(line)
                 try:
                     # A full disk can leave a torn line, and the next record then starts in the middle of it.
-                    record = fastjson.loads(line[max(0, line.rfind(b'{"schema":')) :])
+                    record = fastjson.loads(line[max(0, line.rfind(b'{"schema":')) :]) if containing in line else None
                 except ValueError:
                     record = None
                 yield name, end, record if isinstance(record, dict) else None

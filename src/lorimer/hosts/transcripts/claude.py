@@ -1,0 +1,88 @@
+"""Claude Code: a line for each content block, a file for each subagent, and forks that copy their parent."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping
+
+from lorimer.hosts.transcripts import lines, tools
+from lorimer.hosts.transcripts.model import (
+    UNKNOWN_MODEL,
+    Action,
+    Cursor,
+    Item,
+    Json,
+    Response,
+    Transcript,
+    count,
+    label,
+    seconds,
+)
+
+_OTHER_KINDS = frozenset(
+    "agent-name ai-title api-request api-request-blob api-request-route api-request-shape atis-latch attachment "
+    "call-started cost-state custom-title file-history-snapshot last-prompt mode permission-mode pr-link progress "
+    "queue-operation summary system tag tools-used".split()
+)
+
+
+def find(home: str, env: Mapping[str, str], roots: list[str]) -> list[Transcript]:
+    chosen = env.get("CLAUDE_CONFIG_DIR", "")
+    config = env.get("XDG_CONFIG_HOME") or os.path.join(home, ".config")
+    tops = [chosen, *chosen.split(",")] if chosen else [os.path.join(home, ".claude"), os.path.join(config, "claude")]
+    folders = dict.fromkeys(os.path.realpath(os.path.join(os.path.expanduser(top.strip()), "projects")) for top in tops)
+    found = lines.transcripts((path for folder in folders for path in lines.files_under(folder, ".jsonl")), parse)
+    return sorted(found, key=lambda transcript: os.path.basename(transcript.name).startswith("agent-"))
+
+
+def parse(record: Json, cursor: Cursor, path: str) -> Iterator[Item]:
+    cursor.folder = cursor.folder or label(record.get("cwd"))
+    kind = record["type"]
+    if kind == "assistant":
+        yield from _answer(record, cursor, path)
+    elif kind == "user":
+        for block in _blocks(record["message"], "tool_result"):
+            yield from tools.finish(
+                cursor, block["tool_use_id"], block.get("content"), succeeded=not block.get("is_error")
+            )
+    elif kind not in _OTHER_KINDS:
+        raise LookupError(kind)
+
+
+def _blocks(message: Json, kind: str) -> list[Json]:
+    content = message.get("content")
+    return [b for b in content if isinstance(b, dict) and b.get("type") == kind] if isinstance(content, list) else []
+
+
+def _answer(record: Json, cursor: Cursor, path: str) -> Iterator[Item]:
+    message = record["message"]
+    model = label(message.get("model")) or UNKNOWN_MODEL
+    if model == "<synthetic>":
+        return
+    own = label(record.get("sessionId")) or label(os.path.basename(path).removesuffix(".jsonl"))
+    session = label(record.get("requestSessionId") or (record.get("forkedFrom") or {}).get("sessionId")) or own
+    time = seconds(record["timestamp"])
+    name = message.get("id") or record["uuid"]
+    key = f"{name} {record.get('requestId') or record.get('requestRef') or ''}"
+    if usage := message.get("usage"):
+        subagent, kept = bool(record.get("isSidechain")), usage.get("cache_creation") or {}
+        hour = count(kept, "ephemeral_1h_input_tokens")
+        yield Response(
+            key,
+            session,
+            time,
+            model,
+            count(usage, "input_tokens"),
+            count(usage, "output_tokens"),
+            count(usage, "cache_read_input_tokens"),
+            max(count(usage, "cache_creation_input_tokens"), hour + count(kept, "ephemeral_5m_input_tokens")),
+            hour,
+            opening=not subagent and session == own and tools.is_first(cursor, key),
+            subagent=subagent,
+            alias=f"{session} {name}",
+        )
+    for block in _blocks(message, "tool_use"):
+        call = Action(f"{name} call {block['id']}", session, time, model, tool_calls=1)
+        folder = label(record.get("cwd")) or cursor.folder
+        tools.wait_for(cursor, block["id"], call, tools.intent(block["name"], block.get("input"), folder))
+        yield call

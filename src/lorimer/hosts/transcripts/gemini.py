@@ -1,0 +1,77 @@
+"""Gemini CLI: a message is written again, under the same id, whenever it changes."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+import os
+from collections.abc import Iterator, Mapping
+
+from lorimer.core.files import read_bytes
+from lorimer.hosts.transcripts import lines, tools
+from lorimer.hosts.transcripts.model import (
+    UNKNOWN_MODEL,
+    Action,
+    Cursor,
+    Item,
+    Json,
+    Response,
+    Transcript,
+    count,
+    label,
+    seconds,
+)
+
+_OTHER_KINDS = ("user", "info", "warning", "error")
+
+
+def find(home: str, env: Mapping[str, str], roots: list[str]) -> list[Transcript]:
+    top = os.path.join(os.path.expanduser(env.get("GEMINI_CLI_HOME") or home), ".gemini", "tmp")
+    # Older versions say where a session ran only by a hash.
+    hashed = {hashlib.sha256(os.fsencode(root)).hexdigest(): root for root in roots}
+    found = []
+    for name in sorted(os.listdir(top)) if os.path.isdir(top) else []:
+        marker = (read_bytes(os.path.join(top, name, ".project_root"), 4096) or b"").decode("utf-8", "replace")
+        paths = lines.files_under(os.path.join(top, name, "chats"), ".jsonl", ".json")
+        found += lines.transcripts(paths, functools.partial(parse, label(marker.strip()), hashed))
+    return found
+
+
+def parse(folder: str, hashed: dict[str, str], record: Json, cursor: Cursor, path: str) -> Iterator[Item]:
+    if "sessionId" in record and "type" not in record:
+        subagent, parent = record.get("kind") == "subagent", os.path.basename(os.path.dirname(path))
+        session = parent if subagent and parent != "chats" else record["sessionId"]
+        cursor.memory.update(session=label(session), subagent=subagent)
+        cursor.folder = folder or hashed.get(record.get("projectHash", ""), os.devnull)
+        messages = record.get("messages", [])
+    elif "$set" in record:
+        messages = record["$set"].get("messages", [])
+    elif "$patch" in record or "$rewindTo" in record or record["type"] in _OTHER_KINDS:
+        messages = []
+    elif record["type"] == "gemini":
+        messages = [record]
+    else:
+        raise LookupError(record["type"])
+    for message in messages:
+        if message.get("type") == "gemini":
+            yield from _answer(message, cursor)
+
+
+def _answer(message: Json, cursor: Cursor) -> Iterator[Item]:
+    key, session, subagent = str(message["id"]), cursor.memory["session"], cursor.memory["subagent"]
+    time, model = seconds(message["timestamp"]), label(message.get("model")) or UNKNOWN_MODEL
+    if tokens := message.get("tokens"):
+        cached = count(tokens, "cached")
+        fresh = max(0, count(tokens, "input") - cached) + count(tokens, "tool")
+        output = count(tokens, "output") + count(tokens, "thoughts")
+        opening = not subagent and tools.is_first(cursor, key)
+        yield Response(key, session, time, model, fresh, output, cached, opening=opening, subagent=subagent)
+    for tool in message.get("toolCalls") or []:
+        call = Action(f"{key} call {tool['id']}", session, time, model, tool_calls=1)
+        yield call
+        if tool.get("status") == "success":
+            answers = (part.get("functionResponse", {}).get("response", {}) for part in tool.get("result") or [])
+            printed = "\n".join(str(answer.get("output", "")) for answer in answers)
+            planned = tools.intent(tool["name"], tool.get("args"), cursor.folder)
+            failed = planned[0] and "\nExit Code: " in printed and "\nExit Code: 0" not in printed
+            yield from tools.outcome(call, planned, printed, succeeded=not failed)

@@ -1,0 +1,138 @@
+"""Reads a JSONL transcript from where it was left, in bounded memory."""
+
+from __future__ import annotations
+
+import functools
+import os
+import stat
+from collections.abc import Callable, Iterable, Iterator
+from typing import BinaryIO
+
+from lorimer.core import fastjson
+from lorimer.core.digest import digest
+from lorimer.hosts.transcripts.model import MISSHAPEN, Cursor, Item, Json, Transcript, Wanted
+
+MAX_LINE = 4 << 20
+"""In a longer line, long strings are cut before it is parsed."""
+MAX_STRING = 8192
+_CHUNK = 1 << 20
+_CHECKED = 1024
+
+Parser = Callable[[Json, Cursor, str], Iterable[Item]]
+"""Takes a record, the cursor and the file's path. It raises one of MISSHAPEN for a record that it does not know."""
+
+
+def files_under(folder: str, *endings: str) -> Iterator[str]:
+    """Links to folders are followed at the top level only, so there can be no loop."""
+    try:
+        names = sorted(os.listdir(folder))
+    except OSError:
+        return
+    for path in (os.path.join(folder, name) for name in names):
+        if path.endswith(endings):
+            yield path
+        else:
+            for parent, _, inner in os.walk(path):
+                yield from (os.path.join(parent, name) for name in inner if name.endswith(endings))
+
+
+def transcripts(paths: Iterable[str], parse: Parser) -> list[Transcript]:
+    """Oldest first, so that an original tends to come before its copies."""
+    found = []
+    for path in paths:
+        try:
+            status = os.stat(path)
+        except OSError:
+            continue
+        if stat.S_ISREG(status.st_mode):
+            stamp = f"{status.st_ino} {status.st_size} {status.st_mtime_ns}"
+            read = _read_document if path.endswith(".json") else _read_lines
+            found.append(Transcript(path, stamp, status.st_mtime, functools.partial(read, path, parse)))
+    return sorted(found, key=lambda transcript: (transcript.modified, transcript.name))
+
+
+def _read_lines(path: str, parse: Parser, cursor: Cursor, wanted: Wanted) -> Iterator[Item]:
+    with open(path, "rb", buffering=1 << 16) as file:
+        if cursor.offset and _check(file, cursor.offset) != cursor.check:
+            cursor.rewind()
+        file.seek(cursor.offset)
+        cursor.unfinished = placed = False
+        while line := file.readline(MAX_LINE):
+            size, ended = len(line), line.endswith(b"\n")
+            if size == MAX_LINE and not ended:
+                line, ended = _outline(line, file.readline)
+                size = file.tell() - cursor.offset
+            record = _record(line)
+            if record is None and not ended:
+                cursor.unfinished = not line.isspace()
+                break
+            cursor.offset += size
+            items = () if line.isspace() else _parse(record, parse, cursor, path)
+            if cursor.folder and not placed and not (placed := wanted(cursor.folder)):
+                return
+            yield from items
+        cursor.check = _check(file, cursor.offset)
+
+
+def _read_document(path: str, parse: Parser, cursor: Cursor, wanted: Wanted) -> Iterator[Item]:
+    cursor.rewind()
+    with open(path, "rb") as file:
+        text, _ = _outline(file.read(_CHUNK), file.read, to_end=True)
+    items = _parse(_record(text), parse, cursor, path)
+    if cursor.folder and wanted(cursor.folder):
+        yield from items
+
+
+def _record(line: bytes) -> Json | None:
+    try:
+        record = fastjson.loads(line)
+    except ValueError:
+        return None
+    return record if isinstance(record, dict) else None
+
+
+def _parse(record: Json | None, parse: Parser, cursor: Cursor, path: str) -> Iterable[Item]:
+    cursor.lines += 1
+    if record is None:
+        cursor.torn += 1
+        return ()
+    try:
+        return list(parse(record, cursor, path))
+    except MISSHAPEN:
+        cursor.unknown += 1
+        return ()
+
+
+def _check(file: BinaryIO, offset: int) -> str:
+    size = min(offset, _CHECKED)
+    file.seek(0)
+    start = file.read(size)
+    file.seek(offset - size)
+    return digest(start + file.read(size))
+
+
+def _outline(chunk: bytes, read: Callable[[int], bytes], *, to_end: bool = False) -> tuple[bytes, bool]:
+    """JSON text with its long strings cut (nothing, if it is still too long), and whether its line ended."""
+    kept, string, carried, inside = bytearray(), b"", b"", False
+    while chunk:
+        # With these two escapes spelled another way, every quote that is left opens or closes a string.
+        text = (carried + chunk).replace(b"\\\\", b"\\u005c").replace(b'\\"', b"\\u0022")
+        text, carried = (text[:-1], b"\\") if text.endswith(b"\\") else (text, b"")
+        for index, part in enumerate(text.split(b'"') if len(kept) <= 4 * MAX_LINE else ()):
+            if index and inside:
+                kept += b'"' + _whole_escapes(string) + b'"'
+                string = b""
+            inside ^= index > 0
+            if inside:
+                string += part[: MAX_STRING - len(string)]
+            else:
+                kept += part
+        if chunk.endswith(b"\n") and not to_end:
+            break
+        chunk = read(_CHUNK)
+    return b"" if inside or len(kept) > 4 * MAX_LINE else bytes(kept), bool(chunk)
+
+
+def _whole_escapes(string: bytes) -> bytes:
+    last = string.find(b"\\", MAX_STRING - 6) if len(string) == MAX_STRING else -1
+    return string if last < 0 else string[:last]

@@ -1,0 +1,126 @@
+"""What a transcript says happened, in the same terms for every host."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+Json = dict[str, Any]
+MISSHAPEN = (AttributeError, LookupError, OverflowError, TypeError, ValueError)
+"""What reading a record raises when it is valid JSON of another shape."""
+UNKNOWN_MODEL = "unknown"
+_MOST_TOKENS = 10**12
+_YEAR_3000 = 32_503_680_000
+
+
+@dataclass(slots=True)
+class Response:
+    """One answer of a model. Copies of it share a key, and the largest of them is right."""
+
+    key: str
+    session: str
+    time: float
+    model: str
+    input_tokens: int = 0
+    """Without those read from or written to the cache."""
+    output_tokens: int = 0
+    """With reasoning."""
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    cache_write_1h_tokens: int = 0
+    """The part of the cache writes that is kept for an hour."""
+    responses: int = 1
+    """More than one where a host recorded only a total."""
+    opening: bool = False
+    """Whether it is the session's first."""
+    subagent: bool = False
+    alias: str = ""
+    """A subagent's response that has the alias of one of the main agent's is a replay of it."""
+
+    @property
+    def prompt_tokens(self) -> int:
+        return self.input_tokens + self.cache_read_tokens + self.cache_write_tokens
+
+    @property
+    def total_tokens(self) -> int:
+        return self.prompt_tokens + self.output_tokens
+
+
+@dataclass(slots=True)
+class Action:
+    """A tool call, or what one achieved. Copies of it share a key."""
+
+    key: str
+    session: str
+    time: float
+    model: str
+    tool_calls: int = 0
+    commits: int = 0
+    wrote: list[str] = field(default_factory=list)
+    """Absolute paths."""
+
+
+Item = Response | Action
+
+
+@dataclass
+class Cursor:
+    """How far one transcript has been read. It holds no text of the conversation."""
+
+    folder: str = ""
+    """Where the session began, once that is known."""
+    offset: int = 0
+    check: str = ""
+    """A digest of the bytes at the start and before the offset, which tells a grown file from a replaced one."""
+    lines: int = 0
+    torn: int = 0
+    unknown: int = 0
+    unfinished: bool = False
+    """Whether half a line follows the offset."""
+    memory: Json = field(default_factory=dict)
+    """What the host's reader needs to know of the lines before."""
+
+    def rewind(self) -> None:
+        vars(self).update(vars(Cursor()))
+
+
+Wanted = Callable[[str], bool]
+"""Whether sessions that began in a folder are of interest."""
+
+
+@dataclass
+class Transcript:
+    name: str
+    stamp: str
+    """Changes whenever the content does."""
+    modified: float
+    read: Callable[[Cursor, Wanted], Iterator[Item]]
+    """Yields what follows the cursor and moves it. It stops on learning that the folder is not wanted."""
+
+
+def count(fields: Json, name: str) -> int:
+    value = fields.get(name) or 0
+    if type(value) not in (int, float) or not 0 <= value < _MOST_TOKENS:
+        raise ValueError(f"{name} is not a count")
+    return int(value)
+
+
+def label(value: object) -> str:
+    """A name or path that is safe to store, or nothing."""
+    if not isinstance(value, str):
+        return ""
+    return (value if value.isascii() else value.encode("utf-8", "replace").decode()).replace("\0", "")[:4096]
+
+
+def seconds(value: str | float) -> float:
+    """From ISO 8601, or from milliseconds since 1970."""
+    if isinstance(value, str):
+        moment = datetime.fromisoformat(value)
+        found = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    else:
+        found = value / 1000
+    if not 0 <= found < _YEAR_3000:
+        raise ValueError("not a time")
+    return found

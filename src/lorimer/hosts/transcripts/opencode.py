@@ -1,0 +1,119 @@
+"""opencode: one SQLite database. Each session in it is a transcript, and each message a line."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import glob
+import os
+import sqlite3
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from lorimer.core import fastjson
+from lorimer.hosts.transcripts import tools
+from lorimer.hosts.transcripts.model import (
+    MISSHAPEN,
+    UNKNOWN_MODEL,
+    Action,
+    Cursor,
+    Item,
+    Json,
+    Response,
+    Transcript,
+    Wanted,
+    count,
+    label,
+    seconds,
+)
+
+_SESSIONS = """
+SELECT id, parent_id, directory, time_created, time_updated,
+  (SELECT time_updated FROM message WHERE session_id = session.id ORDER BY time_created DESC, id DESC LIMIT 1)
+FROM session ORDER BY time_created, id"""
+_MESSAGES = "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id"
+
+
+@dataclass
+class _Session:
+    database: str
+    own: str
+    root: str
+    folder: str
+    created: int
+
+
+def find(home: str, env: Mapping[str, str], roots: list[str]) -> list[Transcript]:
+    top = os.path.join(env.get("XDG_DATA_HOME") or os.path.join(home, ".local", "share"), "opencode")
+    chosen = env.get("OPENCODE_DB")
+    names = [chosen] if chosen else sorted(glob.glob("opencode*.db", root_dir=top))
+    paths = (os.path.realpath(os.path.join(top, name)) for name in names)
+    return [transcript for path in paths if os.path.isfile(path) for transcript in _sessions(path)]
+
+
+@contextlib.contextmanager
+def _open(path: str) -> Iterator[sqlite3.Connection]:
+    """A plain read-only connection would still create and write the -wal and -shm files."""
+    in_use = any(os.path.exists(path + ending) for ending in ("-shm", "-journal"))
+    uri = f"{Path(path).as_uri()}?mode=ro&{'readonly_shm' if in_use else 'immutable'}=1"
+    try:
+        with contextlib.closing(sqlite3.connect(uri, uri=True, timeout=2)) as db:
+            db.text_factory = lambda data: data.decode("utf-8", "replace")
+            yield db
+    except sqlite3.Error as error:
+        raise OSError(f"{path}: {error}") from error
+
+
+def _sessions(path: str) -> Iterator[Transcript]:
+    with _open(path) as db:
+        rows = db.execute(_SESSIONS).fetchall()
+    known: dict[str, _Session] = {}
+    for own, parent, folder, created, updated, written in rows:
+        above = known.get(parent)
+        root, folder = (above.root, above.folder) if above else (label(parent or own), label(folder))
+        known[own] = _Session(path, own, root, folder, created)
+        modified = max(updated, written or 0) / 1000
+        yield Transcript(f"{path} {own}", f"{updated} {written}", modified, functools.partial(_read, known[own]))
+
+
+def _read(session: _Session, cursor: Cursor, wanted: Wanted) -> Iterator[Item]:
+    cursor.rewind()
+    cursor.folder = session.folder
+    if not wanted(session.folder):
+        return
+    with _open(session.database) as db:
+        for name, data in db.execute(_MESSAGES, (session.own,)):
+            cursor.lines += 1
+            try:
+                message = fastjson.loads(data)
+            except ValueError:
+                cursor.torn += 1
+                continue
+            parts = db.execute("SELECT data FROM part WHERE message_id = ?", (name,))
+            try:
+                yield from _answer(session, message, (fastjson.loads(part) for (part,) in parts), cursor)
+            except MISSHAPEN:
+                cursor.unknown += 1
+
+
+def _answer(session: _Session, message: Json, parts: Iterator[Json], cursor: Cursor) -> Iterator[Item]:
+    if message["role"] != "assistant" or "completed" not in message["time"]:
+        return
+    times, tokens, model = message["time"], message["tokens"], label(message.get("modelID")) or UNKNOWN_MODEL
+    cache, time = tokens.get("cache", {}), seconds(times["created"])
+    fresh, output = count(tokens, "input"), count(tokens, "output") + count(tokens, "reasoning")
+    # A fork gives its copies new ids, and keeps their times.
+    key = f"{times['created']} {times['completed']} {model} {fresh} {output}"
+    response = Response(key, session.root, time, model, fresh, output, count(cache, "read"), count(cache, "write"))
+    response.subagent = session.own != session.root
+    response.opening = not response.subagent and times["created"] >= session.created and tools.is_first(cursor, key)
+    yield response
+    for part in parts:
+        if part["type"] == "tool":
+            state = part["state"]
+            call = Action(f"{key} call {part['callID']}", session.root, time, model, tool_calls=1)
+            yield call
+            succeeded = state["status"] == "completed" and not state.get("metadata", {}).get("exit")
+            planned = tools.intent(part["tool"], state.get("input"), session.folder)
+            yield from tools.outcome(call, planned, state.get("output"), succeeded=succeeded)

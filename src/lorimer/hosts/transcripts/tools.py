@@ -1,0 +1,92 @@
+"""What a tool call achieved: the commits that it made and the files that it wrote."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+from collections.abc import Iterator
+
+from lorimer.core.patch import patch_edits
+from lorimer.core.redact import redact
+from lorimer.hosts.transcripts.model import Action, Cursor, label
+
+_SHELLS = frozenset("bash powershell run_shell_command shell shell_command exec_command".split())
+_WRITERS = frozenset("write edit multiedit notebookedit write_file replace create str_replace insert".split())
+_PATHS = ("file_path", "filePath", "path", "notebook_path")
+_COMMITTED = re.compile(r"^\[[^\]\n]{1,200} [0-9a-f]{7,40}\] ", re.MULTILINE)
+_NOT_COMMITTED = ("nothing to commit", "no changes added to commit", "nothing added to commit")
+_MOST_WAITING = 100
+_LONGEST_COMMAND = 100_000
+
+Intent = tuple[int, list[str]]
+"""The commits that a call would make, and the files that it would write."""
+
+
+def intent(tool: str, given: object, folder: str) -> Intent:
+    tool = tool.lower()
+    arguments = given if isinstance(given, dict) else {"input": given}
+    if tool in _SHELLS:
+        return commits_in(arguments.get("command") or arguments.get("cmd")), []
+    if tool in _WRITERS:
+        return 0, absolute([arguments.get(key) for key in _PATHS], folder)
+    if tool in ("apply_patch", "patch"):
+        patch = next((text for text in arguments.values() if isinstance(text, str) and "*** " in text), "")
+        return 0, absolute([edit.path for edit in patch_edits(patch, folder)], folder)
+    return 0, []
+
+
+def absolute(paths: list[object], folder: str) -> list[str]:
+    return [os.path.normpath(os.path.join(folder, redact(name))) for name in map(label, paths) if name]
+
+
+def commits_in(command: object) -> int:
+    if isinstance(command, list):
+        command = shlex.join(command)
+    if not isinstance(command, str) or "commit" not in command or "git" not in command:
+        return 0
+    from lorimer.shell.interpreter import analyse
+    from lorimer.shell.options import Options
+
+    # The folder holds nothing, so that the answer does not depend on today's files.
+    runs = analyse(command[:_LONGEST_COMMAND], os.path.abspath(os.devnull), environment={}).runs
+    calls = (Options(run.args, "-C -c --git-dir --work-tree", stop=True) for run in runs if run.program == "git")
+    commits = (Options(call.operands[1:], "-m --message -F") for call in calls if call.operands[:1] == ["commit"])
+    return sum(not options.has("--dry-run --help -h") for options in commits)
+
+
+def outcome(call: Action, planned: Intent, output: object, *, succeeded: bool) -> Iterator[Action]:
+    """Git's own words outrank the exit status, which may be that of a later command."""
+    commits, wrote = planned
+    if commits:
+        text = _text(output)
+        shown = len(_COMMITTED.findall(text.replace("Output: [", "\n[")))
+        commits = shown or (commits if succeeded and not any(words in text for words in _NOT_COMMITTED) else 0)
+    if commits or (wrote and succeeded):
+        yield Action(f"{call.key} done", call.session, call.time, call.model, 0, commits, wrote if succeeded else [])
+
+
+def _text(output: object) -> str:
+    if isinstance(output, list):
+        return "\n".join(str(part.get("text", "")) for part in output if isinstance(part, dict))
+    return output if isinstance(output, str) else ""
+
+
+def wait_for(cursor: Cursor, call_id: str, call: Action, planned: Intent) -> None:
+    """Remember a call whose result comes on a later line."""
+    if any(planned):
+        waiting = cursor.memory.setdefault("waiting", {})
+        waiting[label(call_id)] = [call.key, call.session, call.time, call.model, *planned]
+        if len(waiting) > _MOST_WAITING:
+            del waiting[next(iter(waiting))]
+
+
+def finish(cursor: Cursor, call_id: str, output: object, *, succeeded: bool) -> Iterator[Action]:
+    if waiting := cursor.memory.get("waiting", {}).pop(call_id, None):
+        *call, commits, wrote = waiting
+        yield from outcome(Action(*call), (commits, wrote), output, succeeded=succeeded)
+
+
+def is_first(cursor: Cursor, key: str) -> bool:
+    """Whether a response is the first that was asked about, or a copy of that one."""
+    return bool(cursor.memory.setdefault("first", key) == key)
