@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from lorimer.app import measures
 from lorimer.core import transaction
 from lorimer.core.errors import ConflictError, LorimerError
 from lorimer.core.files import FolderLock
@@ -47,6 +48,8 @@ def run_sync(project: Project, mode: Mode, *, force: bool = False) -> Sync:
             except LorimerError as error:  # a CI job with a read-only HOME can still sync
                 sync.findings.append(Finding("launcher", "advice", error.message, error.file, remedy=error.remedy))
             apply_sync(project, sync)
+            if sync.plan.changes:
+                measures.note(project, always_on=measures.always_on_tokens(sync))
         return sync
 
 

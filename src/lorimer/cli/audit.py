@@ -7,11 +7,13 @@ from typing import Any
 import click
 
 from lorimer.app import audit as jobs
+from lorimer.app import measures
 from lorimer.audit import render, run
 from lorimer.audit.clients import Model
 from lorimer.audit.suppress import BASELINE
 from lorimer.cli import show
 from lorimer.core.finding import Finding
+from lorimer.core.project import Project
 from lorimer.core.text import plural
 
 _ADVICE_SHOWN = 15
@@ -48,6 +50,7 @@ def audit(path: str | None, output: str, **options: Any) -> int:
         settings = {"portable": options["portable"], "baseline": accepted}
         fixed = jobs.fix(root, lambda: run.audit(root, **settings), unsafe=options["unsafe"]) if options["fix"] else []
         result = run.audit(root, model=model, **settings)
+        measures.note(Project(root, exact=True), audit_score=result.score)
     if options["journal"]:
         jobs.write_journal(options["journal"], result)
     if options["write_baseline"]:

@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 import click
 
+from lorimer.app import measures
 from lorimer.app import user_hooks as user_scope
 from lorimer.app.init import Setup, apply_init, open_project, plan_init
 from lorimer.audit.run import audit
@@ -84,6 +85,8 @@ def init(
     written = [user_scope.set_user_hooks(host, on=True) for host in setup.offers] if accepted else []
     with show.working("Auditing"):
         audited = audit(project.root, portable=True) if go else None
+    if audited and changes:
+        measures.note(project, audit_score=audited.score, always_on=measures.always_on_tokens(setup.sync))
     if output == "json":
         show.as_json(
             score=audited and audited.score,

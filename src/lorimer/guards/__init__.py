@@ -62,9 +62,10 @@ GUARDS: tuple[tuple[str, tuple[str, ...], tuple[str, ...], Callable[[Call], obje
     ("impact", ("impact_block",), (BEFORE_TOOL,), _runs("git", "commit")),
     ("verification", ("verification",), (BEFORE_TOOL, AFTER_TOOL, STOP), lambda call: True),
     ("context_monitor", ("context_monitor",), (AFTER_TOOL, TOOL_FAILED), lambda call: True),
+    ("provenance", ("provenance",), _AROUND, lambda call: "git" in (call.event.command or "") and _runs("git")(call)),
     ("brief", ("continuity",), KINDS, lambda call: True),
     ("claims", ("branch_claims",), KINDS, lambda call: True),
-    ("scope", ("scope_advice",), (PROMPT, BEFORE_TOOL), lambda call: True),
+    ("scope", ("scope_advice",), (PROMPT, BEFORE_TOOL, AFTER_TOOL), lambda call: True),
     ("personal", ("personal_rules", "plans", "worktree_location"), KINDS, lambda call: True),
     ("status", ("session_status",), KINDS, lambda call: True),
 )

@@ -19,10 +19,6 @@ def check(call: Call) -> None:
     note_worktree(call.session, call.project)
     if call.event.kind == AFTER_TOOL and call.event.command and not call.host.succeeded(call.event):
         call.verdict.details["failed"] = True  # for the handoff's `failures`
-    if call.event.kind == AFTER_TOOL and call.flags.on("scope_advice"):
-        from lorimer.guards import scope
-
-        scope.check(call)  # a result may hold the text of an issue
     compactions = len(context.rows("compactions"))
     if used is None:
         reached = [

@@ -22,7 +22,7 @@ _CHECKS = (
     "manage.py|artisan test",
     "node --test",
 )
-_DOCUMENTS = (".md", ".mdx", ".rst", ".txt")
+DOCUMENTS = (".md", ".mdx", ".rst", ".txt")
 _SILENT_WHEN_CLEAN = ("tsc", "vue-tsc", "eslint", "flake8")
 _PASSED = (
     r"\b[1-9]\d{0,9} (?:passed|passing)\b|^(?:OK\b|ok\s|PASS$|Success: no issues|All checks passed)|BUILD SUCCESS|"
@@ -31,9 +31,13 @@ _PASSED = (
 _FAILED = r"\b[1-9]\d{0,9} (?:failed|failing|failures?|errors?)\b|\bFAIL|^. fail [1-9]|^(?:ERROR|error|not ok)\b"
 
 
-def _is_check(call: Call, run: Run) -> bool:
+def is_check(run: Run, patterns: list[str]) -> bool:
     is_builtin = run.words[0] == "test"
-    return not is_builtin and any(matches(pattern, run) for pattern in call.policy["verification.commands"] or _CHECKS)
+    return not is_builtin and any(matches(pattern, run) for pattern in patterns or _CHECKS)
+
+
+def _is_check(call: Call, run: Run) -> bool:
+    return is_check(run, call.policy["verification.commands"])
 
 
 def _reports_success(output: str) -> bool:
@@ -58,7 +62,7 @@ def _has_passed(call: Call) -> bool:
 def check(call: Call) -> None:
     event, session = call.event, call.session
     if event.kind == AFTER_TOOL:
-        session.append("unverified", *(path for path in call.written if not path.endswith(_DOCUMENTS)))
+        session.append("unverified", *(path for path in call.written if not path.endswith(DOCUMENTS)))
         if event.command and _has_passed(call):
             session.take("unverified")
             session.append("verified", 1)

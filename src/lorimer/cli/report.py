@@ -1,0 +1,52 @@
+"""`lorimer report`."""
+
+import click
+
+from lorimer.app import report_tables
+from lorimer.app.report import combined_report, parse_day, project_report
+from lorimer.cli import show
+from lorimer.core.project import Project, known_projects
+from lorimer.insight.figures import Step
+
+
+@click.command()
+@click.option("--since", default="", metavar="DAY", help="The first day: 2026-12-01, yesterday, 7d or 4w.")
+@click.option("--until", default="", metavar="DAY", help="The last day.")
+@click.option("--all-projects", is_flag=True, help="Every repository that you have set up.")
+@click.option("--daily", is_flag=True, help="Add a row for each day.")
+@click.option("--weekly", is_flag=True, help="Add a row for each week.")
+@show.format_option("markdown", "csv")
+def report(since: str, until: str, all_projects: bool, daily: bool, weekly: bool, output: str) -> None:
+    """Show what the agents did, from the hooks' log, their transcripts and git.
+
+    \b
+    lorimer report --since 7d --daily
+    lorimer report --all-projects --weekly --format csv
+    """
+    if daily and weekly:
+        raise click.UsageError("Give --daily or --weekly, not both.")
+    step: Step | None = "daily" if daily else "weekly" if weekly else None
+    first, last = parse_day(since), parse_day(until)
+    if last and first > last:
+        raise click.UsageError("--since is after --until.")
+    with show.working("Reading the log and the transcripts"):
+        result = (
+            combined_report(known_projects(), first, last, step)
+            if all_projects
+            else project_report(Project("."), first, last, step)
+        )
+    if output == "json":
+        show.as_json(**result)
+    elif output != "text":
+        show.line(report_tables.as_markdown(result) if output == "markdown" else report_tables.as_csv(result))
+    elif not result["totals"]["sessions"]:
+        when = "in those days" if first or last else "yet"
+        show.line(f"No agent session {when}. `lorimer doctor` checks that the hooks run.")
+    else:
+        show.line(report_tables.title(result), bold=True)
+        for table in report_tables.tables(result):
+            show.heading(table.title)
+            rows = table.cells if table.title == "Totals" else [table.headings, *table.cells]
+            show.table(rows, right=[n for n, name in enumerate(table.columns) if n and name != "alert"])
+            if table.note:
+                show.line(f"  {table.note}")

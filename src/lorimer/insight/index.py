@@ -1,0 +1,161 @@
+"""The SQLite index of the log. It holds nothing of its own, so it can be deleted and is rebuilt when it is damaged."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+
+from lorimer import __version__
+from lorimer.core import files, log
+from lorimer.core.digest import digest
+from lorimer.core.project import Project
+from lorimer.hook.policy import load_policy
+from lorimer.insight import outcomes, usage
+from lorimer.insight.tally import Tally
+
+SCHEMA = 1
+_TABLES = """
+CREATE TABLE meta (key TEXT PRIMARY KEY, value);
+CREATE TABLE cursors (name TEXT PRIMARY KEY, end INTEGER, head TEXT);
+CREATE TABLE events (n INTEGER PRIMARY KEY, id, time, host, session, kind, decision, rules, tool, subject, reason);
+CREATE INDEX events_by_host ON events (host, n);
+CREATE INDEX events_by_decision ON events (decision, n);
+CREATE TABLE event_rules (rule, n, PRIMARY KEY (rule, n)) WITHOUT ROWID;
+CREATE TABLE counts (day, host, metric, key, n, PRIMARY KEY (metric, day, host, key)) WITHOUT ROWID;
+CREATE TABLE measures (day, metric, value, PRIMARY KEY (metric, day)) WITHOUT ROWID;
+CREATE TABLE files (day, path, PRIMARY KEY (day, path)) WITHOUT ROWID;
+CREATE TABLE sessions (
+    host, session, task, model, first, last, calls, writes, checks_passed, checks_failed, last_check, unverified,
+    recent, PRIMARY KEY (host, session)
+);
+CREATE INDEX sessions_by_last ON sessions (last);
+CREATE TABLE activity (
+    day, host, session, hook_calls, transcript_calls, hook_commits, transcript_commits, has_usage,
+    PRIMARY KEY (day, host, session)
+) WITHOUT ROWID;
+CREATE TABLE usage (
+    host, session, hour, model, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, cost_usd, responses,
+    tool_calls, commits, prompt_tokens, PRIMARY KEY (host, session, hour, model)
+) WITHOUT ROWID;
+"""
+
+
+def index_path(project: Project) -> str:
+    return os.path.join(project.state, "index.sqlite")
+
+
+@contextmanager
+def open_index(project: Project, *, transcripts: bool = True) -> Iterator[sqlite3.Connection]:
+    """The index, brought up to date. Rows can be read by column name. Without `transcripts`, only the log is read."""
+    files.make_private_folder(folder := os.path.join(project.state, "log"))
+    with files.FolderLock(folder):
+        policy = load_policy(project, trusted=True)[0]
+        since = time.time() - policy["retention.days"] * 86400 if policy["retention.days"] else 0
+        _expire(project, since)
+        try:
+            db = _refreshed(project, since, policy["verification.commands"], transcripts)
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorname in ("SQLITE_FULL", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_BUSY"):
+                raise OSError(0, f"the index cannot be written ({error})", index_path(project)) from None
+            _delete(project)
+            db = _refreshed(project, since, policy["verification.commands"], transcripts)
+    with closing(db):
+        yield db
+
+
+@contextmanager
+def passing_index(state: str, checks: list[str]) -> Iterator[sqlite3.Connection]:
+    """An index of one log, in memory."""
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.row_factory = sqlite3.Row
+        db.executescript(_TABLES)
+        tally = Tally(db, checks)
+        for record in log.read(state):
+            tally.add(record)
+        tally.flush()
+        yield db
+
+
+def _expire(project: Project, since: float) -> None:
+    oldest = datetime.fromtimestamp(max(0, since), UTC).strftime("%Y-%m")
+    for name in log.months(project.state):
+        if name[:7] < oldest:
+            files.remove(os.path.join(project.state, "log", name))
+
+
+def _delete(project: Project) -> None:
+    for suffix in ("", "-wal", "-shm", "-journal"):
+        files.remove(index_path(project) + suffix)
+
+
+def _head(project: Project, name: str, end: int) -> str:
+    """Tells a file that has grown from one that was cut or replaced."""
+    path = os.path.join(project.state, "log", name)
+    is_whole = os.path.isfile(path) and os.path.getsize(path) >= end
+    return digest(files.read_bytes(path, min(end, 256)) or b"") if is_whole else ""
+
+
+def _connect(project: Project, signature: str) -> sqlite3.Connection:
+    is_new = not os.path.exists(index_path(project))
+    if is_new:
+        files.write_atomic(index_path(project), b"")  # private from the start
+    db = sqlite3.connect(index_path(project), timeout=30)
+    try:
+        db.row_factory = sqlite3.Row
+        db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4000000")
+        if is_new:
+            db.executescript(f"BEGIN; {_TABLES} INSERT INTO meta VALUES ('signature', '{signature}'); COMMIT")
+        cursors = db.execute("SELECT * FROM cursors").fetchall()
+        if meta(db, "signature") != signature or any(_head(project, name, end) != head for name, end, head in cursors):
+            raise _StaleError
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+class _StaleError(sqlite3.DatabaseError):
+    sqlite_errorname = ""
+
+
+def _refreshed(project: Project, since: float, checks: list[str], transcripts: bool) -> sqlite3.Connection:
+    # Days are local ones, so a new time zone means counting again.
+    db = _connect(project, digest(f"{SCHEMA} {__version__} {time.tzname} {time.timezone} {checks}"))
+    try:
+        with db:
+            if transcripts:
+                read = usage.collect(project, db, since=since)
+                db.executemany("REPLACE INTO meta VALUES (?, ?)", [(f"transcript_{k}", n) for k, n in read.items()])
+            outcomes.note_reverts(project)
+            _read_log(project, db, checks)
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+def _read_log(project: Project, db: sqlite3.Connection, checks: list[str]) -> None:
+    offsets = {name: end for name, end, _ in db.execute("SELECT * FROM cursors")}
+    tally, moved = Tally(db, checks), {}
+    for name, end, record in log.follow(project.state, offsets):
+        moved[name] = end
+        tally.add(record)
+    if moved:
+        tally.flush()
+        db.executemany(
+            "REPLACE INTO cursors VALUES (?, ?, ?)", [(n, e, _head(project, n, e)) for n, e in moved.items()]
+        )
+        db.execute("REPLACE INTO meta VALUES ('log_skipped', ?)", [int(meta(db, "log_skipped") or 0) + tally.skipped])
+
+
+def meta(db: sqlite3.Connection, key: str) -> str | int | None:
+    row = db.execute("SELECT value FROM meta WHERE key = ?", [key]).fetchone()
+    return row[0] if row else None
+
+
+def counted(db: sqlite3.Connection, since: str = "", until: str = "") -> list[sqlite3.Row]:
+    """Each host's totals between two days, by metric and key."""
+    query = "SELECT host, metric, key, sum(n) AS n FROM counts WHERE day BETWEEN ? AND ? GROUP BY 2, 1, 3"
+    return db.execute(query, [since, until or "9999"]).fetchall()
