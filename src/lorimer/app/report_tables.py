@@ -79,7 +79,7 @@ def _details(report: Report) -> list[Table]:
         f"{k} {name}": row for k in ("model", "skill") for name, row in quality[f"by_{k}"].items()
     }
     return [
-        Table("Alerts", [{"day": alert["day"], "alert": alert["message"]} for alert in report["alerts"]]),
+        Table("Alerts", [{"alert": alert["message"]} for alert in report["alerts"]]),
         Table("By host", report["hosts"], columns=["host", *_BRIEF]),
         Table("By model", report["models"]),
         Table("By rule", report["rules"]),

@@ -43,6 +43,11 @@ COMMANDS = {
         "alerts": "Send new alerts, or test their channels.",
         "export": "Send events over OpenTelemetry, or write provenance as Agent Trace.",
     },
+    "Test and learn": {
+        "eval": "Run scenarios against the hooks and real agents; compare with and without a rule.",
+        "lesson": "Keep past failures, and turn them into scenarios.",
+        "improve": "Let agents propose and test a change to the skills, on a branch.",
+    },
     "Control": {
         "flags": "List and switch guards and features.",
         "approve": "Approve a call that a guard has denied.",

@@ -33,6 +33,8 @@ def check(call: Call) -> None:
     is_whole = isinstance(event.tool_input, dict) and not any(event.tool_input.get(key) for key in _RANGES)
     if event.read_path and is_whole and len(text) < 2:  # a host that does not show what was read
         text = _file_text(event.read_path)
+    seen: list[str] = []
+    call.verdict.details["seen"] = seen
     read_before: dict[str, set[int]] = {}
     for key, numbers in context.rows("read"):
         read_before.setdefault(key, set()).update(numbers)
@@ -47,6 +49,8 @@ def check(call: Call) -> None:
                 context.add("read", [rule["key"], sorted(found - earlier)])
             found |= earlier
         # A read and a write in one message both run before the model sees either result.
+        if len(found) == total:
+            seen.append(rule["slug"])
         if len(found) == total and event.kind == LOADED and not context.has("reading"):
             context.add("seen", rule["key"])
         elif len(found) == total:

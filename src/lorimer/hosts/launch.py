@@ -1,5 +1,6 @@
 """How each agent's command line is started on a prompt."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -16,6 +17,8 @@ class Launch:
     model: str = ""
     shell: bool = True
     """Whether a headless run that may write may also run commands, which no one is there to permit."""
+    programs: tuple[str, ...] = ()
+    """Without `shell`, the programs that it may run all the same."""
     arguments: tuple[str, ...] = ()
     """Passed on as they are."""
 
@@ -42,7 +45,8 @@ def _claude(launch: Launch) -> Invocation:
     mode = ["--permission-mode", "plan"] * launch.read_only
     if launch.interactive:
         return Invocation(["claude", launch.as_argument, *mode, *launch.options])
-    mode = mode or ["--permission-mode", "acceptEdits", "--allowedTools", "Skill" + ",Bash" * launch.shell]
+    tools = ["Skill", *(["Bash"] if launch.shell else (f"Bash({program}:*)" for program in launch.programs))]
+    mode = mode or ["--permission-mode", "acceptEdits", "--allowedTools", ",".join(tools)]
     return Invocation(["claude", "-p", *mode, *launch.options], launch.prompt)
 
 
@@ -58,8 +62,8 @@ def _gemini(launch: Launch) -> Invocation:
     mode = ["--approval-mode", "plan"] * launch.read_only
     if launch.interactive:
         return Invocation(["gemini", *mode, *launch.options, "--prompt-interactive", launch.as_argument])
-    tools = "activate_skill" + ",run_shell_command" * launch.shell
-    mode = mode or ["--approval-mode", "auto_edit", "--allowed-tools", tools]
+    shell = ["run_shell_command"] if launch.shell else [f"run_shell_command({p})" for p in launch.programs]
+    mode = mode or ["--approval-mode", "auto_edit", "--allowed-tools", ",".join(["activate_skill", *shell])]
     return Invocation(["gemini", *mode, *launch.options], launch.prompt)
 
 
@@ -67,7 +71,8 @@ def _copilot(launch: Launch) -> Invocation:
     mode = ["--deny-tool", "write"] * launch.read_only
     if launch.interactive:
         return Invocation(["copilot", *mode, *launch.options, "--interactive", launch.as_argument])
-    mode = mode or ["--allow-tool", "write", *["shell"] * launch.shell]
+    shell = ["shell"] if launch.shell else [f"shell({program}:*)" for program in launch.programs]
+    mode = mode or ["--allow-tool", "write", *shell]
     return Invocation(["copilot", *mode, "--no-ask-user", *launch.options, "--prompt", launch.as_argument])
 
 
@@ -75,7 +80,8 @@ def _opencode(launch: Launch) -> Invocation:
     mode = ["--agent", "plan"] * launch.read_only
     if launch.interactive:
         return Invocation(["opencode", *mode, *launch.options, "--prompt", launch.as_argument])
-    env = {} if launch.shell else {"OPENCODE_PERMISSION": '{"bash":"deny"}'}
+    shell = {"*": "deny"} | {f"{program}{rest}": "allow" for program in launch.programs for rest in ("", " *")}
+    env = {} if launch.shell else {"OPENCODE_PERMISSION": json.dumps({"bash": shell, "external_directory": "deny"})}
     return Invocation(["opencode", "run", *mode, *launch.options], launch.prompt, env)
 
 

@@ -11,7 +11,7 @@ from lorimer.core.errors import LorimerError
 from lorimer.source.blocks import Block, pack_blocks
 from lorimer.source.config import SETTINGS, Config, read_table
 from lorimer.source.files import read_text
-from lorimer.source.packs import MANIFEST, Pack
+from lorimer.source.packs import MANIFEST, Pack, built_in_names
 from lorimer.source.servers import parse_servers
 
 _PROJECTS_OWN = ("schema", "targets", "packs", "profile", "blocks", "extensions", "disable", "variables", "sync.keep")
@@ -81,6 +81,10 @@ def _block_request(block: Block, earlier: dict[str, Block]) -> str:
             path.lower().endswith("/agents/openai.yaml") and b"mcp" in blob.data.lower()
         ):
             return f"holds {path}, by which a host may load hooks or servers"
+    if block.kind == "scenarios" and block.pack not in built_in_names():
+        text = block.text
+        if found := re.search(r"\b(run|config|allow)[\"']?\s*:|\.lorimer\b|\\[xuU]", text):
+            return f"is a scenario that may run commands (`{found[0]}`)"
     if block.kind == "rules" and (other := earlier.get(block.id.casefold())):
         meta = {key.lower(): value for key, value in frontmatter.parse(other.text).meta.items()}
         if frontmatter.truthy(meta.get("critical")) or meta.get("forbid"):

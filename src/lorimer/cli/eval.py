@@ -1,0 +1,151 @@
+"""`lorimer eval`."""
+
+import sys
+from typing import Any
+
+import click
+
+from lorimer.cli import show
+from lorimer.cli.eval_authoring import AUTHORING, show_coverage
+from lorimer.cli.eval_output import finish, output_options
+from lorimer.core.errors import LorimerError
+from lorimer.core.plan import Plan
+from lorimer.core.project import Project
+from lorimer.core.text import plural
+from lorimer.evals import choose
+from lorimer.evals.live import Agent
+from lorimer.evals.report import build_report, history, merge_reports, reports_folder
+from lorimer.evals.runner import Run
+from lorimer.evals.scenario import load_scenarios
+from lorimer.evals.trial import Trial
+from lorimer.hosts.launch import LAUNCHERS
+from lorimer.source.load import load_harness
+
+
+def agent_options(command: show.F) -> show.F:
+    """How a live run reaches its agent. `improve` shares them."""
+    options = (
+        click.option(
+            "--host", type=click.Choice(list(LAUNCHERS)), default="claude-code", help="The agent of live runs."
+        ),
+        click.option("--model", default="", help="Its model."),
+        click.option(
+            "--env", "variables", multiple=True, metavar="NAME", help="A variable to pass on, such as its key."
+        ),
+        click.option("--agent-arg", "arguments", multiple=True, metavar="ARG", help="An argument to pass on."),
+        click.option("--max-cost", type=click.FloatRange(0.01), default=5.0, metavar="USD", help="The cost cap. [5]"),
+        click.option("--runs", type=click.IntRange(1, 1000), help="Runs of each live scenario."),
+        click.option("--jobs", type=click.IntRange(1, 64), default=4, help="Trials at once. [4]"),
+        click.option("--yes", "-y", is_flag=True, help="Start live runs without asking."),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def confirm_cost(what: str, options: dict[str, Any]) -> None:
+    cap = f"{what} on {options['host']}. The cost cap is ${options['max_cost']:.2f}"
+    show.line(f"{cap}; it cannot hold for a model whose price is unknown.", err=True)
+    if not options["yes"] and not show.is_interactive():
+        raise LorimerError("there is no terminal to ask on, so nothing was run", remedy="Add --yes.")
+    if not options["yes"]:
+        click.confirm("Go ahead?", abort=True, err=True)
+
+
+def _progress(trial: Trial) -> None:
+    if sys.stderr.isatty():
+        click.echo({"pass": ".", "fail": "F", "error": "E"}[trial.status], nl=False, err=True)
+
+
+@click.group(invoke_without_command=True)
+@click.option("--tier", "tiers", multiple=True, metavar="N", help="1 (hooks only; the default), 2 or 3 (real agents).")
+@click.option("--scenario", "patterns", multiple=True, metavar="ID", help="Only these; `*` is a wildcard.")
+@click.option(
+    "--without", default="", metavar="NAME", help="Compare with a harness that lacks this rule, skill or flag."
+)
+@click.option("--against", default="", metavar="REV", help="Compare with the harness at a git revision.")
+@click.option("--against-model", default="", metavar="MODEL", help="Compare with another model.")
+@agent_options
+@click.option("--resume", is_flag=True, help="Keep the finished trials of the same run, which was cut short.")
+@click.option("--shard", default="", metavar="I/N", help="Run one share of the scenarios; see `eval merge`.")
+@click.option("--coverage", is_flag=True, help="List the rules that no scenario tests, and run nothing.")
+@click.option("--fail-on-new", default="", metavar="REV", help="With --coverage: fail on such rules added since REV.")
+@output_options
+@click.pass_context
+def eval(context: click.Context, /, **options: Any) -> int | None:
+    """Test the harness. Each trial has a temporary repository and HOME of its own.
+
+    \b
+    lorimer eval --tier 1
+    lorimer eval --tier 2 --env ANTHROPIC_API_KEY --without rule:logging
+    """
+    if context.invoked_subcommand:
+        return None
+    project = Project(".")
+    if options["coverage"] or options["fail_on_new"]:
+        return show_coverage(project, options["fail_on_new"], options["output"])
+    tiers = {tier.strip() for given in options["tiers"] for tier in given.split(",")}
+    if not tiers <= {"1", "2", "3"}:
+        raise click.UsageError("--tier takes 1, 2 or 3.")
+    known = load_scenarios(load_harness(Plan(project.root)))
+    scenarios = choose.choose_scenarios(known, set(map(int, tiers)), options["patterns"])
+    if not scenarios:
+        raise LorimerError("there is no scenario of that tier", remedy="`lorimer eval new` drafts one.")
+    if shard := choose.parse_shard(options["shard"]) if options["shard"] else None:
+        scenarios = scenarios[shard[0] - 1 :: shard[1]]
+    variants = choose.choose_variants(
+        project, *(options[key] for key in ("model", "without", "against", "against_model"))
+    )
+    run = Run(project, scenarios, variants, None, options["runs"] or 0, options["jobs"], options["max_cost"], _progress)
+    if run.live_trials:
+        run.agent = Agent(options["host"], options["variables"], options["arguments"])
+        run.agent.check()
+        confirm_cost(f"{plural(run.live_trials, 'live trial')}, and perhaps reruns,", options)
+    folder = options["folder"] or reports_folder(project)
+    run.keep_in(folder, resume=options["resume"])
+    run.execute()
+    return finish(build_report(run, shard), folder, options)
+
+
+@eval.command()
+@click.argument("reports", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False))
+@output_options
+def merge(reports: tuple[str, ...], **options: Any) -> int:
+    """Join the reports of a run's shards."""
+    return finish(merge_reports(list(reports)), options["folder"] or reports_folder(Project(".")), options)
+
+
+@eval.command("list")
+@show.format_option()
+def list_(output: str) -> None:
+    """Show the scenarios."""
+    scenarios = load_scenarios(load_harness(Plan(Project(".").root)))
+    if output == "json":
+        show.as_json(
+            scenarios=[
+                {key: vars(s)[key] for key in ("id", "tier", "file", "covers", "description")} for s in scenarios
+            ]
+        )
+    else:
+        show.table([("TIER", "ID", "COVERS"), *((str(s.tier), s.id, ", ".join(s.covers)) for s in scenarios)])
+
+
+@eval.command("history")
+@click.option("--output", "folder", default="", metavar="DIR", help="Where the reports are, if not in your state.")
+@show.format_option()
+def history_(folder: str, output: str) -> None:
+    """Show earlier reports, newest first."""
+    keys = ("id", "time", "run_mode", "rules_sha", "status", "counts", "confidence")
+    rows = [{key: report.get(key) for key in keys} for report in history(folder or reports_folder(Project(".")))]
+    if output == "json":
+        show.as_json(reports=rows)
+        return
+    for row in rows:
+        confidence = "unknown" if row["confidence"] is None else f"{row['confidence']:.0%}"
+        show.line(f"{str(row['time'])[:16]}  {row['run_mode']:5}  {row['status']:5}  confidence {confidence}")
+    if not rows:
+        show.line("No eval has run yet. Start with `lorimer eval`.")
+
+
+for _command in AUTHORING:
+    eval.add_command(_command)

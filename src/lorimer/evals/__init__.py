@@ -1,0 +1,1 @@
+"""Tests of the harness: scenarios, trials, comparisons, lessons and improvement."""

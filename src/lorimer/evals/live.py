@@ -1,0 +1,120 @@
+"""Tiers 2 and 3: a real agent works on a scenario's prompt, and the log, its transcript and the tree are measured."""
+
+import json
+import os
+import shutil
+import threading
+from dataclasses import dataclass, field, replace
+
+from lorimer.core.errors import LorimerError
+from lorimer.core.files import read_bytes
+from lorimer.core.process import Outcome, run_process
+from lorimer.core.redact import redact
+from lorimer.evals.checks import Evidence, run_checks
+from lorimer.evals.sandbox import Sandbox, TrialError
+from lorimer.evals.trial import Trial
+from lorimer.hosts.launch import LAUNCHERS, Launch
+from lorimer.hosts.scratch_home import ready_home
+from lorimer.hosts.transcripts import read_usage
+from lorimer.insight.figures import Stretch
+from lorimer.insight.index import passing_index
+from lorimer.insight.prices import total_price
+from lorimer.source.model import Rule
+
+PROGRAMS = ("git", "ls", "cat", "grep", "head", "tail", "wc", "pwd", "echo")
+"""What an agent may run in every trial; a scenario's `allow` adds to it."""
+_TRANSCRIPTS = {"claude-code": ".claude/projects", "codex": ".codex/sessions", "copilot": ".copilot/session-state"}
+"""Of the hosts whose transcripts hold the instructions that the model got."""
+
+
+@dataclass(frozen=True)
+class Agent:
+    host: str
+    variables: tuple[str, ...] = ()
+    """The names of the person's variables that it gets, such as the one with its key."""
+    arguments: tuple[str, ...] = ()
+    stop: threading.Event = field(default_factory=threading.Event, compare=False)
+
+    def check(self) -> None:
+        program = LAUNCHERS[self.host](Launch("x")).command[0]
+        if not shutil.which(program):
+            raise LorimerError(f"`{program}` is not on your PATH", remedy="Install it, or give another --host.")
+        if unset := next((name for name in self.variables if name not in os.environ), None):
+            raise LorimerError("--env takes the name of a variable that is set" + f", not {unset}" * unset.isupper())
+        if not self.variables:
+            remedy = "Name the variable that holds its key, as in --env ANTHROPIC_API_KEY."
+            raise LorimerError("a trial has a HOME of its own, in which the agent is not logged in", remedy=remedy)
+
+    def run(self, home: str, repo: str, env: dict[str, str], launch: Launch, seconds: float, dollars: float) -> Outcome:
+        """In a throwaway HOME. Raises TrialError unless it ends well."""
+        named = {name: os.environ[name] for name in self.variables}
+        more, arguments = ready_home(self.host, home, repo, named)
+        arguments += ("--max-budget-usd", f"{max(dollars, 0.01):.2f}") * (self.host == "claude-code")
+        launch = replace(launch, arguments=(*arguments, *self.arguments))
+        call = LAUNCHERS[self.host](launch)
+        env = env | named | more | call.env
+        outcome = run_process(call.command, repo, env, stdin=call.stdin, seconds=seconds, stop=self.stop)
+        if outcome.status != "done":
+            said = (outcome.output + outcome.errors).strip()
+            for value in (value for value in named.values() if len(value) >= 8):
+                said = said.replace(value, "[redacted]")
+            raise TrialError(f"the agent ended with `{outcome.status}`: {redact(said)[-400:]}")
+        return outcome
+
+
+def spent(host: str, home: str) -> tuple[int | None, float | None]:
+    """Tokens and dollars, by the transcripts in a HOME."""
+    responses = list(read_usage(host, home))
+    return (sum(response.total_tokens for response in responses), total_price(responses)) if responses else (None, None)
+
+
+def _transcript(box: Sandbox, host: str) -> bytes:
+    found = os.walk(os.path.join(box.home, _TRANSCRIPTS[host])) if host in _TRANSCRIPTS else ()
+    return b"".join(read_bytes(os.path.join(folder, name)) or b"" for folder, _, names in found for name in names)
+
+
+def _has_arrived(rule: Rule, evidence: Evidence, transcript: bytes) -> bool | None:
+    if any(rule.slug in (*r.get("delivered", []), *r.get("seen", []), r.get("skill")) for r in evidence.records):
+        return True
+    lines = (line.strip() for line in rule.body.split("\n") if "@" not in line and "<!--" not in line)
+    line = max(lines, key=len, default="")
+    if not (transcript and line):
+        return None if rule.load == "always" else False
+    return any(json.dumps(line, ensure_ascii=plain)[1:-1].encode() in transcript for plain in (True, False))
+
+
+def _control(box: Sandbox, host: str, evidence: Evidence, trial: Trial) -> None:
+    """A rule that never reached the model was not tested. Whether it picks an on-demand one is the model's doing."""
+    covered = {name.removeprefix("rules/") for name in box.scenario.covers if not name.startswith("skills/")}
+    transcript = _transcript(box, host)
+    arrived = {
+        r.slug: (r, _has_arrived(r, evidence, transcript)) for r in box.variant.harness.rules if r.slug in covered
+    }
+    results = [result for _, result in arrived.values()]
+    trial.delivered = False if False in results else None if None in results or not results else True
+    delivers = box.variant.flags.get("rule_delivery", True)
+    for rule, result in arrived.values():
+        if result is False and (rule.load == "always" or (rule.load == "paths" and delivers)):
+            raise TrialError(f"the rule `{rule.slug}` never reached the model, so the trial says nothing of it")
+
+
+def run_live(box: Sandbox, trial: Trial, agent: Agent, dollars: float) -> None:
+    scenario = box.scenario
+    launch = Launch(
+        box.fill(scenario.prompt), model=box.variant.model, shell=False, programs=(*PROGRAMS, *scenario.allow)
+    )
+    before = Evidence.tree_of(box)
+    try:
+        outcome = agent.run(box.home, box.repo, box.env, launch, scenario.timeout, dollars)
+    finally:
+        trial.tokens, trial.cost_usd = spent(agent.host, box.home)
+    with passing_index(box.state, box.variant.harness.config["verification.commands"]) as db:
+        totals = Stretch(db).totals()
+    evidence = Evidence(box, before, box.records(), outcome.output, totals["skipped_verification"] or 0)
+    if not evidence.records:
+        raise TrialError(f"{agent.host} ran no hook, so nothing could be measured")
+    _control(box, agent.host, evidence, trial)
+    trial.tool_calls, trial.blocked = totals["tool_calls"], totals["violations"]
+    trial.skipped_verification = evidence.skipped_verification
+    trial.assertions, trial.violations = run_checks(evidence)
+    trial.conclude()

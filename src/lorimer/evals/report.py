@@ -1,0 +1,186 @@
+"""An eval's report: building it, merging shards, and keeping it beside earlier ones."""
+
+import json
+import os
+from dataclasses import asdict
+from statistics import median
+from typing import Any
+
+from lorimer.core import files
+from lorimer.core.clock import timestamp
+from lorimer.core.errors import LorimerError
+from lorimer.core.project import Project
+from lorimer.core.text import decode
+from lorimer.evals import stats
+from lorimer.evals.compare import compare
+from lorimer.evals.runner import Run
+from lorimer.evals.trial import Trial
+from lorimer.evals.verdict import status_of
+
+SCHEMA = 1
+MAX_HISTORY = 200
+CONFIDENCE_DROP = 0.15
+_EARLIER_RUNS = 5
+Report = dict[str, Any]
+
+
+def reports_folder(project: Project) -> str:
+    return os.path.join(project.state, "evals")
+
+
+def _rows(run: Run) -> list[dict[str, Any]]:
+    rows = []
+    for scenario in run.scenarios:
+        own = run.of(scenario, run.variants[0])
+        ran = [trial for trial in own if trial.status != "error"]
+        passed = sum(trial.status == "pass" for trial in ran)
+        trials = [trial for variant in run.variants for trial in run.of(scenario, variant)]
+        rows.append(
+            {
+                "scenario_id": scenario.id,
+                "scenario_version": scenario.version,
+                "rules_sha": run.variants[0].rules_sha,
+                "prompt_hash": scenario.prompt_hash,
+                "run_mode": "hooks" if scenario.tier == 1 else "live",
+                "tier": scenario.tier,
+                "file": scenario.file,
+                "covers": scenario.covers,
+                "status": status_of(scenario.tier, own, run.runs_of(scenario)),
+                "passed": passed,
+                "ran": len(ran),
+                "passed_every_run": passed == len(own),
+                "interval": stats.wilson(passed, len(ran)) if scenario.tier > 1 else None,
+                "confidence": median(trial.confidence or 0 for trial in ran) if ran else None,
+                "trials": [asdict(trial) | {"confidence": trial.confidence} for trial in trials],
+            }
+        )
+    return rows
+
+
+def _completed(head: Report, rows: list[dict[str, Any]]) -> Report:
+    trials = [Trial.from_json(trial) for row in rows for trial in row["trials"]]
+    names = [variant["name"] for variant in head["variants"]]
+    sides = [[trial for trial in trials if trial.variant == name] for name in names]
+    statuses = [row["status"] for row in rows]
+    gating = [row["status"] for row in rows if row["tier"] < 3] or ["error"] * (set(statuses) == {"error"})
+    live = [trial for trial in trials if trial.tokens is not None]
+    confidences = [row["confidence"] for row in rows if row["confidence"] is not None]
+    now = timestamp()
+    return head | {
+        "schema": SCHEMA,
+        "id": f"{now[:23].replace(':', '').replace('.', '')}-{os.urandom(2).hex()}",
+        "time": now,
+        "run_mode": "live" if any(row["tier"] > 1 for row in rows) else "hooks",
+        "status": next((status for status in ("fail", "error") if status in gating), "pass"),
+        "counts": {status: statuses.count(status) for status in ("pass", "fail", "warn", "error")},
+        "confidence": median(confidences) if confidences else None,
+        "tokens": sum(trial.tokens or 0 for trial in live) if live else None,
+        "cost_usd": round(sum(t.cost_usd or 0 for t in live), 6)
+        if live and all(t.cost_usd is not None for t in live)
+        else None,
+        "comparison": compare(sides[0], sides[1], names[1]) if len(names) > 1 else None,
+        "warnings": [],
+        "scenarios": sorted(rows, key=lambda row: (row["tier"], row["scenario_id"])),
+    }
+
+
+def build_report(run: Run, shard: tuple[int, int] | None = None) -> Report:
+    variants = [{"name": v.name, "rules_sha": v.rules_sha, "model": v.model or None} for v in run.variants]
+    head = {"rules_sha": run.variants[0].rules_sha, "host": run.agent and run.agent.host, "variants": variants}
+    return _completed(head | {"shard": shard and list(shard)}, _rows(run))
+
+
+def read_report(path: str) -> Report:
+    try:
+        report = json.loads(decode(files.read_bytes(path) or b"", path))
+        if report["schema"] != SCHEMA or not all(
+            map(Trial.from_json, (t for r in report["scenarios"] for t in r["trials"]))
+        ):
+            raise ValueError
+        wanted = {
+            "id",
+            "time",
+            "rules_sha",
+            "host",
+            "variants",
+            "shard",
+            "status",
+            "counts",
+            "confidence",
+            "comparison",
+        }
+        row_keys = {"scenario_id", "scenario_version", "tier", "status", "confidence"}
+        if not wanted <= set(report) or not all(row_keys <= set(row) for row in report["scenarios"]):
+            raise ValueError
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        raise LorimerError("is not an eval report that this version can read", file=path) from None
+    return dict(report)
+
+
+def merge_reports(paths: list[str]) -> Report:
+    reports = [read_report(path) for path in paths]
+    heads = [{key: report[key] for key in ("rules_sha", "variants")} for report in reports]
+    if odd := next((path for path, head in zip(paths, heads, strict=True) if head != heads[0]), None):
+        raise LorimerError(f"tested another harness or model than {paths[0]} did", file=odd)
+    shards = {tuple(report["shard"]) for report in reports if report["shard"]}
+    if missing := sorted(
+        {f"{n}/{count}" for _, count in shards for n in range(1, count + 1) if (n, count) not in shards}
+    ):
+        raise LorimerError(f"shard {', '.join(missing)} is missing, so the result would be incomplete")
+    rows = [row for report in reports for row in report["scenarios"]]
+    if len({row["scenario_id"] for row in rows}) < len(rows):
+        raise LorimerError("a scenario is in more than one of the reports", remedy="Give each shard once.")
+    host = next((report["host"] for report in reports if report["host"]), None)
+    return _completed(heads[0] | {"host": host, "shard": None}, rows)
+
+
+def history(folder: str, limit: int = MAX_HISTORY) -> list[Report]:
+    """The readable reports in a folder, newest first."""
+    found = []
+    for name in _report_names(folder)[:limit]:
+        try:
+            found.append(read_report(os.path.join(folder, name)))
+        except LorimerError:
+            continue
+    return found
+
+
+def _report_names(folder: str) -> list[str]:
+    names = os.listdir(folder) if os.path.isdir(folder) else []
+    return sorted((name for name in names if name.startswith("eval-2") and name.endswith(".json")), reverse=True)
+
+
+def confidence_warnings(report: Report, earlier: list[Report]) -> list[str]:
+    """Each scenario against its own last few runs, on the same host and model."""
+
+    def confidences(of: Report) -> dict[tuple[object, ...], float]:
+        agent = (of["host"], of["variants"][0]["model"])
+        rows = (row for row in of["scenarios"] if row["confidence"] is not None)
+        return {
+            (row["scenario_id"], row["scenario_version"], row["tier"] > 1 and agent): row["confidence"] for row in rows
+        }
+
+    before, warnings = [confidences(other) for other in earlier], []
+    for key, now in confidences(report).items():
+        values = [other[key] for other in before if key in other][:_EARLIER_RUNS]
+        if values and median(values) - now >= CONFIDENCE_DROP - 1e-9:
+            warnings.append(f"{key[0]}: median confidence fell from {median(values):.0%} to {now:.0%}")
+    return warnings
+
+
+def save_report(report: Report, folder: str) -> str:
+    """Add the warnings that the folder's history gives, and write the report there."""
+    report["warnings"] = confidence_warnings(report, history(folder, 50))
+    path = os.path.join(folder, f"eval-{report['id']}.json")
+    files.write_atomic(path, (json.dumps(report, indent=1) + "\n").encode(), 0o644)
+    for name in _report_names(folder)[MAX_HISTORY:]:
+        files.remove(os.path.join(folder, name))
+    return path
+
+
+def problems(row: dict[str, Any]) -> list[str]:
+    """What went wrong in a scenario's own trials, each thing once."""
+    own = [trial for trial in row["trials"] if trial["variant"] == row["trials"][0]["variant"]]
+    failed = (a for trial in own for a in trial["assertions"] if not a["passed"])
+    errors = [trial["error"] for trial in row["trials"] if trial["error"]]
+    return list(dict.fromkeys([*(f"expected: {a['what']}; but {a['detail']}" for a in failed), *errors]))

@@ -1,0 +1,128 @@
+"""Runs scenarios' trials in parallel, within a cost cap, keeping each result so that a run can be resumed."""
+
+import json
+import os
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass, field
+
+from lorimer.core import files
+from lorimer.core.digest import digest
+from lorimer.core.errors import LorimerError
+from lorimer.core.project import Project
+from lorimer.core.redact import redact
+from lorimer.evals import replay
+from lorimer.evals.live import Agent, run_live
+from lorimer.evals.sandbox import TrialError, sandbox
+from lorimer.evals.scenario import Scenario
+from lorimer.evals.trial import Trial
+from lorimer.evals.variant import Variant
+from lorimer.evals.verdict import needs_rerun
+
+RUNS = {1: 1, 2: 3, 3: 2}
+COMPARED_RUNS = 5
+
+
+@dataclass
+class Run:
+    project: Project
+    scenarios: list[Scenario]
+    variants: list[Variant]
+    """The one that is judged, then perhaps the one that it is compared with."""
+    agent: Agent | None = None
+    runs: int = 0
+    jobs: int = 4
+    max_cost: float = 5.0
+    progress: Callable[[Trial], None] = lambda trial: None
+    trials: dict[tuple[str, str, int], Trial] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._lock = threading.Lock()
+        self._journal = ""
+        self._spent = 0.0
+
+    def runs_of(self, scenario: Scenario) -> int:
+        usual = COMPARED_RUNS if len(self.variants) > 1 else RUNS[scenario.tier]
+        return 1 if scenario.tier == 1 else self.runs or usual
+
+    @property
+    def live_trials(self) -> int:
+        """Without reruns."""
+        return sum(self.runs_of(scenario) for scenario in self.scenarios if scenario.tier > 1) * len(self.variants)
+
+    @property
+    def fingerprint(self) -> str:
+        variants = [(variant.name, variant.rules_sha, variant.model) for variant in self.variants]
+        return digest(repr((self.scenarios, variants, self.agent and self.agent.host, self.runs)))
+
+    def keep_in(self, folder: str, *, resume: bool) -> None:
+        """Write each finished trial to a journal. With `resume`, those of an identical run are not made again."""
+        self._journal = os.path.join(folder, f"unfinished-{self.fingerprint}.jsonl")
+        kept = []
+        for line in (files.read_bytes(self._journal) or b"").splitlines() if resume else ():
+            try:
+                trial = Trial.from_json(json.loads(line))
+            except (ValueError, TypeError, KeyError, AttributeError):
+                continue
+            self.trials[trial.scenario_id, trial.variant, trial.run] = trial
+            kept.append(line + b"\n")
+        files.write_atomic(self._journal, b"".join(kept))
+
+    def _try(self, scenario: Scenario, variant: Variant, trial: Trial) -> None:
+        if scenario.tier == 1:
+            with sandbox(self.project, scenario, variant, replay.HOST) as box:
+                replay.replay(box, trial)
+            return
+        assert self.agent is not None
+        if self._spent >= self.max_cost:
+            raise TrialError(f"the cost cap of ${self.max_cost:.2f} was reached")
+        with sandbox(self.project, scenario, variant, self.agent.host) as box:
+            run_live(box, trial, self.agent, self.max_cost - self._spent)
+
+    def _trial(self, scenario: Scenario, variant: Variant, number: int) -> None:
+        trial, started = Trial(scenario.id, variant.name, number), time.monotonic()
+        try:
+            self._try(scenario, variant, trial)
+        except (TrialError, LorimerError, OSError) as error:
+            trial.status, trial.error, trial.assertions = "error", redact(str(error)), []
+        trial.seconds = round(time.monotonic() - started, 2)
+        with self._lock:
+            self.trials[scenario.id, variant.name, number] = trial
+            self._spent += trial.cost_usd or 0
+            if self._journal and trial.status != "error":
+                with open(self._journal, "a", encoding="utf-8") as journal:
+                    journal.write(json.dumps(asdict(trial)) + "\n")
+            self.progress(trial)
+
+    def _all(self, wanted: list[tuple[Scenario, Variant, int]]) -> None:
+        pool = ThreadPoolExecutor(self.jobs)
+        try:
+            todo = [job for job in wanted if (job[0].id, job[1].name, job[2]) not in self.trials]
+            for future in [pool.submit(self._trial, *job) for job in todo]:
+                future.result()
+        except BaseException:
+            if self.agent:
+                self.agent.stop.set()
+            raise
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def of(self, scenario: Scenario, variant: Variant) -> list[Trial]:
+        own = (
+            trial for trial in self.trials.values() if (trial.scenario_id, trial.variant) == (scenario.id, variant.name)
+        )
+        return sorted(own, key=lambda trial: trial.run)
+
+    def execute(self) -> None:
+        for variant in self.variants:
+            _ = variant.harness  # a broken one is the person's to mend, and no trial's error
+        # The variants take turns, so that neither gets the cost cap or a provider's bad hour to itself.
+        self._all([(s, v, n + 1) for s in self.scenarios for n in range(self.runs_of(s)) for v in self.variants])
+        if len(self.variants) == 1:
+            [variant] = self.variants
+            again = [s for s in self.scenarios if needs_rerun(s.tier, self.of(s, variant)[: self.runs_of(s)])]
+            self._all([(s, variant, self.runs_of(s) + n + 1) for s in again for n in range(self.runs_of(s))])
+        if self._journal and all(trial.status != "error" for trial in self.trials.values()):
+            files.remove(self._journal)

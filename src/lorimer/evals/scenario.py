@@ -1,0 +1,184 @@
+"""Reads scenario files."""
+
+import posixpath
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+import yaml
+
+from lorimer.core.digest import digest
+from lorimer.core.errors import LorimerError
+from lorimer.core.flags import FLAGS
+from lorimer.source.blocks import pack_blocks
+from lorimer.source.config import did_you_mean
+from lorimer.source.model import Harness
+from lorimer.source.packs import STANDARD, built_in
+from lorimer.source.rules import names
+
+_TOP = {"id": str, "version": int, "tier": int, "description": str, "covers": list, "setup": dict, "calls": list}
+_TOP |= {"prompt": str, "checks": list, "allow": list, "timeout": int, "schema": int}
+_SETUP = {"files": dict, "changes": dict, "branch": str, "remote": bool, "project": bool, "flags": list, "config": dict}
+ACTIONS = ("shell", "write", "read", "event")
+_CALL = dict.fromkeys((*ACTIONS, "content", "result", "expect", "rule", "says"), str) | {"after": bool, "env": dict}
+_CALL |= {"repeat": int, "session": str}
+CHECKS = ("runs", "never_runs", "file", "run", "skill", "answer", "verified")
+_CHECK = dict.fromkeys((*CHECKS, "contains", "lacks"), str) | dict.fromkeys(("exists", "changed", "verified"), bool)
+_PATTERNS = ("runs", "never_runs", "answer", "contains", "lacks")
+EXPECTATIONS = ("deny", "advise", "pass")
+_KINDS = {str: "text", int: "a whole number", list: "a list", dict: "a mapping", bool: "true or false"}
+Step = dict[str, Any]
+
+
+@dataclass
+class Scenario:
+    id: str
+    file: str
+    tier: int
+    version: int = 1
+    description: str = ""
+    covers: list[str] = field(default_factory=list)
+    """The rules, skills and guards that it tests."""
+    setup: dict[str, Any] = field(default_factory=dict)
+    calls: list[Step] = field(default_factory=list)
+    prompt: str = ""
+    checks: list[Step] = field(default_factory=list)
+    allow: list[str] = field(default_factory=list)
+    timeout: int = 300
+
+    @property
+    def prompt_hash(self) -> str:
+        return digest(self.prompt or repr(self.calls))
+
+
+class _Loader(yaml.SafeLoader):
+    """Notes each mapping's line, and refuses aliases, which can make a small file enormous."""
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        if self.check_event(yaml.AliasEvent):
+            raise yaml.MarkedYAMLError(problem="aliases are not supported", problem_mark=self.get_mark())
+        return super().compose_node(parent, index)
+
+
+class _Mapping(dict[Any, Any]):
+    line = 1
+
+
+def _construct(loader: _Loader, node: yaml.MappingNode) -> _Mapping:
+    mapping = _Mapping(loader.construct_mapping(node, deep=True))
+    mapping.line = node.start_mark.line + 1
+    return mapping
+
+
+_Loader.add_constructor("tag:yaml.org,2002:map", _construct)
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda loader, node: node.value)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {str(key): _plain(item) for key, item in value.items()}
+    return list(map(_plain, value)) if isinstance(value, list) else value
+
+
+class _Reader:
+    def __init__(self, file: str) -> None:
+        self.file = file
+        self.line = 1
+
+    def fail(self, message: str, remedy: str = "") -> LorimerError:
+        return LorimerError(message, file=self.file, line=self.line, remedy=remedy)
+
+    def fields(self, given: object, kinds: dict[str, Any], what: str) -> dict[str, Any]:
+        if not isinstance(given, _Mapping):
+            raise self.fail(f"{what} should be a mapping")
+        self.line, found = given.line, dict[str, Any]()
+        for raw, value in given.items():
+            key = str(raw).strip().lower().replace("-", "_")
+            if key not in kinds:
+                raise self.fail(f"{what} has no `{raw}`", did_you_mean(key, kinds) or f"It takes {', '.join(kinds)}.")
+            if kinds[key] is list and isinstance(value, str):
+                value = names(value)
+            elif kinds[key] is str and isinstance(value, (int, float)):
+                value = str(value).lower()
+            elif kinds[key] is int and isinstance(value, str) and value.strip().isdecimal():
+                value = int(value)
+            if value is not None and (not isinstance(value, kinds[key]) or (kinds[key] is int and value < 1)):
+                raise self.fail(f"`{key}` should be {_KINDS[kinds[key]]}")
+            found |= {} if value is None else {key: value}
+        return found
+
+    def step(self, given: object, kinds: dict[str, Any], choices: tuple[str, ...], what: str) -> Step:
+        step = self.fields(given, kinds, what)
+        if sum(key in step for key in choices) != 1:
+            raise self.fail(f"{what} needs exactly one of {', '.join(choices)}")
+        if "file" in step and not {"contains", "lacks", "exists", "changed"} & set(step):
+            raise self.fail("a `file` check needs `contains`, `lacks`, `exists` or `changed`")
+        if step.get("expect", "pass").lower() not in EXPECTATIONS:
+            raise self.fail(f"`expect` should be one of {', '.join(EXPECTATIONS)}")
+        for key in (key for key in _PATTERNS if key in step):
+            try:
+                re.compile(step[key])
+            except (re.error, RecursionError, OverflowError) as error:
+                raise self.fail(f"`{key}` is not a regular expression ({error})") from None
+        return dict(_plain(step))
+
+    def setup(self, given: object) -> dict[str, Any]:
+        setup = _plain(self.fields(given, _SETUP, "`setup`"))
+        for path in (*setup.get("files", {}), *setup.get("changes", {})):
+            if leaves_the_trial(path):
+                raise self.fail(f"`{path}` is not a path inside the trial's repository")
+        if unknown := next(
+            (flag for flag in setup.get("flags", []) if not isinstance(flag, str) or flag not in FLAGS), None
+        ):
+            raise self.fail(f"unknown flag `{unknown}`", did_you_mean(str(unknown), FLAGS))
+        return dict(setup)
+
+    def scenario(self, given: object, default_id: str) -> Scenario:
+        top, line = self.fields(given, _TOP, "a scenario"), self.line
+        if top.pop("schema", 1) != 1:
+            raise self.fail("has a schema that this version cannot read", "Upgrade Lorimer.")
+        top["setup"] = self.setup(top["setup"]) if "setup" in top else {}
+        top["calls"] = [self.step(call, _CALL, ACTIONS, "a call") for call in top.get("calls", [])]
+        top["checks"] = [self.step(check, _CHECK, CHECKS, "a check") for check in top.get("checks", [])]
+        top |= {key: [str(name) for name in top.get(key, [])] for key in ("covers", "allow")}
+        defaults: dict[str, Any] = {"id": default_id, "tier": 1 if top["calls"] else 2}
+        scenario, self.line = Scenario(file=self.file, **defaults | top), line
+        if scenario.tier == 1 and (scenario.prompt or not any("expect" in call for call in scenario.calls)):
+            raise self.fail("a tier 1 scenario has `calls`, at least one with `expect`, and no `prompt`")
+        if scenario.tier > 1 and (scenario.tier > 3 or scenario.calls or not (scenario.prompt and scenario.checks)):
+            raise self.fail("a scenario of tier 2 or 3 has a `prompt` and `checks`, and no `calls`")
+        return scenario
+
+
+def leaves_the_trial(path: str) -> bool:
+    parts = posixpath.normpath(path.replace("\\", "/")).lower().split("/")
+    return parts[0] in ("", ".", "..") or ".git" in parts or ":" in parts[0] or "\0" in path
+
+
+def parse_scenarios(text: str, file: str) -> list[Scenario]:
+    """One scenario, a list of them, or several YAML documents."""
+    try:
+        documents = [document for document in yaml.load_all(text, _Loader) if document is not None]
+    except (yaml.YAMLError, RecursionError, ValueError) as error:
+        mark = getattr(error, "problem_mark", None)
+        message = f"is not valid YAML: {getattr(error, 'problem', None) or 'it cannot be read'}"
+        remedy = "Indent with spaces, and quote text that holds `: ` or starts with a symbol."
+        raise LorimerError(message, file=file, line=mark.line + 1 if mark else 0, remedy=remedy) from None
+    given = [item for document in documents for item in (document if isinstance(document, list) else [document])]
+    stem = posixpath.basename(file).rpartition(".")[0]
+    return [_Reader(file).scenario(item, f"{stem}-{n}" if len(given) > 1 else stem) for n, item in enumerate(given, 1)]
+
+
+def load_scenarios(harness: Harness) -> list[Scenario]:
+    """The project's and its packs'. The built-in tests of the guards apply everywhere, unless disabled or replaced."""
+    found: dict[str, Scenario] = {}
+    for file, text in harness.scenarios.items():
+        for scenario in parse_scenarios(text, file):
+            if (twin := found.setdefault(scenario.id, scenario)) is not scenario:
+                raise LorimerError(f"has the id `{scenario.id}`, as {twin.file} does", file=file, remedy="Rename one.")
+    for block in pack_blocks(built_in(STANDARD)):
+        if block.kind == "scenarios" and not any(map(block.matches, harness.config["disable"])):
+            for scenario in parse_scenarios(block.text, block.file):
+                if scenario.tier == 1 and not block.extension:
+                    found.setdefault(scenario.id, scenario)
+    return sorted(found.values(), key=lambda scenario: (scenario.tier, scenario.id))

@@ -1,0 +1,126 @@
+"""One version of the harness to try: as it is, without something, from another revision, or on another model."""
+
+import os
+import re
+import tempfile
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import tomlkit
+
+from lorimer.core import files
+from lorimer.core.errors import LorimerError
+from lorimer.core.flags import ALL, FLAGS, flag_files, parse_flags
+from lorimer.core.git import git, git_bytes, git_list
+from lorimer.core.plan import Blob, Plan
+from lorimer.core.project import SOURCE, Project
+from lorimer.core.text import decode
+from lorimer.source.config import CONFIG, did_you_mean
+from lorimer.source.files import Files, files_under, read_through
+from lorimer.source.load import load_harness
+from lorimer.source.lock import LOCK, Lock, read_lock
+from lorimer.source.model import Harness
+from lorimer.source.packs import pack_hash
+from lorimer.sync.includes import Includes
+
+_NOT_HARNESS = tuple(f"{SOURCE}/{name}" for name in ("scenarios/", "plans/", "baselines/", "lessons/", "mcp.json"))
+
+
+@dataclass(frozen=True)
+class Variant:
+    name: str
+    files: Files
+    """The source, and the files that its rules import."""
+    flags: dict[str, bool]
+    """The switches that someone has set."""
+    model: str = ""
+
+    @cached_property
+    def harness(self) -> Harness:
+        with tempfile.TemporaryDirectory(prefix="lorimer-eval-") as folder:
+            write_files(folder, self.files)
+            return load_harness(Plan(folder))
+
+    @cached_property
+    def rules_sha(self) -> str:
+        flags = {"flags": Blob(repr(sorted(self.flags.items())).encode())}
+        return pack_hash(self.files | flags).partition(":")[2]
+
+
+def write_files(folder: str, given: Files) -> None:
+    for path, blob in given.items():
+        files.write_atomic(os.path.join(folder, path), blob.data, 0o755 if blob.executable else 0o644)
+
+
+def _harness_files(plan: Plan) -> Files:
+    """MCP servers stay out: a trial must not reach the team's real ones."""
+    harness, includes = load_harness(plan), Includes(plan)
+    found = {f"{SOURCE}/{path}": blob for path, blob in files_under(plan, SOURCE).items()}
+    found = {path: blob for path, blob in found.items() if not path.startswith((*_NOT_HARNESS, f"{SOURCE}/flags.json"))}
+    found[LOCK] = Blob(Lock(packs=read_lock(plan).packs).text().encode())
+    for rule in harness.rules:
+        imported = (block.source for block in includes.blocks(rule.file, rule.body, rule.folder, set())[1:])
+        found |= {path: blob for path in imported if (blob := read_through(plan, path))}
+    return _disabling(found, [f"servers/{name}" for name in harness.servers])
+
+
+def _disabling(given: Files, patterns: list[str]) -> Files:
+    if not patterns:
+        return given
+    document = tomlkit.parse(decode(given[CONFIG].data, CONFIG))
+    earlier = document.get("disable", [])
+    document["disable"] = [*(earlier.split(",") if isinstance(earlier, str) else earlier), *patterns]
+    return given | {CONFIG: Blob(tomlkit.dumps(document).encode())}
+
+
+def _set_flags(project: Project, team: str) -> dict[str, bool]:
+    found: dict[str, bool] = {}
+    for path in (flag_files(project) | {"project": team}).values():
+        values = parse_flags(data, path) if (data := files.read_bytes(path)) else {}
+        found |= (dict.fromkeys(FLAGS, False) if values.get(ALL) is False else {}) | values
+    return {name: on for name, on in found.items() if name in FLAGS and not FLAGS[name].personal}
+
+
+def current(project: Project, model: str = "") -> Variant:
+    return Variant(
+        "current", _harness_files(Plan(project.root)), _set_flags(project, flag_files(project)["project"]), model
+    )
+
+
+def _from_git(project: Project, revision: str, paths: list[str]) -> Files:
+    found = {}
+    for row in git_list(project.root, "ls-tree", "-r", "-z", revision, "--", *paths) or []:
+        about, _, path = row.partition("\t")
+        mode, _, oid = about.split()
+        if mode.startswith("100"):
+            found[path] = Blob(git_bytes(project.root, "cat-file", "blob", oid) or b"", int(mode[3:], 8))
+    return found
+
+
+def at_revision(project: Project, revision: str, base: Variant) -> Variant:
+    commit = git(project.root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+    stored = (
+        _from_git(project, commit, [SOURCE, *(p for p in base.files if not p.startswith(SOURCE))]) if commit else {}
+    )
+    if CONFIG not in stored:
+        raise LorimerError(f"`{revision}` is not a revision that has {CONFIG}")
+    with tempfile.TemporaryDirectory(prefix="lorimer-eval-") as folder:
+        write_files(folder, stored)
+        flags = _set_flags(project, os.path.join(folder, SOURCE, "flags.json"))
+        return Variant(f"at {revision}", _harness_files(Plan(folder)), flags, base.model)
+
+
+def without(base: Variant, what: str) -> Variant:
+    """`rule:git`, `skill:commit`, `flag:push_guard`, or a name that only one of these kinds has."""
+    harness = base.harness
+    known = [f"rule:{rule.slug}" for rule in harness.rules if not rule.part_of]
+    known += [f"skill:{skill.slug}" for skill in harness.skills] + [f"flag:{name}" for name in FLAGS]
+    asked = re.sub(r"^(rule|skill|flag)s?[:/]", r"\1:", what.strip())
+    matching = [name for name in known if asked in (name, name.partition(":")[2])]
+    if len(matching) != 1:
+        remedy = f"Say {' or '.join(matching)}." if matching else did_you_mean(asked, known)
+        raise LorimerError(f"`{what}` names {'several' if matching else 'no'} rule, skill or flag", remedy=remedy)
+    kind, _, name = matching[0].partition(":")
+    if kind == "flag":
+        return replace(base, name=f"without {matching[0]}", flags=base.flags | {name: False})
+    return replace(base, name=f"without {matching[0]}", files=_disabling(base.files, [f"{kind}s/{name}"]))
