@@ -13,6 +13,7 @@ AGENTS = {
     "copilot": "@github/copilot@1.0.102",
     "opencode": "opencode-ai@1.19.5",
 }
+CCUSAGE = "ccusage@20.0.24"
 # Taken now, before a test swaps the environment for a scratch one.
 ENVIRONMENT = dict(os.environ)
 CACHE = Path(os.environ.get("LORIMER_NPM_CACHE") or Path.home() / ".cache" / "lorimer-dev" / "npm")

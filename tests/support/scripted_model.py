@@ -24,6 +24,7 @@ def anthropic(body, calls, n, tokens):
     ] or [({"type": "text", "text": ""}, "text", "done")]
     usage = {"input_tokens": tokens - CACHED - WRITTEN, "output_tokens": 1}
     usage |= {"cache_read_input_tokens": CACHED, "cache_creation_input_tokens": WRITTEN}
+    usage["cache_creation"] = {"ephemeral_5m_input_tokens": WRITTEN - 10, "ephemeral_1h_input_tokens": 10}
     message = {"id": f"msg_{n}", "type": "message", "role": "assistant", "model": body["model"], "content": []}
     events = [{"type": "message_start", "message": message | {"usage": usage}}]
     for index, (start, key, value) in enumerate(blocks):
@@ -129,6 +130,7 @@ class ScriptedModel:
                 model.served.append(usage | {"tool_calls": len(calls), "offered_tools": offers_tools})
                 self.send_response(200)
                 self.send_header("Content-Type", "text/event-stream")
+                self.send_header("request-id", f"req_{uuid.uuid4().hex}")
                 self.send_header("Content-Length", str(len(reply)))
                 self.end_headers()
                 self.wfile.write(reply)

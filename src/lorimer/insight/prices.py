@@ -15,7 +15,7 @@ _Rate = list[tuple[int, float]]
 
 def price(response: Response) -> float | None:
     """Dollars, or None when the model's price is unknown."""
-    rates = _rates(response.model, int(response.time // 3600))
+    rates = _rates(response.model, int(response.time // 3600), response.fast)
     if rates is None:
         return None
     hour = min(response.cache_write_1h_tokens, response.cache_write_tokens)
@@ -34,10 +34,10 @@ def total_price(responses: Iterable[Response]) -> float | None:
 
 
 @functools.lru_cache(maxsize=1024)
-def _rates(model: str, hour: int) -> list[_Rate] | None:
+def _rates(model: str, hour: int, fast: bool) -> list[_Rate] | None:
     """For input, output, cache reads, cache writes and one-hour cache writes."""
     found = _model(model)
-    prices = found and found.get_prices(datetime.fromtimestamp(hour * 3600, UTC))
+    prices = found and found.get_prices(datetime.fromtimestamp(hour * 3600, UTC), {"speed": "fast"} if fast else None)
     if not prices or prices.input_mtok is None or prices.output_mtok is None:
         return None
     plain = _rate(prices.input_mtok, [])
@@ -64,9 +64,7 @@ def _model(name: str) -> Any:
 
     # Gateways put a provider before the name, and Claude Code may put a context size after it.
     bare = name.rpartition("/")[2].partition("[")[0]
-    for spelling, provider in [(bare, None), *[(bare, "aws")] * ("anthropic." in bare)]:
-        try:
-            return calc_price(Usage(), spelling, provider_id=provider).model
-        except LookupError:
-            continue
-    return None
+    try:
+        return calc_price(Usage(), bare, provider_id="aws" if "anthropic." in bare else None).model
+    except LookupError:
+        return None

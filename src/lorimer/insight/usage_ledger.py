@@ -23,7 +23,7 @@ from lorimer.insight.prices import total_price
 TOKENS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
 FIGURES = (*TOKENS, "responses", "tool_calls", "commits")
 _KEY = ("host", "session", "model", "hour")
-_COLUMNS = (*FIGURES, "cache_write_1h_tokens", "opening", "wrote", "time")
+_COLUMNS = (*FIGURES, "cache_write_1h_tokens", "fast", "opening", "wrote", "time")
 _DIGITS = 15
 
 TABLES = {
@@ -116,9 +116,9 @@ class Ledger:
             if item.alias and self._is_replay(_fingerprint(host, item.alias), hour, subagent=item.subagent):
                 return
             tokens = (item.input_tokens, item.output_tokens, item.cache_read_tokens, item.cache_write_tokens)
-            values = (*tokens, item.responses, 0, 0, item.cache_write_1h_tokens, item.opening, "")
+            values = (*tokens, item.responses, 0, 0, item.cache_write_1h_tokens, item.fast, item.opening, "")
         else:
-            values = (0, 0, 0, 0, 0, item.tool_calls, item.commits, 0, False, "\0".join(item.wrote))
+            values = (0, 0, 0, 0, 0, item.tool_calls, item.commits, 0, False, False, "\0".join(item.wrote))
         self._db.execute(_ADD, (_fingerprint(host, item.key), hour, size, *values, item.time))
 
     def _is_replay(self, alias: int, hour: int, *, subagent: bool) -> bool:
@@ -167,9 +167,10 @@ def _grown(before: Json, items: list[Any], model: str) -> Json | None:
     summary["wrote"] = sorted(paths.union(before.get("wrote", [])))
     if all(value == before.get(name) for name, value in summary.items()):
         return None
-    cost = total_price(_response(item, model) for item in [item for item in added if item["responses"]] or added[:1])
+    cost = _cost(read, model)
     if cost is not None and (not base or "cost_usd" in base):
-        summary["cost_usd"] = max(round(cost + base.get("cost_usd", 0), 8), before.get("cost_usd", 0))
+        added_up = base["cost_usd"] + (_cost(new, model) or 0) if base else 0
+        summary["cost_usd"] = round(max(cost, added_up, before.get("cost_usd", 0)), 8)
     times = [timestamp(pick(item["time"] for item in read) + 1e-4) for pick in (min, max)]
     times += [before[name] for name in ("first", "last") if name in before]
     opening = next((_response(item, model).prompt_tokens for item in read if item["opening"]), None)
@@ -181,6 +182,11 @@ def _grown(before: Json, items: list[Any], model: str) -> Json | None:
     }
 
 
+def _cost(items: list[Any], model: str) -> float | None:
+    """Tool calls alone cost nothing, but one is priced so that an unknown model's cost stays unknown."""
+    return total_price(_response(item, model) for item in [item for item in items if item["responses"]] or items[:1])
+
+
 def _response(item: sqlite3.Row, model: str) -> Response:
-    figures = (item[name] for name in (*TOKENS, "cache_write_1h_tokens", "responses"))
+    figures = (item[name] for name in (*TOKENS, "cache_write_1h_tokens", "responses", "fast"))
     return Response("", "", item["time"], model, *figures)

@@ -77,6 +77,7 @@ def _answer(record: Json, cursor: Cursor, path: str) -> Iterator[Item]:
             count(usage, "cache_read_input_tokens"),
             max(count(usage, "cache_creation_input_tokens"), hour + count(kept, "ephemeral_5m_input_tokens")),
             hour,
+            fast=usage.get("speed") == "fast",
             opening=not subagent and session == own and tools.is_first(cursor, key),
             subagent=subagent,
             alias=f"{session} {name}",

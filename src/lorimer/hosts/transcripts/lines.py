@@ -96,11 +96,12 @@ def _parse(record: Json | None, parse: Parser, cursor: Cursor, path: str) -> Ite
     if record is None:
         cursor.torn += 1
         return ()
+    items: list[Item] = []
     try:
-        return list(parse(record, cursor, path))
+        items.extend(parse(record, cursor, path))  # keeps what came before a part that is not understood
     except MISSHAPEN:
         cursor.unknown += 1
-        return ()
+    return items
 
 
 def _check(file: BinaryIO, offset: int) -> str:

@@ -33,6 +33,8 @@ class Response:
     """The part of the cache writes that is kept for an hour."""
     responses: int = 1
     """More than one where a host recorded only a total."""
+    fast: bool = False
+    """Whether it was served in the faster mode, which has its own prices."""
     opening: bool = False
     """Whether it is the session's first."""
     subagent: bool = False
