@@ -8,6 +8,7 @@ import sqlite3
 
 from lorimer.core.digest import digest
 from lorimer.core.project import Project, home
+from lorimer.core.redact import redact
 from lorimer.hosts.transcripts import FINDERS
 from lorimer.hosts.transcripts.model import Action, Cursor, Transcript
 from lorimer.insight import usage_ledger as ledger
@@ -80,7 +81,7 @@ def _read(
     for item in transcript.read(cursor, wanted):
         if cursor.folder:
             if isinstance(item, Action) and item.wrote:
-                item.wrote = [path for path in map(folders.relative, item.wrote) if path]
+                item.wrote = [redact(path) for path in map(folders.relative, item.wrote) if path]
             book.add(host, item)
     ours = wanted(cursor.folder)
     counts = (cursor.lines + cursor.unfinished, cursor.torn + cursor.unfinished, cursor.unknown)

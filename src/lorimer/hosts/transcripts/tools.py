@@ -37,7 +37,13 @@ def intent(tool: str, given: object, folder: str) -> Intent:
 
 
 def absolute(paths: list[object], folder: str) -> list[str]:
-    return [os.path.normpath(os.path.join(folder, redact(name))) for name in map(label, paths) if name]
+    """Redacted, except for the part that they share with the folder, by which their project is found."""
+    found = []
+    for name in filter(None, map(label, paths)):
+        path = os.path.normpath(os.path.join(folder, name))
+        shared = os.path.commonprefix([path, folder + os.sep]).rfind(os.sep) + 1
+        found.append(path[:shared] + redact(path[shared:]))
+    return found
 
 
 def commits_in(command: object) -> int:
