@@ -1,7 +1,7 @@
 """How the first report's time grows with the log."""
 
 from benchmarks.measure import LORIMER, measure, report, sandbox
-from tests.support.traffic import write_traffic
+from tests.support.busy_log import write_traffic
 
 
 def first_report(events):

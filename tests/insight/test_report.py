@@ -9,7 +9,8 @@ import pytest
 from lorimer.app.report import parse_day
 from lorimer.core import log
 from lorimer.core.clock import timestamp
-from tests.support.traffic import write_traffic
+from lorimer.core.digest import digest
+from tests.support.busy_log import write_traffic
 
 RULES = {
     ".lorimer/rules/py.md": '---\npaths: ["*.py"]\nforbid: ["eval"]\ndomain: security\n---\nNo eval.\n',
@@ -24,7 +25,7 @@ def report(box, *more):
 
 def ran(box, tool, arguments, **fields):
     for event in ("PreToolUse", "PostToolUse"):
-        box.tool(tool, arguments, event, tool_use_id=json.dumps(arguments), **fields)
+        box.tool(tool, arguments, event, tool_use_id=digest(json.dumps(arguments)), **fields)
 
 
 def usage(box, **fields):

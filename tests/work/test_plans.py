@@ -84,3 +84,9 @@ def test_tasks_are_read_back_as_written(rows):
     lines = [f"- [{'x' if row[0] else ' '}] {row[2]} ({', '.join(c)})" for row, c in zip(rows, cited, strict=True)]
     found = plan_skeleton.tasks("\n".join(lines))
     assert [(task.done, task.cites) for task in found] == [(row[0], c) for row, c in zip(rows, cited, strict=True)]
+
+
+def test_an_agent_may_write_a_private_plan_but_no_other_state(box):
+    box.init("claude-code")
+    for name, is_denied in (("plans/mine/tasks.md", False), ("plans/../flags.json", True)):
+        assert box.tool("Write", {"file_path": f"{box.state}/{name}", "content": "x"}).denied == is_denied

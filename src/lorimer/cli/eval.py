@@ -45,7 +45,7 @@ def agent_options(command: show.F) -> show.F:
 
 def confirm_cost(what: str, options: dict[str, Any]) -> None:
     cap = f"{what} on {options['host']}. The cost cap is ${options['max_cost']:.2f}"
-    show.line(f"{cap}; it cannot hold for a model whose price is unknown.", err=True)
+    show.line(f"{cap}; a model without a known price counts as $10 a million tokens.", err=True)
     if not options["yes"] and not show.is_interactive():
         raise LorimerError("there is no terminal to ask on, so nothing was run", remedy="Add --yes.")
     if not options["yes"]:

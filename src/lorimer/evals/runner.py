@@ -23,6 +23,8 @@ from lorimer.evals.verdict import needs_rerun
 
 RUNS = {1: 1, 2: 3, 3: 2}
 COMPARED_RUNS = 5
+UNKNOWN_PRICE = 10 / 1e6
+"""What a token counts for against the cap, when its model has no known price."""
 
 
 @dataclass
@@ -90,7 +92,7 @@ class Run:
         trial.seconds = round(time.monotonic() - started, 2)
         with self._lock:
             self.trials[scenario.id, variant.name, number] = trial
-            self._spent += trial.cost_usd or 0
+            self._spent += (trial.tokens or 0) * UNKNOWN_PRICE if trial.cost_usd is None else trial.cost_usd
             if self._journal and trial.status != "error":
                 with open(self._journal, "a", encoding="utf-8") as journal:
                     journal.write(json.dumps(asdict(trial)) + "\n")
