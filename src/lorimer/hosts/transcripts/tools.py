@@ -8,6 +8,7 @@ import shlex
 from collections.abc import Iterator
 
 from lorimer.core.patch import patch_edits
+from lorimer.core.project import ancestors, is_inside
 from lorimer.core.redact import redact
 from lorimer.hosts.transcripts.model import Action, Cursor, label
 
@@ -41,7 +42,7 @@ def absolute(paths: list[object], folder: str) -> list[str]:
     found = []
     for name in filter(None, map(label, paths)):
         path = os.path.normpath(os.path.join(folder, name))
-        shared = os.path.commonprefix([path, folder + os.sep]).rfind(os.sep) + 1
+        shared = next((len(above) for above in ancestors(folder) if is_inside(path, above)), 0)
         found.append(path[:shared] + redact(path[shared:]))
     return found
 
