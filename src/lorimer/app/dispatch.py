@@ -20,6 +20,7 @@ from lorimer.core.text import some
 from lorimer.guards.secrets import is_credentials_file
 from lorimer.hosts.launch import LAUNCHERS, Launch
 from lorimer.hosts.table import HOSTS
+from lorimer.insight.provenance_tasks import record_task
 from lorimer.source.compose import Composition
 from lorimer.source.config import Config
 from lorimer.work import worktrees
@@ -140,6 +141,8 @@ def _finish(place: Project, order: Order, result: Dispatched) -> None:
     task = result.task
     if task.worktree and task.status == "done" and order.commit and not order.interactive:
         result.notes += _commit_the_rest(task, task.worktree)
+    if task.worktree and not order.interactive and Flags(place).on("provenance"):
+        record_task(place, task.task_id, task.host, task.model, task.started)
     if task.worktree:
         task.commits = (git(task.worktree, "rev-list", f"{task.base}..HEAD") or "").split()
     if order.check and task.status == "done":

@@ -18,17 +18,26 @@ _GRADES = {"R0": ("passes in silence", "green"), "R1": ("passes with advice", "y
 @click.argument("path", required=False)
 @click.option("--host", metavar="HOST", help="Show everything that this agent loads.")
 @click.option("--command", metavar="CMD", help="Show how the guards grade this command. It is not run.")
+@click.option("--commit", metavar="REV", help="Show which agent, model and rules made this commit.")
 @click.option("--shell", type=click.Choice(["bash", "powershell"]), default="bash", help="The language of --command.")
 @click.option("--phase", type=click.Choice(PHASES), help="With PATH: only the rules of this phase.")
 @show.format_option()
 def explain(
-    path: str | None, host: str | None, command: str | None, shell: str, phase: str | None, output: str
+    path: str | None,
+    host: str | None,
+    command: str | None,
+    commit: str | None,
+    shell: str,
+    phase: str | None,
+    output: str,
 ) -> None:
     """Show which rules apply to PATH, and how each agent gets them."""
-    if [path, host, command].count(None) != 2:
-        raise click.UsageError("Give a PATH, --host or --command.")
+    if [path, host, command, commit].count(None) != 3:
+        raise click.UsageError("Give a PATH, --host, --command or --commit.")
     if command is not None:
         _command(command, shell, output)
+    elif commit is not None:
+        _commit(commit, output)
     elif path is not None:
         project = Project(".")
         _path(project if project.has_source else Project(path), path, phase or "", output)
@@ -45,6 +54,13 @@ def _command(command: str, shell: str, output: str) -> None:
     show.line(f": {meaning}", colour, bold=True, label=judged.grade)
     lists = {"reason": judged.reasons, "safer": judged.safer, "writes": judged.writes, "deletes": judged.deletes}
     show.table([(title, text) for title, texts in lists.items() for text in texts])
+
+
+def _commit(revision: str, output: str) -> None:
+    from lorimer.cli.mark import show_provenance
+    from lorimer.insight.provenance import explain_commit
+
+    show_provenance(explain_commit(Project("."), revision), output)
 
 
 def _path(project: Project, path: str, phase: str, output: str) -> None:

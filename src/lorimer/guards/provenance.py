@@ -1,0 +1,29 @@
+"""Notes which commits an agent's tool call made. A call that cannot commit costs a look at its arguments."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from lorimer.core.digest import digest
+from lorimer.core.event import BEFORE_TOOL
+from lorimer.guards.call import Call
+
+_NEVER_COMMITS = frozenset(
+    "status diff log show add fetch branch rev-parse ls-files grep blame push checkout switch stash remote".split()
+)
+
+
+def check(call: Call) -> None:
+    event = call.event
+    runs = [run for run in call.effects.runs if run.program == "git" and not _NEVER_COMMITS & set(run.args[:1])]
+    if not (runs and call.session.record and call.project.checkout):
+        return
+    from lorimer.guards import provenance_commits as commits
+
+    name = "committing-" + digest(event.call_id or event.command or "")
+    if event.kind == BEFORE_TOOL:
+        if (places := commits.places(call)) or "commit" in (event.command or ""):
+            call.session.append(name, {"time": time.time(), "places": places})
+    elif "commit" in (event.command or "") or os.path.exists(call.session.path(name)):
+        commits.record(call, (call.session.lines(name) or [None])[-1])

@@ -1,0 +1,50 @@
+"""The harness as a git revision holds it, and how the working tree differs from that."""
+
+import io
+import os
+
+from lorimer.core.digest import content_digest
+from lorimer.core.errors import LorimerError
+from lorimer.core.git import git_bytes, git_list, ignored
+from lorimer.core.plan import Blob, read_blob
+from lorimer.core.project import SOURCE, Project
+from lorimer.session.provenance import harness_paths, is_harness
+
+_LINK, _EXECUTABLE = "120000", "100755"
+
+
+def harness_at(project: Project, sha: str) -> dict[str, Blob]:
+    entries = []
+    for line in git_list(project.root, "ls-tree", "-r", "-z", sha, "--", SOURCE) or []:
+        facts, _, path = line.partition("\t")
+        mode, kind, name = facts.split()
+        if kind == "blob" and is_harness(path):
+            entries.append((path, mode, name))
+    asked = "".join(f"{name}\n" for _, _, name in entries).encode()
+    answers, blobs = io.BytesIO(git_bytes(project.root, "cat-file", "--batch", stdin=asked) or b""), {}
+    for path, mode, _ in entries:
+        if len(header := answers.readline().split()) != 3:
+            raise LorimerError(f"is missing from this clone at {sha[:10]}", file=path, remedy="Fetch it first.")
+        data = answers.read(int(header[2]) + 1)[:-1]
+        is_link = mode == _LINK
+        blobs[path] = Blob(link=os.fsdecode(data)) if is_link else Blob(data, 0o755 if mode == _EXECUTABLE else 0o644)
+    return blobs
+
+
+def harness_now(project: Project) -> dict[str, Blob]:
+    """Without the files that git ignores, which no revision could hold."""
+    paths = harness_paths(project)
+    skipped = ignored(project.root, paths)
+    return {path: blob for path in paths if path not in skipped and (blob := read_blob(project.path(path), path))}
+
+
+def is_same(one: Blob | None, other: Blob | None) -> bool:
+    """Whichever line ends git has given them."""
+    if one is None or other is None:
+        return one is other
+    return one.link == other.link and content_digest(one.data) == content_digest(other.data)
+
+
+def uncommitted(project: Project) -> list[str]:
+    head, now = harness_at(project, "HEAD"), harness_now(project)
+    return sorted(path for path in head.keys() | now.keys() if not is_same(head.get(path), now.get(path)))
