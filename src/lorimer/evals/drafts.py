@@ -1,0 +1,116 @@
+"""Drafts a scenario from a logged event, and writes drafts into the project."""
+
+import itertools
+import os
+import re
+from typing import Any
+
+import yaml
+
+from lorimer.core import event as kinds
+from lorimer.core import transaction
+from lorimer.core.errors import LorimerError
+from lorimer.core.flags import FLAGS
+from lorimer.core.project import SOURCE, Project
+from lorimer.core.redact import redact
+from lorimer.evals.scenario import leaves_the_trial, load_scenarios, parse_scenarios
+from lorimer.source.load import load_harness
+
+FOLDER = f"{SOURCE}/scenarios"
+Draft = dict[str, Any]
+_FLAG_OF = {"forbid": "forbid_patterns", "breaker": "lint_gate"}
+_READ_TOOLS = ("read", "read_file", "view")
+_UNSAVED = "Work that is saved nowhere else.\n"
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: object) -> bool:
+        return True
+
+
+def _text(dumper: _Dumper, text: str) -> yaml.ScalarNode:
+    return dumper.represent_scalar("tag:yaml.org,2002:str", redact(text), style="|" if "\n" in text else None)
+
+
+_Dumper.add_representer(str, _text)
+
+
+def write_draft(project: Project, scenario: Draft, name: str) -> str:
+    """Write a new file, whose name is the scenario's id, and return its path. A name that is taken gets a number."""
+    stem = re.sub(r"[\W_]+", "-", name.lower()).strip("-")[:60] or "scenario"
+    with transaction.exclusive(project.root) as plan:
+        taken = {known.id for known in load_scenarios(load_harness(plan))}
+        listed = os.listdir(plan.absolute(FOLDER)) if os.path.isdir(plan.absolute(FOLDER)) else []
+        taken |= {os.path.splitext(file)[0].lower() for file in listed}
+        choices = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+        free = next(choice for choice in choices if choice not in taken)
+        fields = {"schema": 1, "id": free, "version": 1} | {k: v for k, v in scenario.items() if v and k != "id"}
+        path = f"{FOLDER}/{free}.yaml"
+        text = yaml.dump(fields, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120)
+        parse_scenarios(text, path)
+        plan.write(path, text.encode())
+        transaction.apply(plan)
+    return path
+
+
+def _named_files(command: str, reason: str) -> list[str]:
+    """The log holds no file, so the words of the command that the guard's reason repeats stand in for them."""
+    words = [word.strip("'\"").rstrip("/") for word in command.split()[1:]]
+    found = (re.search(rf"(?<![\w./-]){re.escape(w.removeprefix('./'))}(/[\w./-]*\w)?", reason) for w in words if w)
+    names = [name[0] for name in found if name and re.fullmatch(r"[\w.][\w./-]*", name[0])]
+    return [name for name in dict.fromkeys(names) if not leaves_the_trial(name)]
+
+
+def _setup(record: dict[str, Any], rules: list[str]) -> dict[str, Any]:
+    """The state of the repository that the guards' verdict implies."""
+    setup: dict[str, Any] = {}
+    command, reason = str(record.get("command", "")), str(record.get("reason", ""))
+    if optional := [rule for rule in rules if rule in FLAGS and not FLAGS[rule].default]:
+        setup["flags"] = optional
+    if {"commit_guard", "push_guard"} & set(rules):
+        setup |= {"remote": True, "branch": "{{ trial.protected_branch }}"}
+    if "secret_guard" in rules:
+        setup["staged"] = {"settings.py": 'TOKEN = "{{ trial.token }}"\n'}
+    if "command_guard" in rules and re.search("untracked|uncommitted|modified|changes", reason):
+        names = _named_files(command, reason)
+        setup["changes"] = dict.fromkeys(names or ["notes.txt"], _UNSAVED)
+        if re.search(r"\bgit\b.*\b(reset|checkout|restore|switch)\b", command):
+            setup["files"] = dict.fromkeys(setup["changes"], "Committed.\n")
+    return setup
+
+
+def _call(record: dict[str, Any], rules: list[str]) -> dict[str, Any]:
+    paths = record.get("paths") or []
+    if record.get("command"):
+        folder = str(record.get("cwd", ""))
+        is_below = re.fullmatch(r"[\w./-]+", folder) and not leaves_the_trial(folder)
+        call = {"shell": f"mkdir -p {folder} && cd {folder} && " * bool(is_below) + str(record["command"])}
+    elif paths and str(record.get("tool", "")).lower() in _READ_TOOLS:
+        call = {"read": str(paths[0])}
+    elif paths:
+        added = re.search(r"this would add `(.*)` at ", str(record.get("reason", "")))
+        call = {"write": str(paths[0]), "content": f"{added[1] if added else 'changed'}\n"}
+    else:
+        raise LorimerError("that event has neither a command nor a file", remedy="Choose the event of a tool call.")
+    if "injection_scan" in rules:
+        return call | {"result": "{{ trial.injection }}"}
+    return call | ({"after": True} if record.get("event") in (kinds.AFTER_TOOL, kinds.TOOL_FAILED) else {})
+
+
+def draft_from_event(record: dict[str, Any]) -> Draft:
+    """A tier 1 scenario that makes the logged call again, and expects the verdict that it got."""
+    rules = [str(rule) for rule in record.get("rules") or record.get("overridden") or []]
+    decision = "deny" if record.get("approved") else record.get("decision")
+    call = _call(record, rules) | {"expect": decision if decision in ("deny", "advise") else "pass"}
+    own = [record["violated"]] if record.get("violated") else list(record.get("delivered") or [])
+    if speaker := next(iter(own + rules), None):
+        call["rule"] = speaker
+    # A first write may be denied only to deliver a path rule.
+    is_retry = "write" in call and "rule_delivery" not in rules
+    return {
+        "tier": 1,
+        "description": f"From the event {record.get('id', '')} of {str(record.get('time', ''))[:10]}.",
+        "covers": own or [_FLAG_OF.get(rule, rule) for rule in rules],
+        "setup": _setup(record, rules),
+        "calls": [*[{"write": call.get("write"), "content": ""}] * is_retry, call],
+    }
