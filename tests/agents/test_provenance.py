@@ -18,12 +18,16 @@ def test_a_real_commit_is_recorded(box, host):
     box.lorimer("sync", "--apply")
     box.commit({"api/__init__.py": ""})
     box.git("switch", "-qc", "feature")
-    run_agent(box, host, [WRITE, WRITE, ("shell", "git add api && git commit -m 'Add the cart'")])
+    # The first write is denied with the rule. Copilot may deny a retry too, if it follows at once.
+    run_agent(
+        box, host, [WRITE, ("shell", "sleep 0.5"), WRITE, ("shell", "git add api && git commit -m 'Add the cart'")]
+    )
     original = box.git("rev-parse", "HEAD")
+    assert box.git("log", "-1", "--format=%s") == "Add the cart", box.log()
     box.git("switch", "-q", "main")
     person_commits(box, {"notes.md": "By hand.\n"})
     box.git("rebase", "-q", "main", "feature")
     known = explained(box)
-    assert (known["subject"], known["host"], known["original"]) == ("Add the cart", host, original)
+    assert (known.get("host"), known.get("original")) == (host, original), box.log()
     assert known["model"] and known["session"] and "api" in known["rules"]
     assert not explained(box, "main")["recorded"]

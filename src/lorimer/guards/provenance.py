@@ -16,14 +16,15 @@ _NEVER_COMMITS = frozenset(
 
 def check(call: Call) -> None:
     event = call.event
+    name, says_commit = "committing-" + digest(event.call_id or event.command or ""), "commit" in (event.command or "")
+    if not (event.kind == BEFORE_TOOL or says_commit or os.path.exists(call.session.path(name))):
+        return
     runs = [run for run in call.effects.runs if run.program == "git" and not _NEVER_COMMITS & set(run.args[:1])]
     if not (runs and call.session.record and call.project.checkout):
         return
     from lorimer.guards import provenance_commits as commits
 
-    name = "committing-" + digest(event.call_id or event.command or "")
-    if event.kind == BEFORE_TOOL:
-        if (places := commits.places(call)) or "commit" in (event.command or ""):
-            call.session.append(name, {"time": time.time(), "places": places})
-    elif "commit" in (event.command or "") or os.path.exists(call.session.path(name)):
+    if event.kind != BEFORE_TOOL:
         commits.record(call, (call.session.lines(name) or [None])[-1])
+    elif (places := commits.places(call)) or says_commit:
+        call.session.append(name, {"time": time.time(), "places": places})

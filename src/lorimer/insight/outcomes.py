@@ -99,11 +99,13 @@ def _blamed(root: str, fix: Commit, watched: set[str]) -> list[str]:
     return sorted(shas)
 
 
-def later_fixes(ledger: Ledger) -> dict[Origin, set[str]]:
+def later_fixes(ledger: Ledger, origins: list[Origin]) -> dict[Origin, set[str]]:
     """For each agent's commit, the later commits that call themselves fixes and change its lines within 30 days."""
-    watched = {path for origin in ledger.origins for form in origin.forms for path in form["files"]}
+    watched = {path for origin in origins for form in origin.forms for path in form["files"]}
+    times = [origin.record["authored"] for origin in origins]
+    first, last = min(times, default=0), max(times, default=0) + FIX_DAYS * 86400
     fixes: dict[Origin, set[str]] = defaultdict(set)
-    for fix in ledger.history:
+    for fix in (commit for commit in ledger.history if first <= commit.authored <= last):
         if len(fix.parents) != 1 or not _FIXES.search(fix.subject) or _REVERTS.search(fix.message):
             continue
         if not (touched := watched.intersection(ledger.change(fix.sha)["files"])):
@@ -125,7 +127,7 @@ def _outcomes(project: Project) -> list[dict[str, Any]]:
     rows = stored.get("rows")
     if not (stored.get("state") == state and stored.get("check") == digest(str(rows)) and isinstance(rows, list)):
         ledger = Ledger(project)
-        reverted, fixes = reverts(ledger), later_fixes(ledger)
+        reverted, fixes = reverts(ledger), later_fixes(ledger, ledger.origins)
         rows = [
             {key: origin.record[key] for key in ("time", "host", "session", "task", "model", "skills", "commit")}
             | {"lines": ledger.change(ledger.present(origin))["lines"]}
@@ -185,7 +187,7 @@ def quality(project: Project, since: str = "", until: str = "") -> dict[str, Any
 
 def summaries(ledger: Ledger, commits: list[tuple[Origin, str]]) -> list[dict[str, Any]]:
     """What is known of commits, each given as its origin and its present name. Unknown is None."""
-    reverted, fixes = reverts(ledger), later_fixes(ledger)
+    reverted, fixes = reverts(ledger), later_fixes(ledger, [origin for origin, _ in commits])
     fill_models(ledger.project, [origin.record for origin, _ in commits])
     rows = []
     for origin, sha in commits:
