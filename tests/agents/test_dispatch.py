@@ -28,7 +28,7 @@ def test_a_write_task_has_live_guards_in_its_worktree(box, host):
     assert task["status"] == "done" and "TASK-TEXT" in requests[0] and "Lorimer (" in requests[1]
     names = box.git("diff", "--name-only", "main", task["branch"]).split()
     assert [name for name in names if name.endswith((".txt", ".py"))] == ["by-shell.txt", "good.txt"]
-    assert {row.get("task") for row in box.log()} == {"t1"} and not box.exists("good.txt")
+    assert {row.get("task") for row in box.log() if "host" in row} == {"t1"} and not box.exists("good.txt")
 
 
 @pytest.mark.parametrize("host", HOSTS)

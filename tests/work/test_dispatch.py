@@ -44,7 +44,7 @@ def test_the_role_picks_the_model_and_the_check_is_recorded(shop):
     assert "--model large" in shop.dispatch("t1", "", "--role", "reviewer")["output"]
     task = shop.dispatch("t2", "", "--check", "test -f missing", status=1)
     assert (task["model"], task["check_passed"]) == ("small", False)
-    assert [row["check_passed"] for row in shop.log() if row["task"] == "t2"] == [False]
+    assert [row["check_passed"] for row in shop.log() if row.get("task") == "t2"] == [False]
 
 
 def test_without_isolation_read_becomes_write_and_says_so(shop):

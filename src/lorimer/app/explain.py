@@ -9,6 +9,7 @@ from lorimer.core.event import BEFORE_TOOL, Event
 from lorimer.core.flags import Flags
 from lorimer.core.plan import Plan
 from lorimer.core.project import Project
+from lorimer.core.tokens import estimate_tokens
 from lorimer.guards import judge
 from lorimer.hook.decide import prepare
 from lorimer.hosts.dialects.turns import GAPS
@@ -31,6 +32,7 @@ class Applies:
     """For each target, the files that carry the rule and when they arrive."""
     enforcement: dict[str, str] = field(default_factory=dict)
     """For each target: `blocked` (a pattern denies writes), `advised` (a hook delivers it) or `text only`."""
+    tokens: int = 0
 
 
 def project_path(project: Project, path: str) -> str:
@@ -40,18 +42,19 @@ def project_path(project: Project, path: str) -> str:
     return relative
 
 
-def explain_path(project: Project, path: str, phase: str = "") -> list[Applies]:
-    """`path` is relative to the project, and need not exist."""
+def explain_path(project: Project, path: str | None, phase: str = "") -> list[Applies]:
+    """`path` is relative to the project, and need not exist. Without one, every rule."""
     plan = Plan(project.root)
     harness = load_harness(plan)
     compiled = compile_harness(plan, harness)
     by_source: dict[str, list[Delivery]] = {}
     for delivery in compiled.deliveries:
         by_source.setdefault(delivery.source, []).append(delivery)
-    probes = [path, f"{path}/_"] if os.path.isdir(project.path(path)) else [path]
+    probes = [] if path is None else [path, f"{path}/_"] if os.path.isdir(project.path(path)) else [path]
     found, flags = [], Flags(project)
     for rule in (rule for rule in harness.rules if rule.applies_in(phase)):
-        if rule.load == "always" or (rule.load == "paths" and any(globs.matches(rule.paths, p) for p in probes)):
+        is_matched = rule.load == "paths" and any(globs.matches(rule.paths, probe) for probe in probes)
+        if path is None or rule.load == "always" or is_matched:
             channels: dict[str, list[dict[str, str]]] = {host.name: [] for host in compiled.hosts}
             for delivery in by_source.get(rule.file, []):
                 channels[delivery.host].append({"file": delivery.path, "when": delivery.when})
@@ -62,6 +65,7 @@ def explain_path(project: Project, path: str, phase: str = "") -> list[Applies]:
             strength = "blocked" if blocks else "advised" if delivers else "text only"
             enforcement = {host.name: strength if host.hooks else "text only" for host in compiled.hosts}
             found.append(Applies(rule.slug, rule.file, rule.load, list(rule.paths), channels, enforcement))
+            found[-1].tokens = estimate_tokens(rule.body)
     return found
 
 

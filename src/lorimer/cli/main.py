@@ -38,6 +38,7 @@ COMMANDS = {
     },
     "Measure": {
         "report": "Show what the agents did, what it cost, and which rules held.",
+        "ui": "Open the local web app.",
         "baseline": "Capture the last tasks' figures, and compare later ones with them.",
         "mark": "Record what a review found in an agent's commit.",
         "alerts": "Send new alerts, or test their channels.",

@@ -5,6 +5,7 @@ import click
 from lorimer.app import report_tables
 from lorimer.app.report import combined_report, parse_day, project_report
 from lorimer.cli import show
+from lorimer.core.errors import missing_extra
 from lorimer.core.project import Project, known_projects
 from lorimer.insight.figures import Step
 
@@ -15,7 +16,7 @@ from lorimer.insight.figures import Step
 @click.option("--all-projects", is_flag=True, help="Every repository that you have set up.")
 @click.option("--daily", is_flag=True, help="Add a row for each day.")
 @click.option("--weekly", is_flag=True, help="Add a row for each week.")
-@show.format_option("markdown", "csv")
+@show.format_option("markdown", "csv", "html")
 def report(since: str, until: str, all_projects: bool, daily: bool, weekly: bool, output: str) -> None:
     """Show what the agents did, from the hooks' log, their transcripts and git.
 
@@ -37,6 +38,12 @@ def report(since: str, until: str, all_projects: bool, daily: bool, weekly: bool
         )
     if output == "json":
         show.as_json(**result)
+    elif output == "html":
+        try:
+            from lorimer.web.report import as_html
+        except ImportError:
+            raise missing_extra("an HTML report", "web") from None
+        click.echo(as_html(result).encode("ascii", "xmlcharrefreplace").decode())
     elif output != "text":
         show.line(report_tables.as_markdown(result) if output == "markdown" else report_tables.as_csv(result))
     elif not result["totals"]["sessions"]:

@@ -22,3 +22,9 @@ class ConflictError(LorimerError):
     """Going on would lose something, so nothing was changed."""
 
     exit_code = 1
+
+
+def missing_extra(what: str, extra: str) -> LorimerError:
+    return LorimerError(
+        f"{what} needs an extra", remedy=f"Install it: pipx install --force '.[{extra}]' in Lorimer's folder."
+    )

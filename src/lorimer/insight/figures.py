@@ -49,11 +49,11 @@ class Stretch:
         dollars = round(known / 1e9, 6)
         return {"cost_usd": None if unpriced else dollars, "cost_usd_at_least": dollars}
 
-    def totals(self, host: str = "") -> dict[str, Any]:
+    def totals(self, host: str = "", *, files: bool = True) -> dict[str, Any]:
         sessions, with_usage = self._sessions(host)
         totals: dict[str, Any] = {"sessions": sessions, "sessions_without_usage": sessions - with_usage}
         totals |= {metric: self.by_key(metric, host).total() for metric in ("tool_calls", "commits")}
-        if not host:
+        if files and not host:
             query = "SELECT count(DISTINCT path) FROM files WHERE day BETWEEN ? AND ?"
             totals["files"] = self.db.execute(query, self.days).fetchone()[0]
         spent = {metric: self.by_key(metric, host).total() for metric in TOKENS} | self.cost(host)

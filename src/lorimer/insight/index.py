@@ -12,11 +12,11 @@ from lorimer.core import files, log
 from lorimer.core.digest import digest
 from lorimer.core.project import Project
 from lorimer.hook.policy import load_policy
-from lorimer.insight import outcomes, usage
+from lorimer.insight import calibration, outcomes, usage
 from lorimer.insight.tally import Tally
 
-SCHEMA = 1
-_TABLES = """
+SCHEMA = 2
+_TABLES = f"""
 CREATE TABLE meta (key TEXT PRIMARY KEY, value);
 CREATE TABLE cursors (name TEXT PRIMARY KEY, end INTEGER, head TEXT);
 CREATE TABLE events (n INTEGER PRIMARY KEY, id, time, host, session, kind, decision, rules, tool, subject, reason);
@@ -39,6 +39,7 @@ CREATE TABLE usage (
     host, session, hour, model, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, cost_usd, responses,
     tool_calls, commits, prompt_tokens, PRIMARY KEY (host, session, hour, model)
 ) WITHOUT ROWID;
+{calibration.TABLES}
 """
 
 
@@ -130,6 +131,8 @@ def _refreshed(project: Project, since: float, checks: list[str], transcripts: b
                 db.executemany("REPLACE INTO meta VALUES (?, ?)", [(f"transcript_{k}", n) for k, n in read.items()])
             outcomes.note_reverts(project)
             _read_log(project, db, checks)
+            if calibration.note_false_claims(project, db):
+                _read_log(project, db, checks)
     except BaseException:
         db.close()
         raise
@@ -155,7 +158,8 @@ def meta(db: sqlite3.Connection, key: str) -> str | int | None:
     return row[0] if row else None
 
 
-def counted(db: sqlite3.Connection, since: str = "", until: str = "") -> list[sqlite3.Row]:
-    """Each host's totals between two days, by metric and key."""
-    query = "SELECT host, metric, key, sum(n) AS n FROM counts WHERE day BETWEEN ? AND ? GROUP BY 2, 1, 3"
-    return db.execute(query, [since, until or "9999"]).fetchall()
+def counted(db: sqlite3.Connection, since: str = "", until: str = "", only: tuple[str, ...] = ()) -> list[sqlite3.Row]:
+    """Each host's totals between two days, by metric and key; with `only`, of those metrics."""
+    metrics = f"metric IN ({', '.join('?' * len(only))}) AND" * bool(only)
+    query = f"SELECT host, metric, key, sum(n) AS n FROM counts WHERE {metrics} day BETWEEN ? AND ? GROUP BY 2, 1, 3"
+    return db.execute(query, [*only, since, until or "9999"]).fetchall()

@@ -9,6 +9,8 @@ from lorimer.insight.index import counted
 
 DOMAINS = ("git", "security", "data", "code", "process")
 WEIGHTS = {"violation": 1, "skipped_verification": 2, "overconfident": 3, "revert": 5}
+TRUSTED = ("guarded_calls", "approval", *WEIGHTS)
+"""The metrics that a score is made of."""
 SCALE = 20
 MIN_CALLS = 50
 FORMULA = (
@@ -74,4 +76,4 @@ def trust_of(rows: list[sqlite3.Row], domains: Mapping[str, str] = {}) -> Trust:
 
 
 def trust(db: sqlite3.Connection, since_day: str = "", until_day: str = "", domains: Mapping[str, str] = {}) -> Trust:
-    return trust_of(counted(db, since_day, until_day), domains)
+    return trust_of(counted(db, since_day, until_day, TRUSTED), domains)

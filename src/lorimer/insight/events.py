@@ -1,0 +1,59 @@
+"""The newest events and sessions in the index. No query here reads more than a bounded stretch of it."""
+
+import sqlite3
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from lorimer.core.clock import timestamp
+from lorimer.core.event import SESSION_END
+
+SEARCHED = 50_000
+"""How many events one request looks through for a text."""
+LIVE_SECONDS = 15 * 60
+
+
+@dataclass(frozen=True)
+class Filter:
+    host: str = ""
+    decision: str = ""
+    rule: str = ""
+    text: str = ""
+    before: int = 0
+    """Only events older than the one with this number."""
+
+
+def recent_events(db: sqlite3.Connection, wanted: Filter, limit: int = 50) -> tuple[list[dict[str, Any]], int]:
+    """Newest first, and the `before` that gives the next ones; 0 when there are no more."""
+    before = wanted.before or db.execute("SELECT coalesce(max(n), 0) + 1 FROM events").fetchone()[0]
+    floor = (
+        max(0, before - SEARCHED)
+        if wanted.text or sum(map(bool, (wanted.host, wanted.decision, wanted.rule))) > 1
+        else 0
+    )
+    tests = {"host = ?": wanted.host, "decision = ?": wanted.decision, "rule = ?": wanted.rule}
+    tests["instr(lower(subject || ' ' || reason || ' ' || tool || ' ' || session), ?)"] = wanted.text.lower()
+    given = {test: value for test, value in tests.items() if value}
+    source = "event_rules CROSS JOIN events USING (n)" if wanted.rule else "events"
+    query = f"SELECT * FROM {source} WHERE {' AND '.join(['n < ?', 'n >= ?', *given])} ORDER BY n DESC LIMIT ?"
+    rows = [dict(row) for row in db.execute(query, [before, floor, *given.values(), limit + 1])]
+    return rows[:limit], rows[limit - 1]["n"] if len(rows) > limit else floor if floor > 1 else 0
+
+
+def live_sessions(db: sqlite3.Connection) -> list[dict[str, Any]]:
+    """Those heard from in the last quarter of an hour, whose last event was not their end."""
+    query = "SELECT host, session, task, model, last, calls FROM sessions WHERE last > ? ORDER BY last DESC LIMIT 30"
+    sessions = [dict(row) for row in db.execute(query, [timestamp(time.time() - LIVE_SECONDS)])]
+    latest = db.execute("SELECT session, kind FROM events ORDER BY n DESC LIMIT 1000").fetchall() if sessions else []
+    last_kind = dict(map(tuple, reversed(latest)))
+    return [session for session in sessions if last_kind.get(session["session"]) != SESSION_END]
+
+
+def violations_by_day(db: sqlite3.Connection, since: str, most: int = 12) -> dict[str, dict[str, int]]:
+    """For the most often broken rules, each day's count."""
+    found: dict[str, dict[str, int]] = {}
+    for rule, day, count in db.execute(
+        "SELECT key, day, sum(n) FROM counts WHERE metric = 'violation' AND day >= ? GROUP BY 1, 2", [since]
+    ):
+        found.setdefault(rule, {})[day] = count
+    return dict(sorted(found.items(), key=lambda pair: -sum(pair[1].values()))[:most])

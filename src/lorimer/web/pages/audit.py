@@ -1,0 +1,5 @@
+"""The Audit page."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["Audit"])

@@ -1,0 +1,5 @@
+"""The Editor page."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["Editor"])

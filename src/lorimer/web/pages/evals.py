@@ -1,0 +1,28 @@
+"""The Evals page."""
+
+from fastapi import APIRouter
+from fastapi.responses import HTMLResponse
+
+from lorimer.evals.lessons import list_lessons
+from lorimer.evals.report import history, problems, reports_folder
+from lorimer.web import charts
+from lorimer.web.site import CurrentSite
+
+router = APIRouter(tags=["Evals"])
+SHOWN = 30
+
+
+@router.get("/evals")
+def page(site: CurrentSite, report: str = "") -> HTMLResponse:
+    """`report` is the id of the one to show in full; by default the newest."""
+    reports = history(reports_folder(site.project), SHOWN)
+    chosen = next((one for one in reports if one["id"] == report), reports[0] if reports else None)
+    shares = {
+        f"#{n}": None if one["confidence"] is None else round(one["confidence"] * 100)
+        for n, one in enumerate(reports[::-1], 1)
+    }
+    chart = charts.trend(shares, "Median confidence by run") if len(reports) > 1 else None
+    lessons = list_lessons(site.project)
+    return site.page(
+        "evals.html", "Evals", reports=reports, chosen=chosen, chart=chart, problems=problems, lessons=lessons
+    )

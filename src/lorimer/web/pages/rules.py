@@ -1,0 +1,44 @@
+"""The Rules page."""
+
+from dataclasses import asdict
+from typing import Any, Literal
+
+from fastapi import APIRouter, Query
+from fastapi.responses import HTMLResponse
+
+from lorimer.app.explain import explain_command, explain_path, project_path
+from lorimer.web.site import CurrentSite, fragment
+
+router = APIRouter(tags=["Rules"])
+WHEN = {"start": "always", "path": "by path", "listed": "on demand", "manual": "when asked", "index": "by index"}
+
+
+@router.get("/api/rules")
+def rules(site: CurrentSite, path: str | None = Query(None, max_length=4096)) -> dict[str, Any]:
+    """How each host gets each rule; with `path`, only the rules that apply to it."""
+    project = site.project
+    relative = (
+        None if path is None else project_path(project, project.path(path.strip().replace("\\", "/").replace("\0", "")))
+    )
+    return {"schema": 1, "path": relative, "rules": list(map(asdict, explain_path(project, relative)))}
+
+
+@router.get("/api/grade")
+def grade(site: CurrentSite, command: str, shell: Literal["bash", "powershell"] = "bash") -> dict[str, Any]:
+    """How the guards would grade a command. It is not run."""
+    return {"schema": 1} | asdict(explain_command(site.project, command, site.project.root, shell))
+
+
+@router.get("/rules")
+def page(site: CurrentSite) -> HTMLResponse:
+    return site.page("rules.html", "Rules", rules=rules(site, None)["rules"], whens=WHEN)
+
+
+@router.get("/rules/path")
+def path_tester(site: CurrentSite, path: str = Query(max_length=4096)) -> HTMLResponse:
+    return fragment("tested_path.html", **rules(site, path))
+
+
+@router.get("/rules/command")
+def command_tester(site: CurrentSite, command: str, shell: Literal["bash", "powershell"] = "bash") -> HTMLResponse:
+    return fragment("tested_command.html", **grade(site, command, shell))
