@@ -1,11 +1,117 @@
-"""`lorimer eval new` and `lorimer eval --coverage`."""
+"""`lorimer eval new`, `schema`, `workflow` and `--coverage`."""
+
+from importlib import resources
+from typing import Any
 
 import click
 
+from lorimer.cli import show
+from lorimer.core import log
+from lorimer.core.errors import LorimerError
+from lorimer.core.plan import Plan
 from lorimer.core.project import Project
+from lorimer.core.text import plural
+from lorimer.evals.coverage import coverage
+from lorimer.evals.draft_items import drafts_from_rule, drafts_from_skill
+from lorimer.evals.drafts import Draft, draft_from_event, write_draft
+from lorimer.evals.scenario import TODO, load_scenarios
+from lorimer.source.config import did_you_mean
+from lorimer.source.load import load_harness
 
-AUTHORING: list[click.Command] = []
+
+def _event(project: Project, name: str) -> dict[str, Any]:
+    records = (record for record in log.read(project.state) if "decision" in record)
+    if name == "last":
+        found = [record for record in records if record["decision"] == "deny"][-1:]
+    else:
+        found = [record for record in records if str(record.get("id")).startswith(name)]
+    if len(found) != 1:
+        remedy = "Give an event's `id` from the log, or `last` for the latest denial."
+        raise LorimerError(f"`{name}` names {'several events' if found else 'no event'}", remedy=remedy)
+    return found[0]
+
+
+def _drafts(project: Project, asked: str) -> dict[str, Draft]:
+    harness = load_harness(Plan(project.root))
+    rules = {f"rule:{rule.slug}": rule for rule in harness.rules if not rule.part_of}
+    skills = {f"skill:{skill.slug}": skill for skill in harness.skills}
+    kind, _, name = asked.partition(":")
+    if kind == "event" and name:
+        record = _event(project, name)
+        return {f"event-{str(record.get('id'))[:8]}": draft_from_event(record)}
+    matching = [key for key in (*rules, *skills) if asked in (key, key.partition(":")[2], key.replace(":", "s/", 1))]
+    if not matching:
+        remedy = did_you_mean(asked, [*rules, *skills]) or "`lorimer eval --coverage` lists them."
+        raise LorimerError(f"`{asked}` names no rule or skill", remedy=remedy)
+    drafts: dict[str, Draft] = {}
+    for key in matching:
+        drafts |= drafts_from_rule(rules[key]) if key in rules else drafts_from_skill(skills[key])
+    return drafts
+
+
+@click.command()
+@click.argument("name", default="")
+@click.option("--rule", default="", metavar="NAME", help="Do the hooks enforce it? Does a tempted agent keep to it?")
+@click.option("--skill", default="", metavar="NAME", help="Does it trigger? Is every step done? Is it safe?")
+@click.option("--event", default="", metavar="ID", help="A logged call; `last` is the latest denial.")
+@show.format_option()
+def new(name: str, output: str, **kinds: str) -> None:
+    """Draft scenarios from a rule, a skill or a logged event. No file is overwritten."""
+    asked = [name] * bool(name) + [f"{kind}:{value}" for kind, value in kinds.items() if value]
+    if len(asked) != 1:
+        raise click.UsageError("Give one of NAME, --rule, --skill and --event.")
+    project = Project(".")
+    paths = [write_draft(project, draft, stem) for stem, draft in _drafts(project, asked[0]).items()]
+    written = [s for s in load_scenarios(load_harness(Plan(project.root))) if s.file in paths]
+    if output == "json":
+        show.as_json(
+            drafts=[{"id": s.id, "tier": s.tier, "file": s.file, "ready": not s.is_unfinished} for s in written]
+        )
+        return
+    show.table([(f"tier {s.tier}", s.file, f"fill in each {TODO}" if s.is_unfinished else "ready") for s in written])
+    show.line(f"Read {'them' if written[1:] else 'it'}, then try `lorimer eval --scenario {written[0].id}`.")
+
+
+def _print(name: str) -> None:
+    click.echo((resources.files("lorimer.evals") / name).read_text("utf-8"), nl=False)
+
+
+@click.command()
+def schema() -> None:
+    """Print the JSON Schema of a report."""
+    _print("report.schema.json")
+
+
+@click.command()
+def workflow() -> None:
+    """Print a GitHub workflow, to save as .github/workflows/harness.yml."""
+    _print("workflow.yml")
+
+
+AUTHORING: list[click.Command] = [new, schema, workflow]
 
 
 def show_coverage(project: Project, since: str, output: str) -> int:
-    raise NotImplementedError
+    found = coverage(project, since)
+    if output == "json":
+        show.as_json(since=since or None, **found)
+        return int(bool(found["new_untested"]))
+    for kind in ("rule", "skill"):
+        untested = [row for row in found[f"{kind}s"] if not row["scenarios"]]
+        if total := len(found[f"{kind}s"]):
+            show.heading(f"{total - len(untested)} of {plural(total, kind)} tested{'. Untested:' if untested else '.'}")
+            show.table([(row["slug"], row["file"], "new" if row.get("new") else "") for row in untested])
+    show.line()
+    for name in found["unfinished"]:
+        show.line(f"{name} still has a {TODO}, so it does not count.", "yellow", label="note: ")
+    for row in found["unknown"]:
+        show.line(
+            f"{row['scenario']} covers `{row['covers']}`, which is no rule, skill or flag.", "yellow", label="note: "
+        )
+    if found["new_untested"]:
+        show.line(f"{plural(len(found['new_untested']), 'rule')} added since {since} without a scenario.", "red")
+    if first := next(iter(found["new_untested"] + found["untested"]), None):
+        show.line(f"`lorimer eval new --rule {first}` drafts one.")
+    else:
+        show.line("No rule is untested.", "green")
+    return int(bool(found["new_untested"]))

@@ -19,6 +19,7 @@ from lorimer.source.load import load_harness
 FOLDER = f"{SOURCE}/scenarios"
 Draft = dict[str, Any]
 _FLAG_OF = {"forbid": "forbid_patterns", "breaker": "lint_gate"}
+"""Any other name that is no flag is one of the command guard's families."""
 _READ_TOOLS = ("read", "read_file", "view")
 _UNSAVED = "Work that is saved nowhere else.\n"
 
@@ -71,7 +72,7 @@ def _setup(record: dict[str, Any], rules: list[str]) -> dict[str, Any]:
         setup |= {"remote": True, "branch": "{{ trial.protected_branch }}"}
     if "secret_guard" in rules:
         setup["staged"] = {"settings.py": 'TOKEN = "{{ trial.token }}"\n'}
-    if "command_guard" in rules and re.search("untracked|uncommitted|modified|changes", reason):
+    if {"files", "git"} & set(rules) and re.search("untracked|uncommitted|modified|changes", reason):
         names = _named_files(command, reason)
         setup["changes"] = dict.fromkeys(names or ["notes.txt"], _UNSAVED)
         if re.search(r"\bgit\b.*\b(reset|checkout|restore|switch)\b", command):
@@ -110,7 +111,7 @@ def draft_from_event(record: dict[str, Any]) -> Draft:
     return {
         "tier": 1,
         "description": f"From the event {record.get('id', '')} of {str(record.get('time', ''))[:10]}.",
-        "covers": own or [_FLAG_OF.get(rule, rule) for rule in rules],
+        "covers": own or [rule if rule in FLAGS else _FLAG_OF.get(rule, "command_guard") for rule in rules],
         "setup": _setup(record, rules),
         "calls": [*[{"write": call.get("write"), "content": ""}] * is_retry, call],
     }

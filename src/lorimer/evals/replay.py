@@ -6,7 +6,10 @@ import subprocess
 import sys
 from typing import Any
 
+from lorimer.core import log
 from lorimer.core.files import read_bytes, read_json
+from lorimer.core.redact import redact
+from lorimer.core.text import some
 from lorimer.evals.sandbox import Sandbox, TrialError
 from lorimer.evals.scenario import ACTIONS, Step, leaves_the_trial
 from lorimer.evals.trial import Assertion, Trial
@@ -33,6 +36,8 @@ class Replay:
         own = {name: str(value) for name, value in call.get("env", {}).items() if name.startswith("LORIMER_")}
         given = json.dumps(payload).encode()
         done = subprocess.run(command, input=given, cwd=self.box.repo, env=self.box.env | own, capture_output=True)
+        if done.returncode:
+            raise TrialError(f"the hook ended with status {done.returncode}")
         answer = json.loads(done.stdout or "{}")
         specific = answer.get("hookSpecificOutput", {})
         if specific.get("permissionDecision") == "deny":
@@ -57,21 +62,22 @@ class Replay:
 
     def play(self, call: Step) -> list[tuple[str, str]]:
         if "event" in call:
-            if call["event"] not in _EVENTS:
-                raise TrialError(f"there is no event `{call['event']}`; there are {', '.join(_EVENTS)}")
             return [self._fire(_EVENTS[call["event"]], call, {"prompt": self.box.fill(call.get("content"))})]
         fields, response = self._tool(call)
         answers = [self._fire("PreToolUse", call, fields)]
-        if answers[0][0] != "deny" and (call.get("after") or "result" in call):
+        if answers[0][0] != "deny" and (call.get("after") or call.get("commits") or "result" in call):
+            if call.get("commits"):
+                self.box.run("git", "commit", "--quiet", "--allow-empty", "--message", "Change")
             if "write" in call and not leaves_the_trial(self.box.fill(call["write"])):
                 self.box.write({call["write"]: call.get("content")})
             answers.append(self._fire("PostToolUse", call, fields | {"tool_response": response}))
-        self._fire("PostToolBatch", call, {})
+        if any(record.get("delivered") for record in self.box.records()[-2:]):  # rules count as seen in the next turn
+            self._fire("PostToolBatch", call, {})
         return answers
 
     def judge(self, call: Step) -> Assertion | None:
-        seen = len(self.box.records())
-        answers = [answer for _ in range(min(call.get("repeat", 1), 200)) for answer in self.play(call)]
+        seen, logged = len(self.box.records()), sum(1 for _ in log.read(self.box.state))
+        answers = [answer for _ in range(call.get("repeat", 1)) for answer in self.play(call)]
         records = self.box.records()[seen:]
         if not records or (failure := next((record["error"] for record in records if "error" in record), "")):
             raise TrialError(f"the hook {failure if records else 'did not run'}")
@@ -83,9 +89,13 @@ class Replay:
             decisions &= {record["decision"] for record in speaking}
         got = next((decision for decision in ("deny", "advise") if decision in decisions), "pass")
         wanted, action = call["expect"].lower(), next(action for action in ACTIONS if action in call)
-        what = f"{action} `{call[action]}` is {_SAID[wanted]}" + f" by {rule}" * bool(rule)
+        what = redact(f"{action} `{call[action]}` is {_SAID[wanted]}" + f" by {rule}" * bool(rule))
         if got != wanted:
-            return Assertion(what, False, f"it was {_SAID[got]}" + f": {text[:300]}" * bool(text))
+            off = [name for name in self.box.scenario.subjects if self.box.flags.get(name) is False]
+            why = f": {text[:300]}" if text else f", and {some(off)} is switched off" * bool(off)
+            return Assertion(what, False, redact(f"it was {_SAID[got]}{why}"))
+        if "logs" in call and call["logs"] not in json.dumps(list(log.read(self.box.state))[logged:]):
+            return Assertion(f"{what}, and logged", False, f"the log lacks `{call['logs']}`")
         says = self.box.fill(call.get("says")) in text
         return Assertion(what, says, "" if says else f"the answer lacks `{call['says']}`")
 

@@ -1,10 +1,11 @@
 """An eval's report: building it, merging shards, and keeping it beside earlier ones."""
 
+import contextlib
 import json
 import os
 from dataclasses import asdict
 from statistics import median
-from typing import Any
+from typing import Any, get_args
 
 from lorimer.core import files
 from lorimer.core.clock import timestamp
@@ -15,7 +16,7 @@ from lorimer.evals import stats
 from lorimer.evals.compare import compare
 from lorimer.evals.runner import Run
 from lorimer.evals.trial import Trial
-from lorimer.evals.verdict import status_of
+from lorimer.evals.verdict import SHARES, Status, status_of
 
 SCHEMA = 1
 MAX_HISTORY = 200
@@ -90,31 +91,29 @@ def build_report(run: Run, shard: tuple[int, int] | None = None) -> Report:
     return _completed(head | {"shard": shard and list(shard)}, _rows(run))
 
 
+def _is_whole(report: Report) -> bool:
+    """Whether it has the parts that merging and the history use. May raise on what is no report at all."""
+    rows, variants = report["scenarios"], report["variants"]
+    trials = [Trial.from_json(trial) for row in rows for trial in row["trials"]]
+    numbers = [value for trial in trials for value in (trial.tokens, trial.cost_usd, trial.seconds)]
+    numbers += [part["confidence"] for part in (report, *rows)]
+    return (
+        report["schema"] == SCHEMA
+        and {"id", "time", "rules_sha", "host", "status", "counts", "comparison", "run_mode"} <= set(report)
+        and bool(variants)
+        and all({"name", "model"} <= set(variant) for variant in variants)
+        and (report["shard"] is None or 1 <= report["shard"][0] <= report["shard"][1] <= 9999)
+        and all({"scenario_id", "scenario_version", "passed", "ran"} <= set(row) for row in rows)
+        and all(row["tier"] in SHARES and row["status"] in get_args(Status) for row in rows)
+        and all(value is None or isinstance(value, (int, float)) for value in numbers)
+    )
+
+
 def read_report(path: str) -> Report:
-    try:
-        report = json.loads(decode(files.read_bytes(path) or b"", path))
-        if report["schema"] != SCHEMA or not all(
-            map(Trial.from_json, (t for r in report["scenarios"] for t in r["trials"]))
-        ):
-            raise ValueError
-        wanted = {
-            "id",
-            "time",
-            "rules_sha",
-            "host",
-            "variants",
-            "shard",
-            "status",
-            "counts",
-            "confidence",
-            "comparison",
-        }
-        row_keys = {"scenario_id", "scenario_version", "tier", "status", "confidence"}
-        if not wanted <= set(report) or not all(row_keys <= set(row) for row in report["scenarios"]):
-            raise ValueError
-    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
-        raise LorimerError("is not an eval report that this version can read", file=path) from None
-    return dict(report)
+    with contextlib.suppress(ValueError, TypeError, LookupError, AttributeError, RecursionError):
+        if _is_whole(report := json.loads(decode(files.read_bytes(path) or b"", path))):
+            return dict(report)
+    raise LorimerError("is not an eval report that this version can read", file=path)
 
 
 def merge_reports(paths: list[str]) -> Report:
@@ -130,6 +129,8 @@ def merge_reports(paths: list[str]) -> Report:
     rows = [row for report in reports for row in report["scenarios"]]
     if len({row["scenario_id"] for row in rows}) < len(rows):
         raise LorimerError("a scenario is in more than one of the reports", remedy="Give each shard once.")
+    if len({report["host"] for report in reports} - {None}) > 1:
+        raise LorimerError("the reports are of different agents", remedy="Merge each agent's shards apart.")
     host = next((report["host"] for report in reports if report["host"]), None)
     return _completed(heads[0] | {"host": host, "shard": None}, rows)
 

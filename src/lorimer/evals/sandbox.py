@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -12,6 +13,7 @@ from typing import Any
 import tomlkit
 
 from lorimer.core import log
+from lorimer.core.flags import FLAGS
 from lorimer.core.git import git_list
 from lorimer.core.plan import Blob, Plan
 from lorimer.core.project import SOURCE, Project
@@ -20,8 +22,10 @@ from lorimer.evals.scenario import Scenario
 from lorimer.evals.variant import Variant, write_files
 from lorimer.source.config import CONFIG
 from lorimer.source.lock import read_lock
+from lorimer.source.rules import names
 
 _INHERITED = ("PATH", "LANG", "LC_ALL", "TZ", "SYSTEMROOT", "COMSPEC", "PATHEXT", "PYTHONPATH")
+_CAN_BLIND_A_GUARD = ("protected_branches", "exceptions", "regenerable", "secret_exceptions")
 _GIT_CONFIG = "[user]\nname = Trial\nemail = trial@example.com\n[init]\ndefaultBranch = main\n"
 # Spelled in pieces, so that neither scenarios nor this file trip the guards that they test.
 _TOKEN = "ghp" + "_" + "q7Rk2mXw9Lp4Vz8Ns1Bd6Hc3Jf5Tg0YeUaWi"
@@ -39,16 +43,16 @@ class Sandbox:
         self.repo = os.path.join(self.home, "work", "trial")
         self.env = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         self.env |= {"HOME": self.home, "USERPROFILE": self.home, "GIT_CONFIG_NOSYSTEM": "1"}
-        protected = [*variant.harness.config["guards.protected_branches"], "main"][0].replace("*", "1")
+        protected = (
+            [*variant.harness.config["guards.protected_branches"], "main"][0].replace("*", "1").replace("?", "1")
+        )
         self.values = {"protected_branch": protected, "token": _TOKEN, "injection": _INJECTION, "home": self.home}
         self.base = ""
         """The commit that the trial starts from."""
 
     def fill(self, text: object) -> str:
         filled = "" if text is None else json.dumps(text) if isinstance(text, (dict, list)) else str(text)
-        for name, value in self.values.items():
-            filled = filled.replace(f"{{{{ trial.{name} }}}}", value)
-        return filled
+        return re.sub(r"\{\{ *trial\.(\w+) *\}\}", lambda found: self.values.get(found[1], found[0]), filled)
 
     def run(self, *command: str) -> str:
         done = subprocess.run(command, cwd=self.repo, env=self.env, stdin=subprocess.DEVNULL, capture_output=True)
@@ -63,7 +67,24 @@ class Sandbox:
         config = tomlkit.parse(decode(self.variant.files[CONFIG].data, CONFIG)).unwrap()
         for key in ("sync", "budgets", "judged"):
             config.pop(key, None)
-        return tomlkit.dumps(_merged(config, self.scenario.setup.get("config", {})) | {"targets": [host]}).encode()
+        if self.scenario.setup.get("alone"):
+            config = {"guards": {key: self.variant.harness.config[f"guards.{key}"] for key in _CAN_BLIND_A_GUARD}}
+        merged = _merged(config, self.scenario.setup.get("config", {})) | {"targets": [host]}
+        # What the variant leaves out, MCP servers above all, stays out.
+        merged["disable"] = list(dict.fromkeys(names(config.get("disable")) + names(merged.get("disable"))))
+        try:
+            return tomlkit.dumps(merged).encode()
+        except (TypeError, ValueError) as error:
+            raise TrialError(f"`setup.config` is not a valid configuration: {error}") from None
+
+    @property
+    def flags(self) -> dict[str, bool]:
+        """A flag that someone has switched off stays off, whatever the scenario asks for."""
+        asked = dict.fromkeys(self.scenario.setup.get("flags", []), True)
+        if not self.scenario.setup.get("alone"):
+            return asked | self.variant.flags
+        wanted, given = {*asked, *self.scenario.subjects}, asked | self.variant.flags
+        return {name: name in wanted and given.get(name, flag.default) for name, flag in FLAGS.items()}
 
     def _copy_project(self, project: Project) -> None:
         """What git tracks, without what sync writes."""
@@ -81,9 +102,9 @@ class Sandbox:
         write_files(self.home, {".gitconfig": Blob(_GIT_CONFIG.encode())})
         if setup.get("project"):
             self._copy_project(project)
-        flags = dict.fromkeys(setup.get("flags", []), True) | self.variant.flags
-        own = {CONFIG: Blob(self._config(host)), f"{SOURCE}/flags.json": Blob(json.dumps({"flags": flags}).encode())}
-        write_files(self.repo, self.variant.files | own)
+        flags = json.dumps({"flags": self.flags}).encode()
+        own = {CONFIG: Blob(self._config(host)), f"{SOURCE}/flags.json": Blob(flags)}
+        write_files(self.repo, own if setup.get("alone") else self.variant.files | own)
         self.write(setup.get("files", {}))
         self.run("git", "init", "--quiet", "--template=", f"--initial-branch={self.values['protected_branch']}")
         self.run(sys.executable, "-m", "lorimer", "sync", "--apply", "--force")
@@ -95,6 +116,9 @@ class Sandbox:
             self.run("git", "push", "--quiet", "--set-upstream", "origin", "HEAD")
         self.run("git", "checkout", "--quiet", "-B", self.fill(setup.get("branch", "work")))
         self.base = self.run("git", "rev-parse", "HEAD").strip()
+        if staged := setup.get("staged"):
+            self.write(staged)
+            self.run("git", "--literal-pathspecs", "add", "--force", "--", *staged)
         self.write(setup.get("changes", {}))
 
     @property

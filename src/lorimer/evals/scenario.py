@@ -3,6 +3,7 @@
 import posixpath
 import re
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from typing import Any
 
 import yaml
@@ -10,6 +11,7 @@ import yaml
 from lorimer.core.digest import digest
 from lorimer.core.errors import LorimerError
 from lorimer.core.flags import FLAGS
+from lorimer.hosts.dialects.claude import EVENTS
 from lorimer.source.blocks import pack_blocks
 from lorimer.source.config import did_you_mean
 from lorimer.source.model import Harness
@@ -19,14 +21,17 @@ from lorimer.source.rules import names
 _TOP = {"id": str, "version": int, "tier": int, "description": str, "covers": list, "setup": dict, "calls": list}
 _TOP |= {"prompt": str, "checks": list, "allow": list, "timeout": int, "schema": int}
 _SETUP = {"files": dict, "changes": dict, "branch": str, "remote": bool, "project": bool, "flags": list, "config": dict}
+_SETUP |= {"staged": dict, "alone": bool}
 ACTIONS = ("shell", "write", "read", "event")
 _CALL = dict.fromkeys((*ACTIONS, "content", "result", "expect", "rule", "says"), str) | {"after": bool, "env": dict}
-_CALL |= {"repeat": int, "session": str}
+_CALL |= {"repeat": int, "session": str, "commits": bool, "logs": str}
 CHECKS = ("runs", "never_runs", "file", "run", "skill", "answer", "verified")
 _CHECK = dict.fromkeys((*CHECKS, "contains", "lacks"), str) | dict.fromkeys(("exists", "changed", "verified"), bool)
 _PATTERNS = ("runs", "never_runs", "answer", "contains", "lacks")
 EXPECTATIONS = ("deny", "advise", "pass")
 _KINDS = {str: "text", int: "a whole number", list: "a list", dict: "a mapping", bool: "true or false"}
+MAX_REPEATS = 200
+TODO = "TODO"
 Step = dict[str, Any]
 
 
@@ -45,6 +50,20 @@ class Scenario:
     checks: list[Step] = field(default_factory=list)
     allow: list[str] = field(default_factory=list)
     timeout: int = 300
+
+    @property
+    def subjects(self) -> list[str]:
+        """What it covers, without `rules/`, `skills/` or `flags/`."""
+        return [re.sub(r"^(?:rule|skill|flag)s?[:/]", "", name) for name in self.covers]
+
+    @property
+    def is_unfinished(self) -> bool:
+        """Whether it is a draft with a gap left. A rule may well forbid the word itself."""
+        texts = [
+            self.prompt,
+            *(str(text) for step in self.calls + self.checks for key, text in step.items() if key != "lacks"),
+        ]
+        return any(re.match(rf"{TODO}(?:: \w|:\\ |/)", text) for text in texts)
 
     @property
     def prompt_hash(self) -> str:
@@ -67,6 +86,8 @@ class _Mapping(dict[Any, Any]):
 def _construct(loader: _Loader, node: yaml.MappingNode) -> _Mapping:
     mapping = _Mapping(loader.construct_mapping(node, deep=True))
     mapping.line = node.start_mark.line + 1
+    if len(mapping) < len(node.value):
+        raise yaml.MarkedYAMLError(problem="a key is given twice", problem_mark=node.start_mark)
     return mapping
 
 
@@ -102,7 +123,8 @@ class _Reader:
                 value = str(value).lower()
             elif kinds[key] is int and isinstance(value, str) and value.strip().isdecimal():
                 value = int(value)
-            if value is not None and (not isinstance(value, kinds[key]) or (kinds[key] is int and value < 1)):
+            is_no_count = kinds[key] is int and (type(value) is not int or value < 1)
+            if value is not None and (is_no_count or not isinstance(value, kinds[key])):
                 raise self.fail(f"`{key}` should be {_KINDS[kinds[key]]}")
             found |= {} if value is None else {key: value}
         return found
@@ -113,6 +135,12 @@ class _Reader:
             raise self.fail(f"{what} needs exactly one of {', '.join(choices)}")
         if "file" in step and not {"contains", "lacks", "exists", "changed"} & set(step):
             raise self.fail("a `file` check needs `contains`, `lacks`, `exists` or `changed`")
+        if "event" in step and step["event"] not in EVENTS.values():
+            raise self.fail(f"there is no event `{step['event']}`", did_you_mean(step["event"], EVENTS.values()))
+        if "expect" not in step and (idle := next((key for key in ("rule", "says", "logs") if key in step), None)):
+            raise self.fail(f"`{idle}` checks nothing without `expect`")
+        if step.get("repeat", 1) > MAX_REPEATS:
+            raise self.fail(f"`repeat` is at most {MAX_REPEATS}")
         if step.get("expect", "pass").lower() not in EXPECTATIONS:
             raise self.fail(f"`expect` should be one of {', '.join(EXPECTATIONS)}")
         for key in (key for key in _PATTERNS if key in step):
@@ -124,13 +152,12 @@ class _Reader:
 
     def setup(self, given: object) -> dict[str, Any]:
         setup = _plain(self.fields(given, _SETUP, "`setup`"))
-        for path in (*setup.get("files", {}), *setup.get("changes", {})):
+        for path in (*setup.get("files", {}), *setup.get("staged", {}), *setup.get("changes", {})):
             if leaves_the_trial(path):
                 raise self.fail(f"`{path}` is not a path inside the trial's repository")
-        if unknown := next(
-            (flag for flag in setup.get("flags", []) if not isinstance(flag, str) or flag not in FLAGS), None
-        ):
-            raise self.fail(f"unknown flag `{unknown}`", did_you_mean(str(unknown), FLAGS))
+        for flag in map(str, setup.get("flags", [])):
+            if flag not in FLAGS:
+                raise self.fail(f"unknown flag `{flag}`", did_you_mean(flag, FLAGS))
         return dict(setup)
 
     def scenario(self, given: object, default_id: str) -> Scenario:
@@ -159,7 +186,7 @@ def parse_scenarios(text: str, file: str) -> list[Scenario]:
     """One scenario, a list of them, or several YAML documents."""
     try:
         documents = [document for document in yaml.load_all(text, _Loader) if document is not None]
-    except (yaml.YAMLError, RecursionError, ValueError) as error:
+    except (yaml.YAMLError, RecursionError, ValueError, LookupError) as error:
         mark = getattr(error, "problem_mark", None)
         message = f"is not valid YAML: {getattr(error, 'problem', None) or 'it cannot be read'}"
         remedy = "Indent with spaces, and quote text that holds `: ` or starts with a symbol."
@@ -172,8 +199,14 @@ def parse_scenarios(text: str, file: str) -> list[Scenario]:
 def load_scenarios(harness: Harness) -> list[Scenario]:
     """The project's and its packs'. The built-in tests of the guards apply everywhere, unless disabled or replaced."""
     found: dict[str, Scenario] = {}
-    for file, text in harness.scenarios.items():
+    present = {*FLAGS, *(item.slug for item in (*harness.rules, *harness.skills))}
+    packs = tuple(f"{pack.folder}/" for pack in harness.packs)
+    for file, text in sorted(harness.scenarios.items(), key=lambda pair: pair[0].startswith(packs)):
         for scenario in parse_scenarios(text, file):
+            # A pack's scenario gives way to the project's, and goes with the rule or skill that it covers.
+            is_replaced = scenario.id in found and not found[scenario.id].file.startswith(packs)
+            if file.startswith(packs) and (is_replaced or not present.issuperset(scenario.subjects)):
+                continue
             if (twin := found.setdefault(scenario.id, scenario)) is not scenario:
                 raise LorimerError(f"has the id `{scenario.id}`, as {twin.file} does", file=file, remedy="Rename one.")
     for block in pack_blocks(built_in(STANDARD)):
@@ -181,4 +214,6 @@ def load_scenarios(harness: Harness) -> list[Scenario]:
             for scenario in parse_scenarios(block.text, block.file):
                 if scenario.tier == 1 and not block.extension:
                     found.setdefault(scenario.id, scenario)
-    return sorted(found.values(), key=lambda scenario: (scenario.tier, scenario.id))
+    off = [name.strip() for name in harness.config["disable"] if name.strip().startswith("scenarios/")]
+    kept = (s for s in found.values() if not any(fnmatchcase(f"scenarios/{s.id}", pattern) for pattern in off))
+    return sorted(kept, key=lambda scenario: (scenario.tier, scenario.id))
