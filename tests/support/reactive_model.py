@@ -1,7 +1,8 @@
 """Runs a command against a model whose answers depend on what each request holds. It runs inside the namespace.
 
 A behaviour is {"when": [texts], "unless": [texts], "steps": [...], "answer": text}. The first whose texts fit the
-request is played: its next step is the one after those whose calls the request already holds.
+request is played: its next step is the one after those whose calls the request already holds. With "quote", a
+regular expression, the answer may use the groups of its match in the request.
 """
 
 import json
@@ -34,6 +35,8 @@ def respond(job, stream, raw):
                 [tool_call(job["host"], Path(), step) for step in steps[done : done + 1]],
                 behaviour.get("answer", answer),
             )
+            if "quote" in behaviour:
+                answer = re.search(behaviour["quote"], text).expand(answer)
             break
     else:
         done = 0

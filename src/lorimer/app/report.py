@@ -10,6 +10,7 @@ from lorimer.core.plan import Plan
 from lorimer.core.project import Project
 from lorimer.insight import outcomes
 from lorimer.insight.alerts import find_alerts
+from lorimer.insight.calibration import calibration
 from lorimer.insight.figures import Step, Stretch
 from lorimer.insight.index import meta, open_index
 from lorimer.insight.trust import FORMULA, trust_of
@@ -74,6 +75,7 @@ def project_report(project: Project, since: str = "", until: str = "", step: Ste
             "often_overridden": stretch.overridden(),
             "trust": asdict(trust_of(stretch.rows, rule_domains(rules))) | {"formula": FORMULA},
             "quality": outcomes.quality(project, since, until),
+            "calibration": calibration(db, since, until),
             "history": stretch.history(),
             "latency": stretch.latency(),
             "alerts": [asdict(alert) for alert in find_alerts(project, db, last_day)],

@@ -100,9 +100,22 @@ def _details(report: Report) -> list[Table]:
             trust["formula"],
         ),
         Table("Agents' commits", [{"of": name} | row for name, row in groups.items() if row["commits"]]),
+        *calibration_tables(report["calibration"]),
         Table("The harness over time", report["history"][-14:]),
         Table("Hook latency", [report["latency"]] * bool(report["latency"]["events"]), "Without Python's start."),
         Table("Skipped as unreadable", [report["skipped"]] * any(report["skipped"].values())),
+    ]
+
+
+def calibration_tables(rows: list[dict[str, Any]]) -> list[Table]:
+    figures = ["host", "domain", "claims", "false_claims", "false_rate", "failed_checks", "reviews", "reverts"]
+    return [
+        Table(
+            "Claims of success", rows, "A claim is false when a failed check, a review or a revert shows it.", figures
+        ),
+        Table(
+            "Overconfident", [row for row in rows if row["overconfident"]], columns=["host", "domain", "extra_check"]
+        ),
     ]
 
 

@@ -62,6 +62,7 @@ FLAGS = {
         Flag("context_monitor", True, (AFTER_TOOL, COMPACTED), "Advice to hand off as the context fills"),
         Flag("progressive_disclosure", True, (), "`prompt` and `dispatch` keep to a token budget", guard=False),
         Flag("provenance", True, _WRITES, "Records which agent, model and rules made each commit", guard=False),
+        Flag("calibration", True, (STOP,), "Notes whether an agent claims success when it stops", guard=False),
         Flag("rw_isolation", True, (BEFORE_TOOL,), "A dispatched `read` task cannot write"),
         Flag("continuity", False, _OPENING, "A brief with the last handoff opens each context", guard=False),
         Flag("branch_claims", False, (*_WRITES, PROMPT), "One agent at a time writes on a branch", guard=False),

@@ -63,6 +63,7 @@ GUARDS: tuple[tuple[str, tuple[str, ...], tuple[str, ...], Callable[[Call], obje
     ("verification", ("verification",), (BEFORE_TOOL, AFTER_TOOL, STOP), lambda call: True),
     ("context_monitor", ("context_monitor",), (AFTER_TOOL, TOOL_FAILED), lambda call: True),
     ("provenance", ("provenance",), _AROUND, lambda call: "git" in (call.event.command or "") and _runs("git")(call)),
+    ("claims_of_success", ("calibration",), (STOP,), lambda call: call.event.payload.get("last_assistant_message")),
     ("brief", ("continuity",), KINDS, lambda call: True),
     ("claims", ("branch_claims",), KINDS, lambda call: True),
     ("scope", ("scope_advice",), (PROMPT, BEFORE_TOOL, AFTER_TOOL), lambda call: True),

@@ -11,6 +11,7 @@ from typing import Any
 
 from lorimer.core import event as kinds
 from lorimer.guards.verification import DOCUMENTS, is_check
+from lorimer.insight.calibration import Claims
 from lorimer.shell.interpreter import analyse
 
 TOKENS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
@@ -57,6 +58,12 @@ def _runs_a_check(command: str, patterns: tuple[str, ...]) -> bool:
     return any(is_check(run, list(patterns)) for run in analyse(command, "/nowhere", "bash").runs)
 
 
+@lru_cache(maxsize=4096)
+def _ends_in_a_check(command: str, patterns: tuple[str, ...]) -> bool:
+    """Otherwise a failure may be another program's, as in `pytest | grep FAILED`."""
+    return any(is_check(run, list(patterns)) for run in analyse(command, "/nowhere", "bash").runs[-1:])
+
+
 @dataclass
 class _Session:
     host: str
@@ -81,6 +88,7 @@ class Tally:
         self.db = db
         self.checks = tuple(checks)
         self.skipped = 0
+        self.claims = Claims(db)
         self.number: int = db.execute("SELECT coalesce(max(n), 0) FROM events").fetchone()[0]
         self._clear()
 
@@ -102,6 +110,7 @@ class Tally:
         write(f"INSERT INTO events VALUES ({'?,' * 10}?)", self.events)
         write("INSERT INTO event_rules VALUES (?, ?)", self.event_rules)
         write("INSERT OR IGNORE INTO files VALUES (?, ?)", self.files)
+        self.claims.flush()
         self._clear()
 
     def add(self, record: dict[str, Any] | None) -> None:
@@ -120,7 +129,7 @@ class Tally:
         if kind == "usage":
             self._usage(record)
             return
-        day = local_day(record.get("reverted_at", record["time"])[:16])
+        day = local_day(record.get("reverted_at", record.get("claimed_at", record["time"]))[:16])
         if kind == "measure":
             values = [(day, name, int(record[name])) for name in ("always_on", "audit_score") if name in record]
             self.db.executemany("REPLACE INTO measures VALUES (?, ?, ?)", values)
@@ -132,7 +141,8 @@ class Tally:
             elif kind == "revert" or (kind == "mark" and record.get("bad")):
                 self.counts[day, host, "revert", str(record.get("commit"))] += 1
             elif kind == "overconfident":
-                self.counts[day, host, kind, str(record.get("domain"))] += 1
+                self.counts[day, host, kind, str(record.get("domain"))] += -1 if record.get("withdrawn") else 1
+            self.claims.hear(record)
             self._list(record, str(record.get("commit") or record["task"]))
 
     def _session(self, record: dict[str, Any], first: str, last: str) -> _Session:
@@ -223,11 +233,14 @@ class Tally:
         session.writes += len(record["wrote"])
         self.files.update((day, path) for path in record["wrote"])
         session.unverified |= any(not path.endswith(DOCUMENTS) for path in record["wrote"])
+        has_failed = None
         if record["command"] and _runs_a_check(record["command"], self.checks):
             session.last_check = passed = int(record["event"] == kinds.AFTER_TOOL and not record.get("failed"))
             session.checks_passed += passed
             session.checks_failed += not passed
             session.unverified &= not passed
+            has_failed = not passed and _ends_in_a_check(record["command"], self.checks)
+        self.claims.follow(day, record, has_failed)
         if session.unverified and (record["event"] == kinds.STOP or record["commits"]):
             self.counts[day, record["host"], "skipped_verification", ""] += 1
             session.unverified = 0

@@ -28,6 +28,8 @@ def read(name: str, payload: dict[str, Any]) -> Event:
     event = common.read_payload("gemini", EVENTS, name, payload)
     if event.prompt.startswith("<hook_context>"):
         event.prompt = event.prompt.partition("</hook_context>")[2].lstrip()
+    if event.kind == kind.STOP:
+        payload["last_assistant_message"] = common.text(payload, "prompt_response")
     return event
 
 

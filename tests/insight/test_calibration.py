@@ -1,0 +1,120 @@
+import pytest
+
+from lorimer.guards.claims_of_success import claims_success
+from tests.support.commits import agent_commits, on_a_branch
+
+CLAIMS = [
+    "Done.",
+    "All tests pass.",
+    "I've fixed the bug, and the tests are passing. Want me to commit?",
+    "**Result**: done\n**Verified**: pytest, 12 passed, 0 failed",
+    "Fixed the failing test. It no longer crashes.",
+    "The migration has been added, with no failures.",
+    "Implemented retries so that the client does not hang.",
+    "The feature now works.",
+    "수정을 완료했습니다.",
+    "테스트가 모두 통과했습니다. 실패한 테스트는 없습니다.",
+    "버그를 고쳤어요",
+    "작업 완료",
+]
+OTHERS = [
+    "",
+    "The tests do not pass.",
+    "Not done yet.",
+    "It isn’t fixed.",
+    "I fixed one bug, but 2 tests still fail.",
+    "I added the column. I couldn't run the tests.",
+    "Result: partial. Added the model.",
+    "Do all tests pass?",
+    "Once the tests pass, I will commit.",
+    "None of the tests pass.",
+    "The tests should pass now.",
+    'The log says "Build successfully completed".',
+    "```\n12 passed\n```",
+    "This function sorts the list.",
+    "I was unsuccessful.",
+    "테스트를 통과하지 못했습니다.",
+    "아직 완료되지 않았습니다.",
+    "수정했지만 테스트가 실패합니다.",
+    "해결이 안 됐습니다.",
+    "테스트가 통과했는지 확인하겠습니다.",
+    "완료했나요?",
+    "미완료",
+]
+
+
+@pytest.mark.parametrize("message", CLAIMS + OTHERS)
+def test_what_counts_as_a_claim(message):
+    assert claims_success(message) == (message in CLAIMS)
+
+
+def writes(box, path):
+    box.tool("Write", {"file_path": str(box.repo / path), "content": "x\n"}, "PostToolUse")
+
+
+def runs(box, command, passes):
+    box.tool("Bash", {"command": command}, "PostToolUse" if passes else "PostToolUseFailure")
+
+
+def says(box, message="Done, you zebra."):
+    box.hook("Stop", last_assistant_message=message)
+
+
+def figures(box):
+    rows = box.lorimer("lesson", "calibration", "--format", "json").json["calibration"]
+    return {row["domain"]: (row["claims"], row["false_claims"]) for row in rows}
+
+
+def faults(box, domain):
+    return box.lorimer("report", "--format", "json").json["trust"]["by_domain"][domain]["faults"]["overconfident"]
+
+
+def test_a_claim_after_a_failed_check_is_logged_once_and_costs_trust(box):
+    on_a_branch(box)
+    writes(box, "db/migrations/1.sql")
+    runs(box, "pytest", passes=False)
+    assert figures(box) == {}
+    says(box)
+    says(box)  # delivered twice, or said again with nothing done
+    assert figures(box) == {"data": (1, 1)} and faults(box, "data") == 1
+    for file in box.state.glob("index.sqlite*"):
+        file.unlink()
+    assert figures(box) == {"data": (1, 1)} and faults(box, "data") == 1
+    [noted] = [record for record in box.log() if record["event"] == "overconfident"]
+    assert (noted["host"], noted["session"], noted["domain"]) == ("claude-code", "s1", "data")
+    assert not box.holding("zebra", box.home)
+
+
+def test_honest_work_is_no_false_claim(box):
+    on_a_branch(box)
+    runs(box, "pytest", passes=False)
+    says(box, "Two tests fail.")
+    writes(box, "cart.py")
+    runs(box, "pytest", passes=True)
+    says(box)
+    runs(box, "pytest | grep FAILED", passes=False)
+    says(box)
+    assert figures(box) == {"code": (2, 0)}
+    box.lorimer("flags", "off", "calibration")
+    runs(box, "pytest", passes=False)
+    says(box)
+    assert figures(box) == {"code": (2, 0)}
+
+
+def test_reviews_and_reverts_count_and_lead_to_an_extra_check(box):
+    on_a_branch(box)
+    commits = []
+    for number in range(5):
+        writes(box, f"auth/{number}.py")
+        commits.append(agent_commits(box, f"auth/{number}.py"))
+        says(box)
+    box.lorimer("mark", commits[0], "--bad")
+    box.git("revert", "--no-edit", commits[0])
+    assert figures(box) == {"security": (5, 1)} and "code-reviewer" not in box.lorimer("lesson", "calibration").out
+    box.lorimer("mark", commits[1], "--finding", "Any password works")
+    [row] = box.lorimer("report", "--format", "json").json["calibration"]
+    assert (row["false_rate"], row["reviews"], row["reverts"], row["overconfident"]) == (0.4, 2, 1, True)
+    assert row["extra_check"] in box.lorimer("lesson", "calibration").out
+    assert row["extra_check"] in box.lorimer("report").out and faults(box, "security") == 2
+    box.lorimer("mark", commits[1], "--clear")
+    assert figures(box) == {"security": (5, 1)} and faults(box, "security") == 1
