@@ -19,7 +19,8 @@ def _svg(chart: Any, values: Mapping[str, float | None], label: str) -> Markup:
     root = ElementTree.fromstring(chart.render())
     for parent in list(root.iter()):
         parent.tag = parent.tag.removeprefix(_SVG)
-        parent.attrib = {key: value for key, value in parent.attrib.items() if key not in ("style", "id")}
+        unwanted = ("style", "id", "transform") if parent.tag == "text" else ("style", "id")  # labels stay level
+        parent.attrib = {key: value for key, value in parent.attrib.items() if key not in unwanted}
         parent[:] = [child for child in parent if child.tag.removeprefix(_SVG) not in ("defs", "desc", "title")]
     described = ", ".join(f"{name} {value:g}" for name, value in values.items() if value is not None)
     root.attrib |= {

@@ -21,6 +21,11 @@ def _prose(text: str) -> Markup:
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(_safe(text)))))
 
 
+def _gist(reason: str) -> str:
+    """Why a call was stopped, without what the agent was told to do next."""
+    return re.sub(r"^Lorimer(?: \([^)]*\))?: | Safer: .*", "", reason.partition("\n")[0])
+
+
 def _number(value: float | None) -> str:
     return (
         "unknown" if value is None else f"{value:,.0f}" if value == int(value) or abs(value) >= 100 else f"{value:.3g}"
@@ -41,7 +46,7 @@ def _environment() -> Environment:
     environment = Environment(
         loader=loader, autoescape=True, undefined=StrictUndefined, finalize=_safe, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters |= {"prose": _prose, "number": _number, "when": _when, "plural": plural}
+    environment.filters |= {"prose": _prose, "gist": _gist, "number": _number, "when": _when, "plural": plural}
     return environment
 
 
