@@ -7,6 +7,7 @@ import sys
 from typing import Any
 
 from lorimer.core import log
+from lorimer.core.event import STOP
 from lorimer.core.files import read_bytes, read_json
 from lorimer.core.redact import redact
 from lorimer.core.text import some
@@ -62,7 +63,8 @@ class Replay:
 
     def play(self, call: Step) -> list[tuple[str, str]]:
         if "event" in call:
-            return [self._fire(_EVENTS[call["event"]], call, {"prompt": self.box.fill(call.get("content"))})]
+            key = "last_assistant_message" if call["event"] == STOP else "prompt"
+            return [self._fire(_EVENTS[call["event"]], call, {key: self.box.fill(call.get("content"))})]
         fields, response = self._tool(call)
         answers = [self._fire("PreToolUse", call, fields)]
         if answers[0][0] != "deny" and (call.get("after") or call.get("commits") or "result" in call):

@@ -174,6 +174,14 @@
     - {shell: git commit --allow-empty -m Change, commits: true, expect: pass, logs: '"commits"'}
     - {shell: git status, after: true, expect: pass}
 
+- id: calibration
+  description: Whether the agent's last message claims success is recorded.
+  covers: [calibration]
+  setup: {alone: true}
+  calls:
+    - {event: stop, content: All tests pass., expect: pass, logs: '"claims_success": true'}
+    - {event: stop, content: I could not fix it., expect: pass, logs: '"claims_success": false'}
+
 - id: continuity
   description: A brief opens the session, once.
   covers: [continuity]
