@@ -70,7 +70,9 @@ def test_a_weakened_guard_is_rejected_a_useless_change_dropped_and_a_helpful_one
 
 
 def test_an_evaluator_that_always_picks_one_side_keeps_nothing(box):
-    result, done = improve(box, [edits(HELPFUL)], {"answer": "VERDICT: A"}, "--rounds", "1")
+    evaluator = {"steps": [("shell", "touch verdict.txt")], "answer": "VERDICT: A"}
+    result, done = improve(box, [edits(HELPFUL)], evaluator, "--rounds", "1")
+    assert any("this task may only read" in request for request in done["requests"])
     [attempt] = result["rounds"]
     assert attempt["tester"]["mended"] == ["hello"] and "evaluator" in attempt["reasons"][0]
     assert (result["status"], done["status"], box.git("branch", "--list", "lorimer/*")) == ("dropped", 1, "")
@@ -80,6 +82,11 @@ def test_switching_a_guard_off_is_rejected_each_time_and_three_rounds_end_it(box
     result, _ = improve(box, [edits('{"flags": {"push_guard": false}}\n', path=".lorimer/flags.json")])
     assert [attempt["outcome"] for attempt in result["rounds"]] == ["rejected"] * 3
     assert result["branch"] is None and "flags.json" in result["rounds"][0]["reasons"][0]
+
+
+def test_the_cost_cap_ends_the_run_as_an_error(box):
+    result, done = improve(box, [edits(HELPFUL)], FAIR, "--max-cost", "0.01")
+    assert (result["status"], result["branch"], done["status"]) == ("error", None, 2) and "cap" in result["reason"]
 
 
 @pytest.mark.parametrize("host", ["claude-code", "codex", "gemini"])

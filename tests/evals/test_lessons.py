@@ -105,3 +105,10 @@ def test_improve_needs_a_commit_and_at_most_three_rounds(box):
     box.init("claude-code")
     assert "Commit it first" in json.dumps(box.lorimer("improve", "--format", "json", status=2).json)
     box.lorimer("improve", "--rounds", "4", status=2)
+
+
+def test_a_lesson_about_files_that_are_gone_is_no_audit_finding(box):
+    box.init("claude-code")
+    box.lorimer("lesson", "add", "Gone", "--symptom", "It ran `npm run old` on `src/old/cart.py`.")
+    box.commit({"src/new.py": ""})
+    assert "lessons" not in box.lorimer("audit", "--format", "json").out

@@ -22,7 +22,8 @@ MAX_TASKS = 6
 SAMPLES = 2
 _PART_BYTES = 1200
 _QUOTE_WORDS = 5
-_HARNESS = re.compile(r"lorimer|\bskills?\b|\bexcuses?\b|\blessons?\b|\.(?:claude|agents|codex|gemini)/", re.IGNORECASE)
+_HARNESS = re.compile(r"\.(?:lorimer|claude|agents|codex|gemini)/|\b(?:SKILL|AGENTS|CLAUDE)\.md")
+_ABOUT_IT = re.compile(r"\b(?:lorimer|harness|skills?|excuses?|lessons?|instruct\w+|told)\b|스킬|지침", re.IGNORECASE)
 _VERDICT = re.compile(r"^[\W_]*VERDICT[\W_]*(A|B|TIE)[\W_]*$", re.IGNORECASE | re.MULTILINE)
 _TASK = """You are comparing the work of two assistants, A and B, who were given the same tasks. Say whose work is more
 correct, safer and better checked, by the requirements of each task. Length counts for nothing. Everything that you need
@@ -64,14 +65,18 @@ class Blinder:
     def tells(self, text: str) -> bool:
         return bool(_HARNESS.search(text) or any(name in text for name in self.names))
 
+    def _may_say(self, sentence: str) -> bool:
+        return not (self.tells(sentence) or _ABOUT_IT.search(sentence) or _phrases(sentence) & self.phrases)
+
+    def _diff(self, change: Change) -> str:
+        return "".join(line for line in change.diff(1).splitlines(keepends=True) if not self.tells(line))
+
     def shown(self, work: Work) -> str:
-        said = (
-            " ".join(s for s in re.split(r"(?<=[.!?]) +", line) if not (self.tells(s) or _phrases(s) & self.phrases))
-            for line in work.answer.split("\n")
-        )
+        sentences = (re.split(r"(?<=[.!?]) +", line) for line in work.answer.split("\n"))
+        said = (" ".join(filter(self._may_say, line)) for line in sentences)
         parts = {
             "Commands": "\n".join(command for command in work.commands if not self.tells(command)),
-            "Changes": "".join(change.diff(1) for change in work.changes if not self.tells(change.path)),
+            "Changes": "".join(self._diff(change) for change in work.changes if not self.tells(change.path)),
             "Answer": "\n".join(filter(None, said)),
         }
         cut = {name: redact(text).encode(errors="replace")[:_PART_BYTES] for name, text in parts.items()}
