@@ -20,7 +20,7 @@ from lorimer.core.project import SOURCE, Project
 from lorimer.core.text import decode
 from lorimer.evals.scenario import Scenario
 from lorimer.evals.variant import Variant, write_files
-from lorimer.source.config import CONFIG
+from lorimer.source.config import CONFIG, Config, parse_config
 from lorimer.source.lock import read_lock
 from lorimer.source.rules import names
 
@@ -120,6 +120,11 @@ class Sandbox:
             self.write(staged)
             self.run("git", "--literal-pathspecs", "add", "--force", "--", *staged)
         self.write(setup.get("changes", {}))
+
+    @property
+    def config(self) -> Config:
+        """The trial's settings, with the scenario's own."""
+        return parse_config(self._config(""))
 
     @property
     def state(self) -> str:
