@@ -2,16 +2,19 @@
 
 import json
 import os
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextlib import suppress as ignoring
 
 from lorimer.audit import suppress
 from lorimer.audit.fixes import plan_fixes
 from lorimer.audit.run import Audit
 from lorimer.core import files, transaction
-from lorimer.core.errors import LorimerError
+from lorimer.core.digest import digest
+from lorimer.core.errors import ConflictError, LorimerError
 from lorimer.core.finding import Finding
-from lorimer.core.plan import Plan
+from lorimer.core.plan import Change, Plan
 from lorimer.core.project import Project
 from lorimer.core.text import decode
 
@@ -46,6 +49,27 @@ def fix(root: str, run: Callable[[], Audit], *, unsafe: bool) -> list[Finding]:
             _apply(Project(root, exact=True), plan)
             fixed += todo
     return fixed
+
+
+def fingerprints(root: str, result: Audit, started: float) -> dict[str, str]:
+    """Of the files that have fixes. One that changed while the audit ran gets none."""
+    plan, found = Plan(root), {}
+    for file in {finding.file for finding in result.findings if finding.fix}:
+        with ignoring(OSError, LorimerError):
+            if (blob := plan.read(file)) and not started < os.lstat(plan.absolute(file)).st_ctime <= time.time():
+                found[file] = digest(blob.data)
+    return found
+
+
+def fix_chosen(root: str, findings: list[Finding], audited: dict[str, str]) -> list[Change]:
+    """Apply an earlier audit's fixes, unless one of their files differs from its fingerprint in `audited`."""
+    with transaction.exclusive(root) as plan:
+        for file in sorted({finding.file for finding in findings}):
+            if (blob := plan.read(file)) is None or digest(blob.data) != audited.get(file):
+                raise ConflictError("has changed since the audit", file=file, remedy="Nothing was fixed; audit again.")
+        plan_fixes(plan, findings)
+        _apply(Project(root, exact=True), plan)
+        return plan.changes
 
 
 def _apply(project: Project, plan: Plan) -> None:

@@ -1,0 +1,102 @@
+"""One page of an audit's findings, made ready to show."""
+
+import os
+import re
+import shlex
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from lorimer.audit.fixes import change_of
+from lorimer.core.errors import LorimerError
+from lorimer.core.finding import Finding
+from lorimer.core.plan import Plan
+from lorimer.core.redact import redact
+from lorimer.web.audits import Outcome
+
+PER_PAGE = 25
+LABELS = {
+    "unpack": "Unpacking",
+    "list": "Finding the instructions",
+    "path_exists": "Paths",
+    "command_runs": "Commands",
+    "file_referenced": "Skills and docs",
+    "server_reachable": "MCP servers",
+    "semantic": "Conventions",
+    "harness": "Agents' files",
+}
+_HIDDEN = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]")
+
+
+@dataclass
+class Filter:
+    q: str = ""
+    show: str = ""
+    """A severity, or `fixable`."""
+    check: str = ""
+    page: int = 1
+
+    def keeps(self, finding: Finding) -> bool:
+        text = f"{finding.place} {finding.message} {finding.quote}".casefold()
+        return (
+            self.show in ("", finding.severity, finding.fix and "fixable")
+            and self.check in ("", finding.check)
+            and all(word in text for word in self.q.casefold().split())
+        )
+
+
+def revealed(text: str) -> str:
+    """Characters that are invisible, or reorder a line, by their numbers."""
+    return _HIDDEN.sub(lambda found: f"[U+{ord(found[0]):04X}]", text)
+
+
+def diff_lines(diff: str) -> list[tuple[str, str, str, str]]:
+    """The changed lines and their neighbours, as (sign, before, what differs, after)."""
+    lines = [revealed(line.rstrip("\r")) for line in redact(diff).split("\n")[2:] if line[:1] in (" ", "+", "-")]
+    signs = "".join(line[0] for line in lines)
+    start = end = 0
+    if signs.strip() == "-+":
+        old, new = (line[1:] for line in lines if line[0] != " ")
+        start = len(os.path.commonprefix([old, new]))  # noqa: RUF071
+        end = len(os.path.commonprefix([old[start:][::-1], new[start:][::-1]]))  # noqa: RUF071
+    shown = []
+    for number, line in enumerate(lines):
+        sign, text = line[0], line[1:]
+        if sign != " " and (start or end):
+            shown.append((sign, text[:start], text[start : len(text) - end], text[len(text) - end :]))
+        elif sign != " " or (text.strip() and signs[max(0, number - 1) : number + 2].strip()):
+            shown.append((sign, text, "", ""))
+    return shown
+
+
+def _diff(plan: Plan, finding: Finding) -> str:
+    """The audit leaves out a file's later diffs, and those beside a secret."""
+    if finding.fix is None or finding.fix.diff:
+        return finding.fix.diff if finding.fix else ""
+    with suppress(LorimerError):
+        if change := change_of(plan, finding):
+            return change.diff(0)
+    return ""
+
+
+def _journal_row(row: dict[str, Any]) -> dict[str, Any]:
+    words = (shlex.join(map(str, v)) if isinstance(v, list) else str(v) for v in row["arguments"].values())
+    return row | {"about": " ".join(words)}
+
+
+def listing(root: str, outcome: Outcome, wanted: Filter) -> dict[str, Any]:
+    found = [(number, finding) for number, finding in enumerate(outcome.audit.findings) if wanted.keeps(finding)]
+    last = max(1, -(-len(found) // PER_PAGE))
+    page, plan = min(max(1, wanted.page), last), Plan(root)
+    skipped = (page - 1) * PER_PAGE
+    rows = [
+        {
+            "number": number,
+            "finding": finding,
+            "quote": revealed(finding.quote),
+            "diff": diff_lines(_diff(plan, finding)),
+            "journal": [_journal_row(outcome.audit.journal[row - 1]) for row in finding.journal],
+        }
+        for number, finding in found[skipped : skipped + PER_PAGE]
+    ]
+    return {"rows": rows, "total": len(found), "skipped": skipped, "page": page, "last": last}

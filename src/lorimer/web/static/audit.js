@@ -1,0 +1,109 @@
+// The Audit page. The address holds the audit and its filter, so that a reload keeps both.
+
+import { api, load, toast } from "/static/app.js";
+
+const POLL_MS = 200;
+const one = (selector) => document.querySelector(selector);
+const complain = (error) => toast(error.message, true);
+const result = one("#result");
+const audit = result?.dataset.audit;
+const query = new URLSearchParams(location.search);
+let isStarting = false;
+
+async function start(saying, send) {
+  if (isStarting) return;
+  const hint = one("#hint").textContent;
+  isStarting = one("#refusal").hidden = true;
+  one("#hint").textContent = saying ?? hint;
+  try {
+    location.assign(`/audit?audit=${(await send()).id}`);
+  } catch (error) {
+    Object.assign(one("#refusal"), { textContent: error.message.replaceAll("`", ""), hidden: false });
+  }
+  one("#hint").textContent = hint;
+  isStarting = false;
+}
+
+function upload(file, isFolder = false) {
+  const limit = Number(one("#zip").dataset.limit);
+  start(`Reading ${file.name}…`, () => {
+    if (isFolder) throw new Error(`${file.name} is a folder. Give its path above, or drop a zip of it.`);
+    if (file.size > limit) throw new Error(`${file.name} is over the limit of ${limit >> 20} MiB. Give its path instead.`);
+    const options = { body: file, headers: { "Content-Type": "application/zip" } };
+    return api("POST", `/api/audits/zip?${new URLSearchParams({ name: file.name })}`, undefined, options);
+  });
+}
+
+/** Shows the progress until the audit ends, and then its result. */
+async function watch() {
+  while (true) {
+    await load(one("#progress"), `/audit/${audit}/progress`);
+    if (!one("#progress .running")) break;
+    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+  }
+  one("#progress").replaceChildren();
+  await load(result, `/audit/${audit}/result?${query}`);
+}
+
+/** Asks for something that audits again. Meanwhile the findings stay in place, but take no other request. */
+async function act(button, route, body, done) {
+  if (result.ariaBusy === "true") return;
+  const place = button.closest(".finding")?.id;
+  result.ariaBusy = "true";
+  try {
+    await api("POST", `/api/audits/${audit}/${route}`, body).then(() => done && toast(done), complain);
+    await watch();
+    if (document.activeElement === document.body) {
+      (document.getElementById(place) ?? one("#findings-title"))?.focus({ preventScroll: Boolean(!place) });
+    }
+  } finally {
+    result.ariaBusy = "false";
+  }
+}
+
+function show(changes) {
+  for (const [name, value] of Object.entries({ audit, ...changes })) value ? query.set(name, value) : query.delete(name);
+  history.replaceState(null, "", `?${query}`);
+  return load(one("#findings"), `/audit/${audit}/findings?${query}`);
+}
+
+async function press(button) {
+  const { fix, page } = button.dataset;
+  if (button.id === "again") await act(button, "runs");
+  if (fix) {
+    const body = { run: Number(one("#outcome").dataset.run), finding: fix === "safe" ? fix : Number(fix) };
+    await act(button, "fixes", body, fix === "safe" ? "Applied the safe fixes." : "Applied the fix.");
+  }
+  if (page) {
+    await show({ page });
+    one("#findings-title").focus();
+  }
+}
+
+one("#start").addEventListener("submit", (event) => {
+  event.preventDefault();
+  start(null, () => api("POST", "/api/audits", { path: one("#path").value }));
+});
+one("#choose").addEventListener("click", () => one("#zip").click());
+one("#zip").addEventListener("change", ({ target }) => {
+  if (target.files[0]) upload(target.files[0]);
+  target.value = "";
+});
+for (const kind of ["dragover", "dragleave", "drop"]) {
+  document.addEventListener(kind, (event) => {
+    const { types, files, items } = event.dataTransfer;
+    if (!types.includes("Files")) return;
+    event.preventDefault();
+    document.body.classList.toggle("dropping", kind === "dragover");
+    if (kind === "drop" && files[0]) {
+      scrollTo(0, 0);
+      upload(files[0], items[0].webkitGetAsEntry()?.isDirectory);
+    }
+  });
+}
+if (result) {
+  result.addEventListener("click", ({ target }) => target.matches("button") && press(target).catch(complain));
+  result.addEventListener("input", ({ target }) => show({ [target.name]: target.value, page: "" }).catch(complain));
+  result.addEventListener("submit", (event) => event.preventDefault());
+  watch().catch(complain);
+}
