@@ -1,0 +1,78 @@
+"""How near a text brings each agent to a size limit."""
+
+import os
+from dataclasses import dataclass
+
+from lorimer.app import personal, personal_hooks
+from lorimer.app.editor.areas import File
+from lorimer.core.flags import Flags
+from lorimer.core.personal import LOCATION
+from lorimer.guards import personal_rules
+from lorimer.guards.personal import rules_text
+from lorimer.hosts.dialects.turns import context_limit
+from lorimer.hosts.table import find_hosts
+from lorimer.source.config import CONFIG, UNITS
+from lorimer.source.model import Rule
+from lorimer.source.rules import names
+from lorimer.sync.run import Sync
+from lorimer.sync.view import host_view
+
+NEAR = 0.8
+
+
+@dataclass(frozen=True)
+class Limit:
+    what: str
+    used: int
+    most: int
+    unit: str
+    remedy: str
+
+    @property
+    def share(self) -> float:
+        return self.used / self.most
+
+
+def project_limits(file: File, sync: Sync) -> list[Limit]:
+    """The project's budgets, and the sizes at which a host cuts its instructions or one rule."""
+    found, compiled = [], sync.compiled
+    budgets = sync.harness.config["budgets"]
+    named = {find_hosts([name], CONFIG)[0]: own for name, own in budgets.items() if isinstance(own, dict)}
+    scope = "Scope rules by path, or mark parts on-demand."
+    for host in compiled.hosts:
+        if wanted := {unit: budgets[unit] for unit in UNITS if unit in budgets} | named.get(host, {}):
+            used = host_view(sync.plan, compiled, host).always_on
+            found += [Limit(f"Always-on budget of {host.name}", used[u], n, u, scope) for u, n in wanted.items()]
+        if host.root_limit and (root := compiled.outputs.get(host.always[0].path)):
+            most = next((e.value for e in compiled.entries if e.key == ("project_doc_max_bytes",)), 0)
+            most = most if host.name == "codex" and isinstance(most, int) and most else host.root_limit
+            if file.path in root.sources or file.path == CONFIG:
+                found.append(Limit(f"{root.path} for {host.name}", len(root.data), most, "bytes", scope))
+        folders = tuple(f"{channel.path}/" for channel in host.reads if channel.kind == "rules" and host.rule_limit)
+        for path, output in compiled.outputs.items():
+            if path.startswith(folders) and file.path in output.sources:
+                size = len(output.data.decode("utf-8", "replace"))
+                found.append(Limit(f"One rule for {host.name}", size, host.rule_limit, "characters", "Split it."))
+    return found
+
+
+def personal_limits(file: File, rule: Rule) -> list[Limit]:
+    """The room that each agent leaves for all of a person's rules, with this one as it is being typed."""
+    flags = Flags(file.project)
+    rules = [
+        r for r in personal_rules.load()["rules"] if os.path.realpath(r["file"]) != os.path.realpath(file.location)
+    ]
+    if rule.body.strip() and rule.load != "manual":
+        typed = {"name": file.name, "file": file.location, "load": rule.load, "scoped": rule.load == "paths"}
+        typed |= {"paths": rule.paths, "hosts": names(rule.meta.get("hosts")), "description": rule.description}
+        rules.append(typed | {"body": rule.body.strip("\n")})
+    opening = [one for one in rules if not (one["scoped"] and flags.on("rule_delivery"))]
+    shared = personal._BRIEF_ROOM * flags.on("continuity")
+    shared += personal._PLACES_ROOM * (flags.on("plans") or flags.on(LOCATION))
+    found, remedy = [], "Shorten them, or give some `paths:`, so that they arrive only before a write."
+    for host in personal_hooks.hosts_in_use():
+        limit, size = context_limit(host)
+        used = size(rules_text(personal_rules.for_host(opening, host), 1 << 62, size)[0])
+        unit = "characters" if size is len else "bytes"
+        found.append(Limit(f"All your rules for {host}", used, limit - shared, unit, remedy))
+    return found

@@ -1,0 +1,64 @@
+"""A sync to look at, and applying exactly that one."""
+
+from dataclasses import dataclass, field
+
+from lorimer.app.editor.checking import Problem
+from lorimer.app.sync import run_sync
+from lorimer.core.digest import digest
+from lorimer.core.errors import ConflictError, LorimerError
+from lorimer.core.project import Project
+from lorimer.core.redact import redact
+from lorimer.core.text import printable
+from lorimer.source.lock import LOCK
+from lorimer.sync.run import Sync
+
+_MOST_DIFF = 200_000
+
+
+@dataclass
+class Changed:
+    path: str
+    action: str
+    added: int
+    removed: int
+    diff: str
+
+
+@dataclass
+class Preview:
+    changes: list[Changed] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    blocked: bool = False
+    """Whether a conflict or a fault in the source stops it."""
+    applied: bool = False
+    version: str = ""
+    schema: int = 1
+
+
+def _version(sync: Sync) -> str:
+    return digest(ascii((sync.plan.root, sync.plan.changes)), 16)
+
+
+def _described(sync: Sync) -> Preview:
+    changes = []
+    for change in sorted(sync.plan.changes, key=lambda change: (change.path.startswith(".lorimer/"), change.path)):
+        diff = "" if change.path == LOCK else redact(sync.diff(change))
+        diff = diff if len(diff) <= _MOST_DIFF else f"{diff[:_MOST_DIFF]}\n@@ `lorimer sync` shows the rest\n"
+        changes.append(Changed(printable(change.path), change.action, *change.line_delta(), printable(diff)))
+    problems = sorted(map(Problem.of, sync.findings), key=lambda problem: problem.severity != "error")
+    return Preview(changes, problems, bool(sync.conflicts), version=_version(sync))
+
+
+def preview(project: Project) -> Preview:
+    try:
+        return _described(run_sync(project, "preview"))
+    except LorimerError as error:
+        return Preview(problems=[Problem.of(error)], blocked=True)
+
+
+def apply(project: Project, version: str) -> Preview:
+    if _version(run_sync(project, "preview")) != version:
+        raise ConflictError("Files changed after the preview, so nothing was written", remedy="Look at the new one.")
+    done = _described(run_sync(project, "apply"))
+    done.applied = not done.blocked
+    return done

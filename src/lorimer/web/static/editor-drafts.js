@@ -1,0 +1,50 @@
+// Each keystroke goes to the browser's storage at once, and stays there until the server has it as a draft.
+// So text outlives a closed tab and a stopped server, and once delivered, a change of port or browser too.
+
+import { api } from "./app.js";
+
+const PREFIX = "lorimer.draft:";
+const writer = crypto.randomUUID();
+const waiting = new Map();
+
+/** Returns whether the browser took it. If not, it is still delivered while this tab is open. */
+export function hold(project, path, text, version) {
+  const key = `${PREFIX}${writer}:${path}`;
+  waiting.set(key, JSON.stringify({ schema: 1, project, path, text, version, writer, at: Date.now() / 1000 }));
+  try {
+    localStorage.setItem(key, waiting.get(key));
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export const isWaiting = () => waiting.size > 0;
+
+async function send(key, record) {
+  await api("PUT", "/api/editor/draft", JSON.parse(record));
+  if (waiting.get(key) === record) waiting.delete(key);
+  if (localStorage.getItem(key) === record) localStorage.removeItem(key);
+}
+
+export async function deliver() {
+  for (const [key, record] of [...waiting]) {
+    await send(key, record).catch((error) => {
+      if (error.status === 400 || error.status === 413) waiting.delete(key); // sending it again would not help
+      throw error;
+    });
+  }
+}
+
+/** Delivers what earlier tabs left behind. Another project's text waits for that project. */
+export async function deliverLeftovers(project, complain) {
+  for (const key of Object.keys(localStorage).filter((key) => key.startsWith(PREFIX))) {
+    try {
+      const record = localStorage.getItem(key);
+      const draft = JSON.parse(record);
+      if (draft?.schema === 1 && (draft.project === project || draft.path.startsWith("personal/"))) await send(key, record);
+    } catch (error) {
+      complain(error);
+    }
+  }
+}
