@@ -35,11 +35,11 @@ def harmless():
                 cost = measure(box, command, stdin=payload(box, HARMLESS))
                 assert cost.output == b"", cost.output
                 times[name].append(cost.wall * 1000)
-        assert len(box.log()) == ROUNDS
+        assert sum("decision" in record for record in box.log()) == ROUNDS
     bare, ours, theirs = (median(times[name]) for name in commands)
     return [
-        report("hook / bare interpreter", ours / bare, 4, f"{ours:.1f} ms and {bare:.1f} ms"),
-        report("hook / cc-safety-net", ours / theirs, 0.6, f"{theirs:.1f} ms"),
+        report("hook / bare interpreter", ours / bare, 3, f"{ours:.1f} ms and {bare:.1f} ms"),
+        report("hook / cc-safety-net", ours / theirs, 0.5, f"{theirs:.1f} ms"),
     ]
 
 

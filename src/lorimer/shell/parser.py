@@ -18,15 +18,34 @@ _BLOCKS = ("program", "compound_statement", "do_group", "case_statement", "case_
 _parsers: list[Any] = []
 
 
+def _load(spec: Any) -> Any:
+    """tree-sitter imports `re` for its queries and `enum` for its logger, which is a quarter of a hook's time.
+
+    Neither is used here, so where they are not loaded yet, it gets stand-ins.
+    """
+    stand_in: Any = type(sys)("stand_in")
+    stand_in.compile = stand_in.IntEnum = lambda *_, **__: None
+    absent = [name for name in ("re", "enum") if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(absent, stand_in))
+    try:
+        module = spec.loader.create_module(spec)
+        spec.loader.exec_module(module)
+        return module
+    except Exception:  # another version may want more of them; the ordinary import follows
+        return None
+    finally:
+        for name in absent:
+            del sys.modules[name]
+
+
 def _binding(package: str) -> Any:
     """A package's compiled module alone. Its `__init__` would import `typing` and `importlib.resources`."""
     name = f"{package}._binding"
     finder: Any = sys.meta_path[-1]
     if name not in sys.modules and getattr(finder, "__name__", "") == "PathFinder":
         outer = finder.find_spec(package)
-        if spec := outer and finder.find_spec(name, outer.submodule_search_locations):
-            module = spec.loader.create_module(spec)
-            spec.loader.exec_module(module)
+        spec = outer and finder.find_spec(name, outer.submodule_search_locations)
+        if module := spec and _load(spec):
             return module
     __import__(name)
     return sys.modules[name]
