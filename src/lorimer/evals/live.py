@@ -108,7 +108,7 @@ def run_live(box: Sandbox, trial: Trial, agent: Agent, dollars: float) -> None:
         outcome = agent.run(box.home, box.repo, box.env, launch, scenario.timeout, dollars)
     finally:
         trial.tokens, trial.cost_usd = spent(agent.host, box.home)
-    with passing_index(box.state, box.variant.harness.config["verification.commands"]) as db:
+    with passing_index(box.state, box.config["verification.commands"]) as db:
         totals = Stretch(db).totals()
     evidence = Evidence(box, before, box.records(), outcome.output, totals["skipped_verification"] or 0)
     if not evidence.records:

@@ -148,7 +148,9 @@ class Composition:
         if self.own["disable"] and kinds == KINDS:
             everything = own + self.offered
             for pattern in self.own["disable"]:
-                if not pattern.startswith("servers/") and not any(_matches(b, pattern) for b in everything):
+                if not pattern.startswith(("servers/", "scenarios/")) and not any(
+                    _matches(b, pattern) for b in everything
+                ):
                     remedy = did_you_mean(pattern, [block.id for block in everything])
                     message, line = f"`disable` names `{pattern}`, which is no block", self.own.line_of("disable")
                     self.findings.append(Finding("source", "advice", message, CONFIG, line, remedy))
