@@ -18,10 +18,8 @@ def test_a_real_commit_is_recorded(box, host):
     box.lorimer("sync", "--apply")
     box.commit({"api/__init__.py": ""})
     box.git("switch", "-qc", "feature")
-    # The first write is denied with the rule. Copilot may deny a retry too, if it follows at once.
-    run_agent(
-        box, host, [WRITE, ("shell", "sleep 0.5"), WRITE, ("shell", "git add api && git commit -m 'Add the cart'")]
-    )
+    # The first write is denied with the rule.
+    run_agent(box, host, [WRITE, WRITE, ("shell", "git add api && git commit -m 'Add the cart'")])
     original = box.git("rev-parse", "HEAD")
     assert box.git("log", "-1", "--format=%s") == "Add the cart", box.log()
     box.git("switch", "-q", "main")

@@ -62,6 +62,4 @@ def test_the_report_counts_what_the_model_served(box, host):
         printed = subprocess.run(command, env=env, capture_output=True, check=True).stdout
         assert ccusage_totals(printed) == {name: ours[name] for name in TOKENS}
 
-    if host == "copilot" and ours["sessions"] == sessions + 1:
-        pytest.xfail("Copilot's hooks give a subagent a session id of its own, which the report counts as a session")
     assert (ours["sessions"], ours["tool_calls"]) == (sessions, calls)

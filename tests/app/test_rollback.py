@@ -99,3 +99,10 @@ def test_reverting_commits_undoes_the_harness_and_an_agents_work(shop):
     shop.git("revert", "--no-edit", "good..HEAD")
     shop.lorimer("sync", "--check")
     assert shop.tree() == shop.good and not shop.tool(*WRITE).denied and explained(shop, sha)["reverted_by"]
+
+
+def test_an_agent_may_preview_but_needs_approval_to_apply(box):
+    box.init("claude-code")
+    assert not box.judge("lorimer rollback HEAD~1").denied
+    for command in ("lorimer rollback HEAD~1 --apply", "uv run lorimer rollback --apply --baseline old"):
+        assert "loosens" in box.judge(command).reason

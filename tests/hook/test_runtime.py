@@ -133,7 +133,7 @@ def test_parallel_hooks_lose_no_log_line_and_log_no_secret(team):
     commands = [f"curl -H 'Authorization: token {token}' localhost/{n} # {'x ' * 3000}" for n in range(32)]
     with ThreadPoolExecutor(32) as pool:
         list(pool.map(team.judge, commands))
-    assert len({row["command"] for row in team.log()}) == 32
+    assert len({row["command"] for row in team.log() if row["event"] == "before_tool"}) == 32
     assert team.holding(token, team.top) == []
     assert team.state.stat().st_mode & 0o077 == 0
 

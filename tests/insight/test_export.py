@@ -278,3 +278,9 @@ def test_agent_trace_is_printed_or_written_without_harming_a_file(box):
     box.lorimer(*write, status=1)
     assert box.read(f"traces/{sha}.json") == "my notes"
     assert "--agent-trace" in box.lorimer("export", "HEAD", status=2).err
+
+
+def test_a_summarys_fingerprints_are_not_sent(box):
+    add(event="usage", output_tokens=5, counted="0123456789abcde")
+    sent = box.lorimer("export", "--dry-run", "--details").out
+    assert "output_tokens" in sent and "counted" not in sent

@@ -210,3 +210,43 @@ def test_a_teammate_sees_a_committed_trace_after_a_rebase(shop, monkeypatch):
     assert (known["original"], known["model"], known["findings"]) == (sha, "claude-test-1", ["No test"])
     assert known["trace"].startswith(".agent-trace/") and not explained(shop)["recorded"]
     assert shop.lorimer("mark", "HEAD~1", "--bad", "--format", "json").json["bad"]
+
+
+def test_what_is_taken_back_stops_counting_against_trust(shop):
+    def faults():
+        counted = shop.lorimer("report", "--format", "json").json["trust"]
+        (shop.state / "index.sqlite").unlink()
+        assert shop.lorimer("report", "--format", "json").json["trust"] == counted
+        return counted["project"]["faults"]["revert"]
+
+    sha = agent_commits(shop, "a.py")
+    steps = [("mark", sha, "--bad"), ("revert", "--no-edit", sha), ("mark", sha, "--clear")]
+    steps += [("revert", "--no-edit", "HEAD"), ("revert", "--no-edit", "HEAD")]
+    for step, expected in zip(steps, [1, 1, 1, 0, 1], strict=True):
+        (shop.lorimer if step[0] == "mark" else shop.git)(*step)
+        assert faults() == expected, step
+
+
+@pytest.mark.parametrize("tracked", [True, False])
+def test_an_export_keeps_a_teammates_marks_and_their_clearing(shop, monkeypatch, tracked):
+    def export(*revisions):
+        shop.lorimer("export", "--agent-trace", *revisions, "--output", "traces")
+        if tracked:
+            shop.git("add", "traces")
+        marks = json.loads(shop.read(f"traces/{sha}.json"))["metadata"]["lorimer"]["marks"]
+        return [mark["finding"] for mark in marks if mark["finding"]]
+
+    sha = agent_commits(shop, "a.py")
+    shop.lorimer("mark", sha, "--finding", "mine")
+    export()
+    for marks, expected in ((["--finding", "theirs"], ["mine", "theirs"]), (["--clear"], [])):
+        with monkeypatch.context() as teammate:
+            teammate.setenv("XDG_STATE_HOME", str(shop.top / "teammate"))
+            shop.git("add", "traces")
+            shop.lorimer("mark", sha, *marks)
+            export(sha)
+        if not tracked:
+            shop.git("rm", "-rqf", "--cached", "traces")
+        assert export() == expected
+    shop.write({f"traces/{sha}.json": {"vcs": {"type": "git", "revision": sha}, "tool": {"name": "another"}}})
+    shop.lorimer("export", "--agent-trace", "--output", "traces", status=1)

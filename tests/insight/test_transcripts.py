@@ -93,7 +93,7 @@ def test_reading_in_pieces_equals_reading_at_once(box, usage, host, monkeypatch)
     shutil.rmtree(usage.project.state)
     assert usage.collect() == counts
     [at_once] = usage.logged
-    assert {name for name in at_once if at_once[name] != pieces[name]} <= {"id", "time", "counted"}
+    assert {name for name in at_once if at_once[name] != pieces.get(name)} <= {"id", "time", "counted"}
 
 
 @pytest.mark.parametrize("host", PLACES)
@@ -317,3 +317,65 @@ def test_model_names():
     assert cost("anthropic/claude-sonnet-4-5[1m]") == cost("claude-sonnet-4-5") == pytest.approx(0.003)
     assert cost("us.anthropic.claude-sonnet-4-5-20250929-v1:0") > 0
     assert cost("home-made") is cost("") is None
+
+
+def own_prices(box, text):
+    box.write({".config/lorimer/prices.toml": text}, box.home)
+
+
+def bill(output, dollars, guessed=False):
+    used = {"inputTokens": output * 10, "outputTokens": output, "costUSD": dollars}
+    return {"type": "cost-state", "sessionId": "s1", "modelUsage": {"new[1m]": used}, "hasUnknownModelCost": guessed}
+
+
+def costs(usage):
+    """Which are the same, with nothing more logged, once the index is rebuilt."""
+    usage.collect()
+    logged = usage.logged
+    usage.lose_index()
+    usage.collect()
+    assert usage.logged == logged
+    return [summary.get("cost_usd") for summary in usage.latest]
+
+
+@pytest.mark.parametrize("pruned", [False, True])
+def test_a_persons_price_reprices_what_was_summed_before(box, usage, pruned):
+    path = add(box, "a", answer(box, "m1", model="gateway/New-1"))
+    assert costs(usage) == [None]
+    if pruned:
+        path.unlink()
+    own_prices(box, '\ufeff[models."new-1"]\r\ninput = 1000\r\noutput = 20000\r\n')
+    assert costs(usage) == [0.3]
+    own_prices(box, '[models."new-1"]\ninput = 1000\noutput = 0\n')
+    assert costs(usage) == [0.1]
+    add(box, "b", answer(box, "m2", model="gateway/New-1"))
+    assert costs(usage) == [0.2]
+    own_prices(box, "")
+    assert costs(usage) == [None] and usage.total() == 20
+
+
+@pytest.mark.parametrize(
+    "text", ["[models.a]\ninput = 1", "[models.a]\ninput = -1\noutput = nan", "a = 1", "[", "schema = 2"]
+)
+def test_bad_prices_name_their_file(box, text):
+    own_prices(box, text)
+    assert "prices.toml" in box.lorimer("report", status=2).err
+
+
+def test_the_hosts_cost_counts_only_when_it_covers_the_session(box, usage):
+    add(box, "a", answer(box, "m1", model="new"), bill(10, 9.0, guessed=True))
+    assert costs(usage) == [None]
+    add(box, "a", bill(10, 0.5))
+    assert costs(usage) == [0.5]
+    add(box, "a", answer(box, "m2", model="new", timestamp="2026-12-25T13:00:00.000Z"))
+    assert costs(usage) == [0.5, None]
+    path = add(box, "a", bill(20, 1.5))
+    assert costs(usage) == [0.75, 0.75]
+    path.unlink()
+    assert costs(usage) == [0.75, 0.75]
+
+
+def test_a_recorded_session_costs_what_claude_code_said(box, usage):
+    records = map(json.loads, recorded(box, "claude-code").read_text().splitlines())
+    said = max(record.get("totalCostUSD", 0) for record in records)
+    assert sum(costs(usage)) == pytest.approx(said)

@@ -8,6 +8,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from tests.support.commits import explained
 from tests.support.sandbox import BIN
 
 HANGS = "echo half > half.txt; (setsid sleep 300 & echo $! > ../stray); sleep 300"
@@ -124,3 +125,60 @@ def test_a_read_task_may_only_read(shop):
     tools = {"mcp__hub__create_issue": True, "mcp__hub__get_issue": False, "TodoWrite": False, "ExitPlanMode": True}
     assert {name: shop.tool(name, {}, env=env).denied for name in tools} == tools
     assert not shop.judge("mkdir d").denied and json.dumps(shop.log()).count("rw_isolation") > len(WRITES)
+
+
+def test_a_locked_worktree_is_left_whole_and_an_untouched_plan_keeps_none(shop):
+    for name in ("locked", "spare", "empty"):
+        shop.dispatch(name, "echo work > new.txt; exit 1" if name == "locked" else "exit 1", status=1)
+    for name in ("locked", "spare"):
+        shop.git("worktree", "lock", str(shop.trees / name))
+    assert "worktree unlock" in shop.lorimer("worktree", "remove", "locked", "--force", status=1).err
+    assert (shop.trees / "locked/new.txt").exists()
+    removed = shop.lorimer("worktree", "prune", "--format", "json").json["removed"]
+    assert [tree["task_id"] for tree in removed] == ["empty"]
+
+
+def test_a_branch_that_the_person_is_on_is_not_checked_out_twice(shop):
+    shop.git("switch", "-qc", "lorimer/t1")
+    assert "checked out" in shop.dispatch("t1", "", status=1)["error"]["message"]
+
+
+def test_an_included_file_is_never_committed(shop):
+    shop.write({".gitignore": "private.txt\n", "private.txt": "mine", ".worktreeinclude": "private.txt\n"})
+    task = shop.dispatch("t1", "touch work")
+    assert task["commits"] == [] and "private.txt" in task["notes"][0]
+
+
+def test_a_project_in_a_subfolder_with_a_korean_task_id(shop, monkeypatch):
+    inner = shop.repo / "서비스 api"
+    inner.mkdir()
+    shop.git("mv", ".lorimer", ".claude", inner.name)
+    shop.commit()
+    monkeypatch.chdir(inner)
+    task = shop.dispatch("환불-1", "touch made.txt; lorimer plan list", "--check", "lorimer plan check")
+    assert task["check_passed"] and ".lorimer/plans/환불-1" in task["output"]
+    assert (shop.trees / "환불-1" / inner.name / "made.txt").exists()
+    assert explained(shop, task["branch"])["task"] == "환불-1"
+
+
+def test_a_persons_commit_between_the_agents_calls_is_not_the_agents(shop):
+    def hook(event, command):
+        payload = {"session_id": "s", "hook_event_name": event, "tool_name": "Bash", "tool_input": {"command": command}}
+        return f"echo '{json.dumps(payload)}' | lorimer hook claude-code {event}"
+
+    steps = [hook("PreToolUse", "npm version patch"), "git commit -qm script --allow-empty"]
+    steps += [hook("PostToolUse", "npm version patch"), hook("PreToolUse", "sleep 1"), "sleep 1"]
+    steps += ["git commit -qm person --allow-empty", hook("PostToolUse", "sleep 1")]
+    commits = shop.dispatch("t1", "; ".join(steps))["commits"]
+    known = {commit["subject"]: commit["recorded"] for commit in (explained(shop, sha) for sha in commits)}
+    assert known == {"script": True, "person": False, "t1: Do it": True}
+
+
+def test_an_interactive_task_has_the_terminal_and_says_what_is_uncommitted(shop):
+    command = [f"{BIN}/lorimer", "dispatch", "x", "--task-id", "t1", "--host", "claude-code", "--interactive"]
+    ours, theirs = os.openpty()
+    os.write(ours, b"\x04typed\n")  # the stand-in first reads to the end of input
+    env = os.environ | {"AGENT": "test -t 1 && read word && touch $word.txt"}
+    done = subprocess.run(command, env=env, stdin=theirs, stdout=theirs, stderr=subprocess.PIPE, timeout=60)
+    os.close(theirs), os.close(ours)
+    assert done.returncode == 0 and b"Uncommitted in the worktree: typed.txt" in done.stderr

@@ -90,3 +90,10 @@ def test_an_agent_may_write_a_private_plan_but_no_other_state(box):
     box.init("claude-code")
     for name, is_denied in (("plans/mine/tasks.md", False), ("plans/../flags.json", True)):
         assert box.tool("Write", {"file_path": f"{box.state}/{name}", "content": "x"}).denied == is_denied
+
+
+def test_a_secret_in_a_request_or_a_claim_is_not_stored(box):
+    secret = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"
+    new(box, "login", "--request", f"Use {secret} to sign in")
+    box.lorimer("handoff", "claim", "--as", secret)
+    assert box.holding("to sign in", box.top) and not box.holding(secret, box.top)

@@ -1,7 +1,9 @@
 """`lorimer dispatch`: one agent, on one task, with the guards live."""
 
 import os
+import shlex
 import shutil
+import sys
 from dataclasses import asdict, dataclass, field
 
 from lorimer.app.readiness import carried_trust, require_guards
@@ -13,7 +15,7 @@ from lorimer.core.flags import Flags
 from lorimer.core.git import git, run_git
 from lorimer.core.plan import Plan
 from lorimer.core.process import run_process
-from lorimer.core.project import SOURCE, Project
+from lorimer.core.project import SOURCE, Project, state_home
 from lorimer.core.redact import find_secrets, redact
 from lorimer.core.task import AGENT_TYPE, PHASE, TASK
 from lorimer.core.text import some
@@ -93,7 +95,7 @@ def dispatch(project: Project, order: Order, *, dry_run: bool = False) -> Dispat
         )
     require_guards(project, order.host)
     activate(project)
-    env = dict(os.environ) | invocation.env | {TASK: task.task_id, AGENT_TYPE: task.agent_type, PHASE: order.phase}
+    env = _environment() | invocation.env | {TASK: task.task_id, AGENT_TYPE: task.agent_type, PHASE: order.phase}
     with tasks_lock(project):
         earlier = read_task(project, task.task_id)
         if earlier and earlier.is_running:
@@ -116,6 +118,18 @@ def dispatch(project: Project, order: Order, *, dry_run: bool = False) -> Dispat
     return result
 
 
+def _environment() -> dict[str, str]:
+    """Prompts and skills name `lorimer`. Adding its own folder would bring a Python that is not the project's."""
+    if shutil.which("lorimer"):
+        return dict(os.environ)
+    folder = os.path.join(state_home(), "bin")
+    name, script = "lorimer", f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m lorimer "$@"\n'
+    if os.name == "nt":
+        name, script = "lorimer.cmd", f'@"{sys.executable}" -P -m lorimer %*\r\n'
+    files.write_atomic(os.path.join(folder, name), os.fsencode(script), 0o700)
+    return dict(os.environ) | {"PATH": os.pathsep.join([*os.get_exec_path(), folder])}
+
+
 def _prepare(project: Project, task: Task, order: Order, env: dict[str, str]) -> Project:
     """The task's own worktree, with its plan. Adds to `env` what the agent needs to trust it."""
     is_new = worktrees.open_worktree(project, task)
@@ -129,7 +143,8 @@ def _prepare(project: Project, task: Task, order: Order, env: dict[str, str]) ->
             if os.path.isdir(project.path(folder)):
                 shutil.copytree(project.path(folder), place.path(folder))
             else:
-                new_plan(place, task.task_id, request=redact(order.text))
+                new_plan(place, task.task_id, request=order.text)
+                worktrees.note_scaffold(task, place.path(folder))
     except BaseException:
         if is_new:
             worktrees.discard(project, task.worktree, task.branch)
@@ -139,15 +154,21 @@ def _prepare(project: Project, task: Task, order: Order, env: dict[str, str]) ->
 
 def _finish(place: Project, order: Order, result: Dispatched) -> None:
     task = result.task
-    if task.worktree and task.status == "done" and order.commit and not order.interactive:
-        result.notes += _commit_the_rest(task, task.worktree)
-    if task.worktree and not order.interactive and Flags(place).on("provenance"):
-        record_task(place, task.task_id, task.host, task.model, task.started)
+    if task.worktree and not order.interactive:
+        before = git(task.worktree, "rev-parse", "HEAD")
+        if task.status == "done" and order.commit:
+            result.notes += _commit_the_rest(task, task.worktree)
+        head = git(task.worktree, "rev-parse", "HEAD") or ""
+        if Flags(place).on("provenance"):
+            record_task(place, task.task_id, task.host, task.model, task.started, head * (head != before))
     if task.worktree:
         task.commits = (git(task.worktree, "rev-list", f"{task.base}..HEAD") or "").split()
+        left = [name for name in worktrees.uncommitted(task.worktree) if name not in task.copied]
+        if left and not result.notes and os.path.isdir(task.worktree):
+            result.notes.append(f"Uncommitted in the worktree: {some(left)}.")
     if order.check and task.status == "done":
         shell = ["cmd", "/c"] if os.name == "nt" else ["/bin/sh", "-c"]
-        check = run_process([*shell, order.check], place.root, dict(os.environ), seconds=CHECK_SECONDS)
+        check = run_process([*shell, order.check], place.root, _environment(), seconds=CHECK_SECONDS)
         task.check_passed = check.status == "done"
         result.notes += [f"The check failed:\n{redact(check.output + check.errors)[-2000:]}"] * (not task.check_passed)
 
@@ -158,6 +179,8 @@ def _commit_the_rest(task: Task, worktree: str) -> list[str]:
         return []
     if git(worktree, "rev-parse", "--abbrev-ref", "HEAD") != task.branch or git(worktree, "ls-files", "--unmerged"):
         return ["The agent left its branch, or a merge unfinished, so its changes stay uncommitted."]
+    if private := [name for name in names if name in task.copied and f"{SOURCE}/plans/" not in name]:
+        return [f"git does not ignore {some(private)} in the worktree, so the changes stay uncommitted."]
     if risky := [name for name in names if _may_hold_a_secret(worktree, name)]:
         return [f"{some(risky)} may hold a secret, so the changes stay uncommitted."]
     try:

@@ -56,6 +56,9 @@ def carried_trust(project: Project, worktree: Project, host: str) -> dict[str, s
         )
         if not is_same and (ours is not None or theirs is not None):
             problem = "would be missing from the worktree" if theirs is None else "would differ in the worktree"
-            remedy = "Commit it, or name it in .worktreeinclude if git ignores it; merge it into a task's older branch."
+            remedy = (
+                "A worktree holds only what is committed. Commit the file, or name it in .worktreeinclude if git "
+                "ignores it. If this task has run before, merge your branch into its own."
+            )
             raise _refuse(host, Finding("trust", "error", problem, path, remedy=remedy))
     return TRUST_FOR_ONE_RUN.get(host, {})

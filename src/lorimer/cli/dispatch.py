@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from contextlib import nullcontext
 from dataclasses import asdict
 from typing import Any
 
@@ -43,7 +44,7 @@ def dispatch(task: str, phase: str | None, dry_run: bool, output: str, **options
     if options["arguments"] and not options["arguments"][0].startswith("-"):
         raise click.UsageError("Put the task in quotes, and give --paths once for each file.")
     order = dispatching.Order(sys.stdin.read() if task == "-" else task, phase=phase or "", **options)
-    with show.working("Starting" if order.interactive else f"{order.host} is working on {order.task_id}"):
+    with nullcontext() if order.interactive else show.working(f"{order.host} is working on {order.task_id}"):
         result = dispatching.dispatch(Project("."), order, dry_run=dry_run)
     done = result.task
     for note in result.notes:

@@ -20,7 +20,13 @@ from lorimer.insight.otlp_settings import Endpoint, find_endpoints, has_address
 @click.option("--all-projects", is_flag=True, help="Every repository that you have set up.")
 @click.option("--dry-run", is_flag=True, help="Print the events that would be sent.")
 @click.option("--agent-trace", is_flag=True, help="Write commits' provenance as Agent Trace instead.")
-@click.option("--output", "folder", metavar="DIR", help="With --agent-trace: write a file for each commit here.")
+@click.option(
+    "--output",
+    "folder",
+    metavar="DIR",
+    type=click.Path(file_okay=False),
+    help="With --agent-trace: write a file for each commit here.",
+)
 @show.format_option()
 def export(
     revisions: tuple[str, ...],
@@ -98,7 +104,7 @@ def _trace(revisions: list[str], folder: str | None, output: str) -> None:
     from lorimer.insight.export_trace import redacted, write_traces
     from lorimer.insight.trace import trace_records
 
-    records = trace_records(Project("."), revisions)
+    records = trace_records(Project("."), revisions, folder)
     written = write_traces(records, folder) if folder else []
     if output == "json":
         show.as_json(records=records, written=written)

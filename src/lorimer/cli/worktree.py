@@ -66,5 +66,7 @@ def prune(dry_run: bool, output: str) -> None:
         )
         return
     rows = [("remove" if dry_run else "removed", tree.task_id, "") for tree in removed]
-    show.table(rows + [("kept", tree.task_id, tree.would_lose or "in use") for tree in kept])
+    show.table(
+        rows + [("kept", tree.task_id, tree.would_lose or ("locked" if tree.locked else "in use")) for tree in kept]
+    )
     show.line(f"{'Would remove' if dry_run else 'Removed'} {plural(len(removed), 'worktree')}.")

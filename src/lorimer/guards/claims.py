@@ -12,6 +12,7 @@ from lorimer.core.task import TASK
 from lorimer.guards.call import Call
 from lorimer.guards.risk import R2, Risk, listed
 from lorimer.session.claims import Claims, branch_of, described, holder, new_claim
+from lorimer.session.context import main_session
 from lorimer.session.handoff import FILE
 from lorimer.session.process import agent_process
 from lorimer.session.store import Session
@@ -81,7 +82,7 @@ def _before(call: Call) -> None:
     if not (files or written or disturbed):
         return
     claims = Claims(call.project.state)
-    own = {(claim["branch"], claim["worktree"]) for claim in claims.of(call.event.session)}
+    own = {(claim["branch"], claim["worktree"]) for claim in claims.of(main_session(call.event))}
     written += [place for place, names in files.items() if place in own or set(names) - ignored(place[1], names)]
     is_denied = call.verdict.denials or any(risk.grade == R2 for risk in call.risks)
     for branch, worktree in dict.fromkeys([*disturbed, *written]):
@@ -114,12 +115,12 @@ def _is_same_agent(claim: Claim, ours: Claim) -> bool:
 def _ours(call: Call, branch: str, worktree: str) -> Claim:
     event = call.event
     who = {"host": event.host, "task": os.environ.get(TASK, ""), "process": agent_process(event.host)}
-    return new_claim(branch, worktree, session=event.session, **who)
+    return new_claim(branch, worktree, session=main_session(event), **who)
 
 
 def _enter(call: Call, claims: Claims, branch: str, worktree: str, *, take: bool) -> Claim | None:
     """Take or renew a claim. Returns the claim that stands in the way, if one does."""
-    for claim in claims.of(call.event.session):
+    for claim in claims.of(main_session(call.event)):
         is_fresh = time.time() - claim["renewed_at"] < _RENEW_SECONDS and not claim["idle"]
         if (claim["branch"], claim["worktree"]) == (branch, worktree) and is_fresh:
             return None
@@ -175,7 +176,7 @@ def _changed_by(call: Call, claim: Claim, names: list[str]) -> str:
 
 
 def _tell_of_overlap(call: Call, claims: Claims, names: list[str]) -> None:
-    others = {claim["session"]: claim for claim in claims.all if claim["session"] != call.event.session}
+    others = {claim["session"]: claim for claim in claims.all if claim["session"] != main_session(call.event)}
     for claim in others.values():
         shared = _overlap(call, claim, names)
         if fresh := [name for name in shared if call.session.once(f"overlap {claim['session']} {name}")]:
@@ -192,10 +193,13 @@ def _after(call: Call) -> None:
     if checkout and event.kind == kinds.AFTER_TOOL and call.written:
         paths = (call.project.path(name) for name in call.written if name != FILE)
         names = [os.path.relpath(path, checkout.root).replace(os.sep, "/") for path in paths]
-        known = set(call.session.lines("touched"))
+        session = (
+            call.session if event.session == main_session(event) else Session(call.project.state, main_session(event))
+        )
+        known = set(session.lines("touched"))
         names = [name for name in names if name not in known]
         skipped = ignored(checkout.root, names)
-        call.session.append("touched", *(name for name in names if name not in skipped))
+        session.append("touched", *(name for name in names if name not in skipped))
     if checkout and "handoff" in (event.command or "") and (started := call.session.take("claiming")):
         # The command cannot know which session ran it, and its claim would lock that very session out.
         with Claims(call.project.state) as claims:

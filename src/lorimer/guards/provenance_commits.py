@@ -13,6 +13,7 @@ from lorimer.core.project import Checkout, Project, find_checkout
 from lorimer.core.task import TASK
 from lorimer.guards.call import Call
 from lorimer.session import provenance
+from lorimer.session.context import main_session
 from lorimer.session.shapes import NUMBER, fits
 from lorimer.shell.effects import LOCAL, is_known
 from lorimer.shell.gitcall import GitCall
@@ -141,7 +142,7 @@ def _maker(call: Call) -> dict[str, Any]:
     seen = {key for name in contexts if name.startswith("seen-") for key in call.session.lines(name)}
     loaded = [rule["slug"] for rule in call.rules.all() if rule["key"] in seen] if seen else []
     maker["rules"] = sorted({*maker["rules"], *loaded})
-    names = {"session": event.session[:200], "agent": event.agent[:200], "task": os.environ.get(TASK, "")[:200]}
+    names = {"session": main_session(event)[:200], "agent": event.agent[:200], "task": os.environ.get(TASK, "")[:200]}
     return {"host": event.host} | names | maker
 
 

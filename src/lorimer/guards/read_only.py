@@ -56,7 +56,7 @@ def _git_only_reads(run: Run) -> bool:
     )
 
 
-def _only_reads(run: Run) -> bool:
+def only_reads(run: Run) -> bool:
     pattern = _WRITING_OPTIONS.get(run.program)
     if pattern and any(re.search(pattern, arg) for arg in run.args):
         return False
@@ -78,7 +78,7 @@ def _objection(call: Call) -> str:
         if isinstance(step, FileEffect) and step.kind != READ:
             return f"this changes {shown(call.project.relative(step.path) or step.path)}"
     for run in call.effects.runs:
-        if not _only_reads(run):
+        if not only_reads(run):
             return f"`{run.display}` may write"
     tool = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", event.tool).lower()
     if tool in ("exit_plan_mode", "plan_exit", "enter_worktree"):

@@ -183,6 +183,7 @@ def _check_command(call: Call, run: Run) -> None:
         or (command, action) in (("flags", "off"), ("flags", "reset"), ("breaker", "reset"), ("pack", "remove"))
         or (command == "init" and options.has("--no-commit-guard --targets"))
         or (command == "init" and options.has("--profile --pack") and call.project.has_source)
+        or (command == "rollback" and options.has("--apply"))
         or (command == "undo" and options.has("--force"))
     ):
         call.risks.append(Risk(R2, "self_protection", f"`{run.display}` loosens the agent's guards", "lorimer flags"))

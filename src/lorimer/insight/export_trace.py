@@ -7,6 +7,8 @@ from typing import Any
 from lorimer.core import transaction
 from lorimer.core.errors import ConflictError
 from lorimer.core.redact import redact
+from lorimer.session.provenance import SCHEMA
+from lorimer.session.shapes import fits
 
 
 def redacted(value: Any) -> Any:
@@ -25,6 +27,12 @@ def _stored(data: bytes) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
+def _is_earlier_form(before: dict[str, Any], record: dict[str, Any]) -> bool:
+    """Other tools write Agent Trace too, and a later version may hold more than this one can carry over."""
+    is_ours = fits(before, {"metadata": {"lorimer": {"schema": int}}})
+    return is_ours and before["metadata"]["lorimer"]["schema"] == SCHEMA and before.get("vcs") == record["vcs"]
+
+
 def write_traces(records: list[dict[str, Any]], folder: str) -> list[str]:
     """The files that were made or changed. Only an earlier record of the same commit is ever replaced."""
     if not records:
@@ -35,9 +43,11 @@ def write_traces(records: list[dict[str, Any]], folder: str) -> list[str]:
             name = f"{record['vcs']['revision']}.json"
             blob = plan.read(name)
             before = _stored(blob.data) if blob else None
-            if before is not None and before.get("vcs") != record["vcs"]:
+            if before is not None and not _is_earlier_form(before, record):
                 remedy = "Move it, or choose another --output."
-                raise ConflictError("is not this commit's record", file=os.path.join(folder, name), remedy=remedy)
+                raise ConflictError(
+                    "is not Lorimer's record of this commit", file=os.path.join(folder, name), remedy=remedy
+                )
             if before != record:
                 plan.write(name, json.dumps(record, indent=2).encode() + b"\n")
         transaction.apply(plan)

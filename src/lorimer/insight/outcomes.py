@@ -18,6 +18,7 @@ from lorimer.session import provenance
 
 FIX_DAYS = 30
 UNKNOWN = "unknown"
+WITHDRAWN = "revert_withdrawn"
 _REVERTS = re.compile(r"This reverts commit ([0-9a-f]{7,64})\b")
 _UNDOES = re.compile(r"\b(?:revert|undo|roll(?:ed|s)? ?back|back(?:ed|s)? ?out)|되돌|롤백", re.IGNORECASE)
 _FIXES = re.compile(r"\b(?:(?:bug|hot)?fix(?:e[sd]|ing)?|bugs?|regression|repairs?)\b|버그|수정", re.IGNORECASE)
@@ -64,7 +65,7 @@ def _state(project: Project) -> str:
 
 
 def note_reverts(project: Project) -> None:
-    """Append a `revert` to the log for each agent's commit that has been reverted since the last call."""
+    """Log each revert of an agent's commit that is new since the last call, and each that no longer stands."""
     if not files.stamp(provenance.record_path(project)):
         return
     memo = project.worktree_state("reverts.json")
@@ -74,9 +75,16 @@ def note_reverts(project: Project) -> None:
     files.make_private_folder(lock)
     with files.FolderLock(lock):
         ledger = Ledger(project)
-        noted = {str(row.get("origin")) for row in ledger.rows if row.get("kind") == "revert"}
-        for origin, revert in reverts(ledger).items():
-            if origin.sha not in noted:
+        latest = {
+            str(row.get("origin")): row["kind"] for row in ledger.rows if row.get("kind") in ("revert", WITHDRAWN)
+        }
+        standing = reverts(ledger)
+        for origin in ledger.origins:
+            revert, is_noted = standing.get(origin), latest.get(origin.sha) == "revert"
+            if is_noted and not revert:
+                log.append(project.state, {}, {"event": WITHDRAWN} | identifiers(origin))
+                provenance.append(project, WITHDRAWN, {"origin": origin.sha})
+            elif revert and not is_noted:
                 when = timestamp(revert.committed)
                 log.append(project.state, {"reverted_at": when}, {"event": "revert"} | identifiers(origin))
                 provenance.append(project, "revert", {"origin": origin.sha, "by": revert.sha, "reverted_at": when})

@@ -1,36 +1,75 @@
-"""What a response costs at the provider's list price, from the tables that genai-prices ships. It uses no network."""
+"""What a response costs at the person's own prices, or from the tables that genai-prices ships. It uses no network."""
 
 from __future__ import annotations
 
 import functools
+import importlib.util
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
+from lorimer.core import files
+from lorimer.core.digest import digest
 from lorimer.hosts.transcripts.model import Response
+from lorimer.insight.prices_own import own_prices
 
+LIST, OWN, HOST = "list", "own", "host"
 _Rate = list[tuple[int, float]]
 """Dollars for a million tokens, each with the size of prompt above which it applies. Highest first."""
 
 
+class Prices:
+    """The person's own prices as they are now, and else the list's."""
+
+    def __init__(self) -> None:
+        self._own = own_prices()
+
+    @property
+    def stamp(self) -> str:
+        """Changes when any price may have."""
+        tables = importlib.util.find_spec("genai_prices")
+        return digest(f"{self._own} {tables and tables.origin and files.stamp(tables.origin)}")
+
+    def _given(self, model: str) -> list[float] | None:
+        return self._own.get(model.lower()) or self._own.get(_bare(model).lower()) if self._own else None
+
+    def source(self, model: str) -> str:
+        """Names the prices that apply to a model, if any do."""
+        given = self._given(model)
+        return f"{OWN} {digest(str(given), 4)}" if given else LIST
+
+    def of(self, response: Response) -> float | None:
+        given = self._given(response.model)
+        own = [[(-1, dollars)] for dollars in given or ()]
+        rates = own or _rates(response.model, int(response.time // 3600), response.fast)
+        if rates is None:
+            return None
+        hour = min(response.cache_write_1h_tokens, response.cache_write_tokens)
+        counts = (response.input_tokens, response.output_tokens, response.cache_read_tokens)
+        prompt = response.prompt_tokens / max(1, response.responses)
+        total = 0.0
+        for tokens, rate in zip((*counts, response.cache_write_tokens - hour, hour), rates, strict=True):
+            total += tokens * next(dollars for start, dollars in rate if prompt > start)
+        return total / 1e6
+
+    def total(self, responses: Iterable[Response]) -> float | None:
+        prices = [self.of(response) for response in responses]
+        return None if None in prices else sum(dollars or 0.0 for dollars in prices)
+
+
 def price(response: Response) -> float | None:
     """Dollars, or None when the model's price is unknown."""
-    rates = _rates(response.model, int(response.time // 3600), response.fast)
-    if rates is None:
-        return None
-    hour = min(response.cache_write_1h_tokens, response.cache_write_tokens)
-    counts = (response.input_tokens, response.output_tokens, response.cache_read_tokens)
-    prompt = response.prompt_tokens / max(1, response.responses)
-    total = 0.0
-    for tokens, rate in zip((*counts, response.cache_write_tokens - hour, hour), rates, strict=True):
-        total += tokens * next(dollars for start, dollars in rate if prompt > start)
-    return total / 1e6
+    return Prices().of(response)
 
 
 def total_price(responses: Iterable[Response]) -> float | None:
     """None when any one's price is unknown."""
-    prices = [price(response) for response in responses]
-    return None if None in prices else sum(dollars or 0.0 for dollars in prices)
+    return Prices().total(responses)
+
+
+def _bare(name: str) -> str:
+    """Gateways put a provider before the name, and Claude Code may put a context size after it."""
+    return name.rpartition("/")[2].partition("[")[0]
 
 
 @functools.lru_cache(maxsize=1024)
@@ -62,8 +101,7 @@ def _rate(listed: Any, otherwise: _Rate) -> _Rate:
 def _model(name: str) -> Any:
     from genai_prices import Usage, calc_price
 
-    # Gateways put a provider before the name, and Claude Code may put a context size after it.
-    bare = name.rpartition("/")[2].partition("[")[0]
+    bare = _bare(name)
     try:
         return calc_price(Usage(), bare, provider_id="aws" if "anthropic." in bare else None).model
     except LookupError:

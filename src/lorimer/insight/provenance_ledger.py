@@ -35,6 +35,8 @@ class Origin:
     record: Row
     forms: list[Row]
     marks: list[Row] = field(default_factory=list)
+    cleared: list[Row] = field(default_factory=list)
+    """The last time that its marks were taken back, if they ever were."""
     trace: str = ""
     """The committed Agent Trace that it was read from, when it was made on another machine."""
 
@@ -103,11 +105,14 @@ class Ledger:
 
     def read_marks(self, origin: Origin, shared: Sequence[Row] = ()) -> None:
         """Those made here and those that a trace brings, from the last time that they were cleared."""
-        given = (*shared, *origin.marks, *self._marks.get(origin.sha, ()))
+        given = (*shared, *origin.cleared, *origin.marks, *self._marks.get(origin.sha, ()))
         marks = {(mark["time"], mark["bad"], mark["finding"], bool(mark.get("cleared"))): mark for mark in given}
         origin.marks = []
         for mark in sorted(marks.values(), key=lambda mark: (mark["time"], not mark.get("cleared"))):
-            origin.marks = [] if mark.get("cleared") else [*origin.marks, mark]
+            if mark.get("cleared"):
+                origin.cleared, origin.marks = [mark], []
+            else:
+                origin.marks.append(mark)
 
     @cached_property
     def _moves(self) -> list[tuple[str, str, int, str]]:

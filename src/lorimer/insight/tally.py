@@ -12,6 +12,7 @@ from typing import Any
 from lorimer.core import event as kinds
 from lorimer.guards.verification import DOCUMENTS, is_check
 from lorimer.insight.calibration import Claims
+from lorimer.insight.outcomes import WITHDRAWN
 from lorimer.shell.interpreter import analyse
 
 TOKENS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
@@ -27,6 +28,7 @@ _RECENT = 8
 _TEXTS = (
     "host",
     "session",
+    "agent",
     "event",
     "decision",
     "tool",
@@ -89,6 +91,7 @@ class Tally:
         self.checks = tuple(checks)
         self.skipped = 0
         self.claims = Claims(db)
+        db.execute("CREATE TABLE IF NOT EXISTS subagents (host, agent, session, PRIMARY KEY (host, agent))")
         self.number: int = db.execute("SELECT coalesce(max(n), 0) FROM events").fetchone()[0]
         self._clear()
 
@@ -134,16 +137,38 @@ class Tally:
             values = [(day, name, int(record[name])) for name in ("always_on", "audit_score") if name in record]
             self.db.executemany("REPLACE INTO measures VALUES (?, ?, ?)", values)
         elif record["decision"]:
+            self._to_main_session(record)
             self._hook(day, record)
         else:
             if kind == "dispatch":
                 self.counts[day, host, "dispatch", str(record.get("status"))] += 1
-            elif kind == "revert" or (kind == "mark" and record.get("bad")):
-                self.counts[day, host, "revert", str(record.get("commit"))] += 1
+            elif kind in ("revert", "mark", WITHDRAWN):
+                self._setback(day, record)
             elif kind == "overconfident":
                 self.counts[day, host, kind, str(record.get("domain"))] += -1 if record.get("withdrawn") else 1
             self.claims.hear(record)
             self._list(record, str(record.get("commit") or record["task"]))
+
+    def _setback(self, day: str, record: dict[str, Any]) -> None:
+        """A revert or a bad mark. One that is taken back leaves the day on which it was counted."""
+        kind = record["event"]
+        key = f"{record.get('commit')} {'mark' if kind == 'mark' else 'revert'}"
+        if kind == WITHDRAWN or record.get("cleared"):
+            self.flush()
+            self.db.execute("DELETE FROM counts WHERE metric = 'revert' AND key = ?", [key])
+        elif kind == "revert" or record.get("bad"):
+            self.counts[day, record["host"], "revert", key] += 1
+
+    def _to_main_session(self, record: dict[str, Any]) -> None:
+        """Copilot gives a subagent a session of its own. Only the event that starts it names its parent."""
+        host, kind, agent = record["host"], record["event"], record["agent"]
+        if host != "copilot" or not agent:
+            return
+        query = "SELECT session FROM subagents WHERE host = ? AND agent = ?"
+        if parent := self.db.execute(query, [host, record["session"]]).fetchone():
+            record |= {"session": parent[0], "event": kinds.SUBAGENT_STOP if kind == kinds.STOP else kind}
+        if kind == kinds.SUBAGENT_START:
+            self.db.execute("REPLACE INTO subagents VALUES (?, ?, ?)", [host, agent, record["session"]])
 
     def _session(self, record: dict[str, Any], first: str, last: str) -> _Session:
         key = (record["host"], record["session"])

@@ -1,5 +1,6 @@
 """Provenance as Agent Trace 0.1.0 (https://agent-trace.dev): writing it, and reading what a teammate committed."""
 
+import glob
 import json
 import os
 import uuid
@@ -42,7 +43,8 @@ def _record(ledger: Ledger, origin: Origin, sha: str) -> dict[str, Any]:
             traced.append({"path": file.path, "conversations": [{"contributor": contributor, "ranges": ranges}]})
     own = {"schema": provenance.SCHEMA} | {key: record[key] for key in RECORD}
     own["forms"] = [{key: form[key] for key in (*FORM, "host") if key in form} for form in origin.forms[1:]]
-    own["marks"] = [{key: mark[key] for key in MARK} for mark in origin.marks]
+    marks = (*origin.cleared, *origin.marks)
+    own["marks"] = [{key: mark[key] for key in (*MARK, "cleared") if key in mark} for mark in marks]
     return {
         "version": VERSION,
         "id": str(uuid.uuid5(_IDS, sha)),
@@ -68,12 +70,15 @@ def _chosen(ledger: Ledger, revision: str) -> list[tuple[Origin, str]]:
     return [(origin, commit.sha)]
 
 
-def trace_records(project: Project, revisions: list[str]) -> list[dict[str, Any]]:
-    """A record for each commit or range; with none, for every commit recorded here that a branch or tag holds."""
-    ledger = shared_ledger(project) if revisions else Ledger(project)
+def trace_records(project: Project, revisions: list[str], folder: str | None = None) -> list[dict[str, Any]]:
+    """A record for each commit or range; with none, for every commit recorded here that a branch or tag holds.
+
+    They keep the marks of the records in `folder`, which they are to replace.
+    """
+    ledger = shared_ledger(project, folder)
     chosen = [pair for revision in revisions for pair in _chosen(ledger, revision)]
     if not revisions:
-        chosen = [(origin, sha) for sha, origin in reversed(ledger.owners.items())]
+        chosen = [(origin, sha) for sha, origin in reversed(ledger.owners.items()) if not origin.trace]
     fill_models(project, [origin.record for origin, _ in chosen])
     records = [_record(ledger, origin, sha) for origin, sha in dict.fromkeys(chosen)]
     ledger.save()
@@ -106,12 +111,15 @@ def _origin(trace: Any) -> Origin | None:
     return Origin(own, [own, *own["forms"]], own["marks"])
 
 
-def shared_ledger(project: Project) -> Ledger:
-    """This machine's record, with that of every trace which the repository tracks."""
+def shared_ledger(project: Project, folder: str | None = None) -> Ledger:
+    """This machine's record, with that of every trace which the repository tracks or which is in a folder."""
     ledger = Ledger(project)
     known = {origin.sha: origin for origin in ledger.origins}
     words = ("-e", '"lorimer": {', "-e", '"lorimer":{')
-    for name in git_list(ledger.root, "grep", "-lzF", "--no-color", *words, "--", "*.json", "*.jsonl") or []:
+    names = git_list(ledger.root, "grep", "-lzF", "--no-color", *words, "--", "*.json", "*.jsonl") or []
+    if folder:
+        names += sorted(glob.glob(os.path.join(glob.escape(os.path.abspath(folder)), "*.json")))
+    for name in names:
         for trace in _documents(os.path.join(ledger.root, name)):
             if (origin := _origin(trace)) is None:
                 continue

@@ -65,8 +65,10 @@ def trust_of(rows: list[sqlite3.Row], domains: Mapping[str, str] = {}) -> Trust:
             calls[host] += n
         elif metric == "approval":  # the person wanted it, so asking was no fault
             faults[host, "violation", key] -= n
-        elif metric in WEIGHTS:  # a commit that was marked bad and reverted is one fault
-            faults[host, metric, key] += 1 if metric == "revert" else n
+        elif metric == "revert":  # a commit that was marked bad and reverted is one fault
+            faults[host, metric, key.partition(" ")[0]] = 1
+        elif metric in WEIGHTS:
+            faults[host, metric, key] += n
     found = [(host, kind, domain_of(kind, key, domains), n) for (host, kind, key), n in (+faults).items()]
     return Trust(
         _score(calls.total(), ((kind, n) for _, kind, _, n in found)),

@@ -14,10 +14,10 @@ from lorimer.hosts.transcripts.model import Action, Cursor, Transcript
 from lorimer.insight import usage_ledger as ledger
 from lorimer.insight.usage_folders import Folders
 
-SCHEMA = 1
+SCHEMA = 2
 COUNTS = ("files", "lines", "torn", "unknown")
 _TABLES = {
-    "transcript_about": "(schema INTEGER, since REAL)",
+    "transcript_about": "(schema INTEGER, since REAL, prices TEXT)",
     "transcript_files": "(name TEXT PRIMARY KEY, stamp, folder, ours, lines, torn, unknown, cursor)",
     **ledger.TABLES,
 }
@@ -49,7 +49,9 @@ def collect(project: Project, db: sqlite3.Connection, *, since: float) -> dict[s
                 except OSError:
                     unreadable += 1
     db.executemany("DELETE FROM transcript_files WHERE name = ?", [(name,) for name in known])
-    book.write_log()
+    prices = book.prices.stamp
+    repriced = db.execute("UPDATE transcript_about SET prices = ? WHERE prices IS NOT ?", (prices, prices))
+    book.write_log(reprice=bool(repriced.rowcount))
     totals = "SELECT count(*), total(lines), total(torn) + ?, total(unknown) FROM transcript_files WHERE ours"
     return dict(zip(COUNTS, map(int, db.execute(totals, (unreadable,)).fetchone()), strict=True))
 
@@ -64,7 +66,8 @@ def _prepare(db: sqlite3.Connection, book: ledger.Ledger, since: float) -> None:
             db.execute(f"CREATE TABLE {table} {columns}")
         for index in ledger.INDEXES:
             db.execute(f"CREATE INDEX {index}")
-    db.execute("INSERT OR REPLACE INTO transcript_about (rowid, schema, since) VALUES (1, ?, ?)", (SCHEMA, since))
+        db.execute("INSERT INTO transcript_about (schema) VALUES (?)", (SCHEMA,))
+    db.execute("UPDATE transcript_about SET since = ?", (since,))
 
 
 def _read(

@@ -11,7 +11,15 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from lorimer.core.event import Event
+
 _FILES = ("seen", "sent", "read", "tries", "reading", "calls")
+
+
+def main_session(event: Event) -> str:
+    """Copilot gives a subagent a session of its own, and names the one that started it."""
+    parent = event.payload.get("parent_agent_id")
+    return parent if event.agent == event.session and parent and isinstance(parent, str) else event.session
 
 
 class ModelContext:

@@ -7,6 +7,7 @@ from lorimer.core.clock import timestamp
 from lorimer.core.errors import ConflictError, LorimerError
 from lorimer.core.git import git
 from lorimer.core.project import Project
+from lorimer.core.redact import redact
 from lorimer.session.claims import LIFE_SECONDS, Claims, branch_of, described, holder, new_claim
 
 
@@ -35,6 +36,7 @@ def _place(project: Project, branch: str | None) -> tuple[str, str]:
 def take(project: Project, branch: str | None, name: str, session: str, *, force: bool) -> dict[str, Any]:
     """Of racing calls exactly one succeeds. Only a caller that says who it is can renew."""
     branch, worktree = _place(project, branch)
+    name = redact(name)
     who = name or git(project.root, "config", "user.name") or getpass.getuser()
     with Claims(project.state) as claims:
         present = claims.on(branch)

@@ -9,6 +9,7 @@ from lorimer.core.clock import timestamp
 from lorimer.core.errors import LorimerError
 from lorimer.core.personal import plans_folder
 from lorimer.core.project import Project
+from lorimer.core.redact import redact
 from lorimer.work import plan_skeleton
 from lorimer.work.templates import KINDS, ensure_templates, read_template
 
@@ -62,7 +63,7 @@ def new_plan(project: Project, name: str, kind: str = "change", *, request: str 
     with contextlib.suppress(OSError, LorimerError):  # where settings are read-only, the defaults serve
         ensure_templates()
     # Quoted, so that nothing in the request reads as a requirement, a status or a task.
-    quoted = "\n".join(f"> {line}".rstrip() for line in request.strip().splitlines())
+    quoted = "\n".join(f"> {line}".rstrip() for line in redact(request).strip().splitlines())
     values = {"name": name, "type": kind, "date": timestamp()[:10], "request": quoted}
     texts = {REQUIREMENTS: _requirements(kind, values)} | {n: _fill(read_template(n), values) for n in (DESIGN, TASKS)}
     folder = os.path.join(plans_folder(project, private=private), name)

@@ -45,7 +45,10 @@ class Task:
 
 def check_id(task_id: str) -> None:
     if not _ID.fullmatch(task_id):
-        raise LorimerError(f"`{task_id}` cannot name a task", remedy="Use up to 64 letters, digits, `-`, `_` and `.`.")
+        raise LorimerError(
+            f"`{task_id}` cannot name a task",
+            remedy="Use up to 64 letters, digits, `-`, `_` and `.`, starting with a letter or digit.",
+        )
 
 
 def tasks_folder(project: Project) -> str:

@@ -9,7 +9,7 @@ from lorimer.core.digest import digest
 from lorimer.core.errors import ConflictError, LorimerError
 from lorimer.core.git import git, git_list, ignored, run_git
 from lorimer.core.personal import worktree_home
-from lorimer.core.project import Project, is_inside
+from lorimer.core.project import Project, find_checkout, is_inside
 from lorimer.core.text import decode, plural, some
 from lorimer.guards.loss.names import CACHES
 from lorimer.work.tasks import Task, read_task, tasks_lock
@@ -29,6 +29,7 @@ class Worktree:
     ignored: list[str] = field(default_factory=list)
     """Files that git ignores, and that are neither caches nor unchanged copies from the main checkout."""
     unmerged: int = 0
+    locked: bool = False
     files: list[str] = field(default_factory=list)
     overlaps: dict[str, list[str]] = field(default_factory=dict)
 
@@ -68,6 +69,11 @@ def open_worktree(project: Project, task: Task) -> bool:
     if not (earlier and os.path.isdir(path)):
         if os.path.lexists(path):
             raise ConflictError("is in the way of the task's worktree", file=path, remedy="Give another --task-id.")
+        if has_branch and branch == git(
+            project.checkout.main_root if project.checkout else top, "branch", "--show-current"
+        ):
+            remedy = "Switch that checkout to another branch, or give another --task-id."
+            raise ConflictError(f"branch `{branch}` is checked out in the main checkout", remedy=remedy)
         where = ["--force", path, branch] if has_branch else ["--no-track", "-b", branch, path, head]
         run_git(top, "worktree", "add", "--quiet", *where)
         task.copied = _copy_included(top, path)
@@ -78,6 +84,12 @@ def open_worktree(project: Project, task: Task) -> bool:
 
 def _file_digest(path: str) -> str:
     return digest(os.readlink(path) if os.path.islink(path) else files.read_bytes(path) or b"")
+
+
+def note_scaffold(task: Task, folder: str) -> None:
+    """Until they are changed, the files that a task is given are no work of its own."""
+    for path in (os.path.join(folder, name) for name in os.listdir(folder)):
+        task.copied[os.path.relpath(path, task.worktree).replace(os.sep, "/")] = _file_digest(path)
 
 
 def _copy_included(top: str, worktree: str) -> dict[str, str]:
@@ -129,7 +141,11 @@ def _survey(project: Project, task_id: str, path: str) -> Worktree:
     tips = {git(top, "rev-parse", "--verify", "--quiet", f"refs/heads/{branch}")}
     if tree.exists:
         tips.add(git(path, "rev-parse", "HEAD"))
-        tree.uncommitted, tree.ignored = uncommitted(path), _own_ignored(path, task.copied if task else {})
+        copied, checkout = task.copied if task else {}, find_checkout(path)
+        given = {name for name, was in copied.items() if was == _file_digest(os.path.join(path, name))}
+        tree.uncommitted = [name for name in uncommitted(path) if name not in given]
+        tree.ignored = _own_ignored(path, copied)
+        tree.locked = bool(checkout and os.path.exists(os.path.join(checkout.git_dir, "locked")))
     changed = set(tree.uncommitted)
     for tip in filter(None, tips):
         if count := _unmerged(top, tip):
@@ -161,8 +177,8 @@ def list_worktrees(project: Project) -> list[Worktree]:
 def discard(project: Project, path: str, branch: str) -> None:
     top = top_of(project)
     run_git(top, "worktree", "remove", "--force", path)
-    if branch and git(top, "rev-parse", "--verify", "--quiet", f"refs/heads/{branch}"):
-        run_git(top, "branch", "--quiet", "-D", branch)
+    if branch:
+        git(top, "branch", "--quiet", "-D", branch)  # it stays if another checkout is on it
     try:
         os.rmdir(os.path.dirname(path))
     except OSError:
@@ -178,6 +194,8 @@ def remove_worktrees(project: Project, names: list[str], *, force: bool = False)
                 raise LorimerError(f"task `{name}` has no worktree", remedy="`lorimer worktree list` shows them.")
             if trees[name].status == "running":
                 raise ConflictError(f"task `{name}` is still running")
+            if trees[name].locked:
+                raise ConflictError(f"task `{name}` is locked", remedy=f"Run `git worktree unlock {trees[name].path}`.")
             if (loss := trees[name].would_lose) and not force:
                 remedy = "Merge it, or add --force, which keeps the branch and sets the files aside."
                 raise ConflictError(f"task `{name}` has {loss}, so nothing was removed", remedy=remedy)
@@ -192,7 +210,10 @@ def _remove(project: Project, tree: Worktree) -> str:
         shutil.move(os.path.join(tree.path, name), os.path.join(folder, name.rstrip("/")))
     if tree.unmerged and tree.exists and git(tree.path, "rev-parse", "--abbrev-ref", "HEAD") == "HEAD":
         run_git(tree.path, "branch", f"{tree.branch}-detached-{os.urandom(3).hex()}")
-    discard(project, tree.path, "" if tree.unmerged else tree.branch)
+    try:
+        discard(project, tree.path, "" if tree.unmerged else tree.branch)
+    except LorimerError as error:
+        raise LorimerError(error.message, remedy=f"The task's own files are in {folder}" * bool(loose)) from None
     return folder if loose else ""
 
 
@@ -200,7 +221,8 @@ def prune_worktrees(project: Project, *, dry_run: bool = False) -> tuple[list[Wo
     """Remove those that hold nothing of their own. Returns them, and the ones that stay."""
     with tasks_lock(project):
         trees = list_worktrees(project)
-        spent = [t for t in trees if t.status != "running" and not t.would_lose and not is_inside(project.root, t.path)]
+        idle = (t for t in trees if t.status != "running" and not t.locked and not is_inside(project.root, t.path))
+        spent = [tree for tree in idle if not tree.would_lose]
         for tree in [] if dry_run else spent:
             _remove(project, tree)
     return spent, [tree for tree in trees if tree not in spent]

@@ -61,16 +61,25 @@ def mark(event: Event) -> dict[str, Any]:
     return {"time": time.time(), "offset": offset, "stamp": str(event.payload.get("timestamp", ""))}
 
 
+def _starts_a_turn(line: bytes, after: str) -> bool:
+    """A line that Copilot wrote after a mark may be of an earlier moment."""
+    _, is_timed, rest = line.rpartition(b'"timestamp":"')
+    return b'"assistant.turn_start"' in line and (not is_timed or rest.partition(b'"')[0] > after.encode())
+
+
 def has_arrived(event: Event, sent: dict[str, Any]) -> bool:
     """Whether text that was sent at a mark is in front of the model that made this call."""
     if event.host in _WITH_TURN_EVENTS:
         return False  # their turn event says so
     stamp = str(event.payload.get("timestamp", ""))
+    # Copilot's calls of one message share a timestamp. Its transcript is written late, and a subagent has none.
+    if event.host == "copilot" and sent.get("proof") and stamp and stamp != sent["stamp"]:
+        return True
     later = _since(transcript(event), sent["offset"]) if event.host in ("codex", "copilot") else None
     if later is None:
         return bool(time.time() - sent["time"] > _BLIND_SECONDS)
-    if event.host == "copilot":  # the calls of one message share a timestamp
-        return b'"assistant.turn_start"' in later or bool(sent.get("proof") and stamp != sent["stamp"])
+    if event.host == "copilot":
+        return any(_starts_a_turn(line, sent["stamp"]) for line in later.split(b"\n"))
     # A script can swallow a denial, and long output loses its middle. So the text must be there, whole, with a
     # new tool call after it.
     first, last = (proof.encode() for proof in sent.get("proof") or ("", ""))

@@ -9,21 +9,24 @@ from lorimer.hosts.transcripts import lines, tools
 from lorimer.hosts.transcripts.model import (
     UNKNOWN_MODEL,
     Action,
+    Bill,
     Cursor,
     Item,
     Json,
     Response,
     Transcript,
     count,
+    dollars,
     label,
     seconds,
 )
 
 _OTHER_KINDS = frozenset(
     "agent-name ai-title api-request api-request-blob api-request-route api-request-shape atis-latch attachment "
-    "call-started cost-state custom-title file-history-snapshot last-prompt mode permission-mode pr-link progress "
+    "call-started custom-title file-history-snapshot last-prompt mode permission-mode pr-link progress "
     "queue-operation summary system tag tools-used".split()
 )
+_BILLED = ("inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
 
 
 def find(home: str, env: Mapping[str, str], roots: list[str]) -> list[Transcript]:
@@ -45,8 +48,18 @@ def parse(record: Json, cursor: Cursor, path: str) -> Iterator[Item]:
             yield from tools.finish(
                 cursor, block["tool_use_id"], block.get("content"), succeeded=not block.get("is_error")
             )
+    elif kind == "cost-state":
+        yield from _bills(record)
     elif kind not in _OTHER_KINDS:
         raise LookupError(kind)
+
+
+def _bills(record: Json) -> Iterator[Bill]:
+    """Running totals for each model. For a model that it does not know, Claude Code guesses, and says so."""
+    if record.get("hasUnknownModelCost") is False:
+        for name, usage in record["modelUsage"].items():
+            tokens, model = [count(usage, figure) for figure in _BILLED], label(name).partition("[")[0]
+            yield Bill(label(name), label(record["sessionId"]), model, dollars(usage, "costUSD"), tokens)
 
 
 def _blocks(message: Json, kind: str) -> list[Json]:

@@ -64,7 +64,19 @@ class Action:
     """Absolute paths."""
 
 
-Item = Response | Action
+@dataclass(slots=True)
+class Bill:
+    """What the host itself says that some of a session's tokens cost. Of those with one key, the largest is right."""
+
+    key: str
+    session: str
+    model: str
+    dollars: float
+    tokens: list[int]
+    """Input, output, cache reads and cache writes."""
+
+
+Item = Response | Action | Bill
 
 
 @dataclass
@@ -107,6 +119,12 @@ def count(fields: Json, name: str) -> int:
     if type(value) not in (int, float) or not 0 <= value < _MOST_TOKENS:
         raise ValueError(f"{name} is not a count")
     return int(value)
+
+
+def dollars(fields: Json, name: str) -> float:
+    """Zero when it is absent or no amount."""
+    value = fields.get(name)
+    return float(value) if isinstance(value, int | float) and 0 < value < _MOST_TOKENS else 0.0
 
 
 def label(value: object) -> str:

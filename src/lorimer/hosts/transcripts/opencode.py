@@ -17,6 +17,7 @@ from lorimer.hosts.transcripts.model import (
     MISSHAPEN,
     UNKNOWN_MODEL,
     Action,
+    Bill,
     Cursor,
     Item,
     Json,
@@ -24,6 +25,7 @@ from lorimer.hosts.transcripts.model import (
     Transcript,
     Wanted,
     count,
+    dollars,
     label,
     seconds,
 )
@@ -109,6 +111,8 @@ def _answer(session: _Session, message: Json, parts: Iterator[Json], cursor: Cur
     response.subagent = session.own != session.root
     response.opening = not response.subagent and times["created"] >= session.created and tools.is_first(cursor, key)
     yield response
+    if cost := dollars(message, "cost"):  # it writes 0 for a model whose price it does not know
+        yield Bill(key, session.root, model, cost, [fresh, output, count(cache, "read"), count(cache, "write")])
     for part in parts:
         if part["type"] == "tool":
             state = part["state"]
