@@ -139,6 +139,8 @@ def test_a_zip_of_a_set_up_project_comes_back_in_sync(box, server):
     box.init("claude-code,codex")
     report = uploaded(server, zipped({name: file[0] for name, file in box.tree().items()}))
     ended(server, fix(server, report))
+    box.write({"fix.patch": server.api.get(f"/api/audits/{report['id']}/patch").content}, box.home)
+    box.git("apply", "--check", str(box.home / "fix.patch"))
     zipfile.ZipFile(io.BytesIO(server.api.get(f"/api/audits/{report['id']}/zip").content)).extractall(box.repo)
     assert box.holding("orders/handler.py") == []
     box.lorimer("sync", "--check")

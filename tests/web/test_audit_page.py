@@ -1,3 +1,4 @@
+import shutil
 import zipfile
 
 from playwright.sync_api import expect
@@ -70,7 +71,6 @@ def test_a_thousand_findings_are_paged_and_searched_on_a_phone(box, chromium):
     with Server(box) as server, visiting(chromium, server, viewport={"width": 375, "height": 700}) as page:
         page.goto("/audit")
         page.get_by_role("button", name="Audit", exact=True).click()
-        expect(page.get_by_role("progressbar", name="Progress")).to_be_visible()
         expect(page.get_by_role("row", name="Paths capped")).to_contain_text("1000 × 8")
         expect(page.locator("#score")).to_have_text("68")
         page.get_by_label("Kind").select_option("error")
@@ -82,3 +82,20 @@ def test_a_thousand_findings_are_paged_and_searched_on_a_phone(box, chromium):
         page.reload()
         expect(page.locator(".diff .bad")).to_have_text("-- `src/orders/part_987.py`")
         assert page.evaluate("document.documentElement.scrollWidth") <= 375
+
+
+def test_progress_shows_while_git_is_slow_and_survives_a_reload(box, chromium):
+    box.commit(STALE)
+    waiting = 'case "$*" in *ls-files*) while [ -e "$HOME/slow" ]; do sleep 0.05; done;; esac'
+    box.write({"slow": "", "bin/git": f'#!/bin/sh\n{waiting}\nexec {shutil.which("git")} "$@"\n'}, box.home)
+    (box.home / "bin/git").chmod(0o755)
+    box.env["PATH"] = f"{box.home}/bin:{box.env['PATH']}"
+    with Server(box) as server, visiting(chromium, server) as page:
+        page.goto("/audit")
+        page.locator("#path").press("Enter")
+        expect(page.locator(".steps [aria-current]")).to_have_text("Finding the instructions")
+        page.reload()
+        expect(page.get_by_role("progressbar", name="Progress")).to_be_visible()
+        (box.home / "slow").unlink()
+        expect(page.locator("#score")).to_have_text("84")
+        expect(page.locator("#progress")).to_be_hidden()

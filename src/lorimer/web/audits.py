@@ -98,13 +98,13 @@ class Job:
             return chosen
 
     def patch(self) -> str:
-        """Every fix so far. It must apply as it is, so there is none if it would show a secret or be binary."""
+        """A zip's fixes so far. It must apply as it is, so there is none if it would show a secret or be binary."""
         diffs = [
             next((text for context in (3, 1) if redact(text := change.diff(context)) == text), None)
             for change in self._changes.values()
         ]
         is_whole = not any(diff is None or diff.startswith("Binary") for diff in diffs)
-        return "".join(filter(None, diffs)) if is_whole else ""
+        return "".join(filter(None, diffs)) if self.zip and is_whole else ""
 
     def fixed_zip(self) -> IO[bytes]:
         with self._lock:

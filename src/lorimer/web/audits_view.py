@@ -25,6 +25,7 @@ LABELS = {
     "semantic": "Conventions",
     "harness": "Agents' files",
 }
+_QUOTE_CUT = 300
 _HIDDEN = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]")
 
 
@@ -93,7 +94,7 @@ def listing(root: str, outcome: Outcome, wanted: Filter) -> dict[str, Any]:
         {
             "number": number,
             "finding": finding,
-            "quote": revealed(finding.quote),
+            "quote": revealed(finding.quote) + "…" * (len(finding.quote) == _QUOTE_CUT),
             "diff": diff_lines(_diff(plan, finding)),
             "journal": [_journal_row(outcome.audit.journal[row - 1]) for row in finding.journal],
         }

@@ -107,9 +107,9 @@ def fixed_zip(job: CurrentJob) -> Response:
 
 @router.get("/api/audits/{audit}/patch", response_class=Response, responses={200: {"content": {"text/x-diff": {}}}})
 def patch(job: CurrentJob) -> Response:
-    """The fixes that were applied, for `git apply`."""
+    """The fixes that were applied to a zip, for `git apply`."""
     if not (text := job.patch()):
-        raise LorimerError("there is no patch: nothing is fixed, or it would show a secret or a binary file")
+        raise LorimerError("there is no patch: no zip was fixed, or it would show a secret or a binary file")
     return Response(text.encode("utf-8", "surrogateescape"), media_type="text/x-diff", headers=_saved_as(job, ".patch"))
 
 

@@ -71,8 +71,9 @@ async function press(button) {
   const { fix, page } = button.dataset;
   if (button.id === "again") await act(button, "runs");
   if (fix) {
-    const body = { run: Number(one("#outcome").dataset.run), finding: fix === "safe" ? fix : Number(fix) };
-    await act(button, "fixes", body, fix === "safe" ? "Applied the safe fixes." : "Applied the fix.");
+    const { run, zip } = one("#outcome").dataset;
+    const body = { run: Number(run), finding: fix === "safe" ? fix : Number(fix) };
+    await act(button, "fixes", body, zip === undefined ? "Fixed." : "Fixed in a copy. Its download is above the findings.");
   }
   if (page) {
     await show({ page });
@@ -102,7 +103,10 @@ for (const kind of ["dragover", "dragleave", "drop"]) {
   });
 }
 if (result) {
-  result.addEventListener("click", ({ target }) => target.matches("button") && press(target).catch(complain));
+  result.addEventListener("click", ({ target, detail }) => {
+    const isRepeat = detail > 1 && target.dataset.fix; // by a double click's second half, the next fix may be there
+    if (target.matches("button") && !isRepeat) press(target).catch(complain);
+  });
   result.addEventListener("input", ({ target }) => show({ [target.name]: target.value, page: "" }).catch(complain));
   result.addEventListener("submit", (event) => event.preventDefault());
   watch().catch(complain);
