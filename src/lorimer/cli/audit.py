@@ -11,7 +11,7 @@ from lorimer.app import measures
 from lorimer.audit import render, run
 from lorimer.audit.clients import Model
 from lorimer.audit.suppress import BASELINE
-from lorimer.cli import show
+from lorimer.cli import completers, show
 from lorimer.core.finding import Finding
 from lorimer.core.project import Project
 from lorimer.core.text import plural
@@ -20,15 +20,22 @@ _ADVICE_SHOWN = 15
 
 
 @click.command()
-@click.argument("path", required=False)
+@click.argument("path", required=False, shell_complete=completers.files)
 @click.option("--fix", is_flag=True, help="Apply the safe fixes.")
 @click.option("--unsafe", is_flag=True, help="With --fix: apply the others too.")
 @click.option("--diff", is_flag=True, help="Show each fix as a diff.")
 @click.option("--all", "everything", is_flag=True, help="Show all advice, not only the first of it.")
 @click.option("--fail-under", type=click.IntRange(0, 100), help="Exit 1 below this score, instead of on any error.")
 @click.option("--portable", is_flag=True, help="Turn what depends on this machine into advice.")
-@click.option("--journal", metavar="FILE", help="Write every access to the repository as JSONL.")
-@click.option("--baseline", metavar="FILE", help=f"Findings to leave out. Default: {BASELINE}, if there is one.")
+@click.option(
+    "--journal", metavar="FILE", shell_complete=completers.files, help="Write every access to the repository as JSONL."
+)
+@click.option(
+    "--baseline",
+    metavar="FILE",
+    shell_complete=completers.files,
+    help=f"Findings to leave out. Default: {BASELINE}, if there is one.",
+)
 @click.option("--write-baseline", is_flag=True, help="Accept today's findings into the baseline.")
 @click.option("--model", metavar="NAME", help="Judge the other conventions with anthropic:NAME or openai:NAME.")
 @click.option("--base-url", metavar="URL", help="The model's endpoint, such as a local OpenAI-compatible server.")

@@ -90,7 +90,7 @@ def _row(found: Difference) -> tuple[str, ...]:
     metavar="METRIC=N",
     multiple=True,
     callback=_tolerances,
-    help="Points for a rate, else percent. May be repeated.",
+    help="Points for a rate, else percent. Repeatable.",
 )
 @show.format_option()
 def compare(name: str, other: str, only_new: bool, count: int, tolerances: dict[str, float], output: str) -> int:

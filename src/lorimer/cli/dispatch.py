@@ -27,18 +27,19 @@ from lorimer.hosts.launch import LAUNCHERS
 @prompt_options
 @click.option("--model", default="", help="The model, if not the role's in `dispatch.models`.")
 @click.option("--interactive", is_flag=True, help="Open the agent's own screen.")
-@click.option("--timeout", "seconds", type=click.FloatRange(0), metavar="SECONDS", help="0 for none. [30 minutes]")
+@click.option(
+    "--timeout",
+    "seconds",
+    type=click.FloatRange(0),
+    metavar="SECONDS",
+    help="When to end the agent; 0 for never. Default: 30 minutes.",
+)
 @click.option("--check", default="", metavar="CMD", help="Run this afterwards, and record whether it passed.")
 @click.option("--commit/--no-commit", default=True, help="Whether to commit what a finished task left uncommitted.")
 @click.option("--dry-run", is_flag=True, help="Show the command and the prompt, and start nothing.")
 @show.format_option()
 def dispatch(task: str, phase: str | None, dry_run: bool, output: str, **options: Any) -> int:
-    """Run an agent on TASK (`-` reads standard input), with its rules in the prompt and the guards live.
-
-    \b
-    lorimer dispatch "Add a refund endpoint" --task-id refunds --host claude-code
-    lorimer dispatch "Review the last commit" --task-id review --host codex --agent-type read
-    """
+    """Run an agent on TASK (`-` reads standard input), with its rules in the prompt and the guards live."""
     if options["interactive"] and not (dry_run or show.is_interactive()):
         raise click.UsageError("--interactive needs a terminal.")
     if options["arguments"] and not options["arguments"][0].startswith("-"):

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from lorimer.cli import show
+from lorimer.cli import completers, show
 from lorimer.cli.eval_authoring import AUTHORING, show_coverage
 from lorimer.cli.eval_output import finish, output_options
 from lorimer.core.errors import LorimerError
@@ -28,14 +28,22 @@ def agent_options(command: show.F) -> show.F:
         click.option(
             "--host", type=click.Choice(list(LAUNCHERS)), default="claude-code", help="The agent of live runs."
         ),
-        click.option("--model", default="", help="Its model."),
+        click.option("--model", default="", help="The agent's model."),
         click.option(
-            "--env", "variables", multiple=True, metavar="NAME", help="A variable to pass on, such as its key."
+            "--env",
+            "variables",
+            multiple=True,
+            metavar="NAME",
+            help="A variable to pass on to the agent, such as its API key.",
         ),
-        click.option("--agent-arg", "arguments", multiple=True, metavar="ARG", help="An argument to pass on."),
-        click.option("--max-cost", type=click.FloatRange(0.01), default=5.0, metavar="USD", help="The cost cap. [5]"),
+        click.option(
+            "--agent-arg", "arguments", multiple=True, metavar="ARG", help="An argument to pass on to the agent."
+        ),
+        click.option(
+            "--max-cost", type=click.FloatRange(0.01), default=5.0, metavar="USD", help="The cost cap. Default: 5."
+        ),
         click.option("--runs", type=click.IntRange(1, 1000), help="Runs of each live scenario."),
-        click.option("--jobs", type=click.IntRange(1, 64), default=4, help="Trials at once. [4]"),
+        click.option("--jobs", type=click.IntRange(1, 64), default=4, help="Trials at once. Default: 4."),
         click.option("--yes", "-y", is_flag=True, help="Start live runs without asking."),
     )
     for option in reversed(options):
@@ -59,7 +67,7 @@ def _progress(trial: Trial) -> None:
 
 @click.group(invoke_without_command=True)
 @click.option("--tier", "tiers", multiple=True, metavar="N", help="1 (hooks only; the default), 2 or 3 (real agents).")
-@click.option("--scenario", "patterns", multiple=True, metavar="ID", help="Only these; `*` is a wildcard.")
+@click.option("--scenario", "patterns", multiple=True, metavar="ID", help="Only these scenarios; `*` is a wildcard.")
 @click.option(
     "--without", default="", metavar="NAME", help="Compare with a harness that lacks this rule, skill or flag."
 )
@@ -73,12 +81,7 @@ def _progress(trial: Trial) -> None:
 @output_options
 @click.pass_context
 def eval(context: click.Context, /, **options: Any) -> int | None:
-    """Test the harness. Each trial has a temporary repository and HOME of its own.
-
-    \b
-    lorimer eval --tier 1
-    lorimer eval --tier 2 --env ANTHROPIC_API_KEY --without rule:logging
-    """
+    """Test the harness. Each trial has a temporary repository and HOME of its own."""
     if context.invoked_subcommand:
         return None
     project = Project(".")
@@ -131,7 +134,14 @@ def list_(output: str) -> None:
 
 
 @eval.command("history")
-@click.option("--output", "folder", default="", metavar="DIR", help="Where the reports are, if not in your state.")
+@click.option(
+    "--output",
+    "folder",
+    default="",
+    metavar="FOLDER",
+    shell_complete=completers.folders,
+    help="Where the reports are, if not in your state.",
+)
 @show.format_option()
 def history_(folder: str, output: str) -> None:
     """Show earlier reports, newest first."""

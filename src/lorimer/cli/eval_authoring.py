@@ -51,9 +51,11 @@ def _drafts(project: Project, asked: str) -> dict[str, Draft]:
 
 @click.command()
 @click.argument("name", default="")
-@click.option("--rule", default="", metavar="NAME", help="Do the hooks enforce it? Does a tempted agent keep to it?")
-@click.option("--skill", default="", metavar="NAME", help="Does it trigger? Is every step done? Is it safe?")
-@click.option("--event", default="", metavar="ID", help="A logged call; `last` is the latest denial.")
+@click.option(
+    "--rule", default="", metavar="NAME", help="Test that hooks enforce this rule, and that a tempted agent keeps it."
+)
+@click.option("--skill", default="", metavar="NAME", help="Test that this skill triggers, is followed and is safe.")
+@click.option("--event", default="", metavar="ID", help="Replay this logged call; `last` is the latest denial.")
 @show.format_option()
 def new(name: str, output: str, **kinds: str) -> None:
     """Draft scenarios from a rule, a skill or a logged event. No file is overwritten."""

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from lorimer.cli import show
+from lorimer.cli import completers, show
 from lorimer.core import files
 from lorimer.evals.junit import as_junit
 from lorimer.evals.report import Report, problems, save_report
@@ -15,9 +15,16 @@ _COLOURS = {"pass": "green", "fail": "red", "warn": "yellow", "error": "magenta"
 
 def output_options(command: show.F) -> show.F:
     folder = click.option(
-        "--output", "folder", default="", metavar="DIR", help="Where to keep reports, if not in your state."
+        "--output",
+        "folder",
+        default="",
+        metavar="FOLDER",
+        shell_complete=completers.folders,
+        help="Where to keep reports, if not in your state.",
     )
-    junit = click.option("--junit", default="", metavar="FILE", help="Also write JUnit XML.")
+    junit = click.option(
+        "--junit", default="", metavar="FILE", shell_complete=completers.files, help="Also write JUnit XML."
+    )
     return folder(junit(show.format_option()(command)))
 
 

@@ -5,7 +5,7 @@ from dataclasses import asdict
 import click
 
 from lorimer.app.explain import explain_command, explain_host, explain_path, gaps, project_path
-from lorimer.cli import show
+from lorimer.cli import completers, show
 from lorimer.core.project import Project
 from lorimer.core.tokens import estimate_tokens
 from lorimer.source.model import PHASES
@@ -15,8 +15,10 @@ _GRADES = {"R0": ("passes in silence", "green"), "R1": ("passes with advice", "y
 
 
 @click.command()
-@click.argument("path", required=False)
-@click.option("--host", metavar="HOST", help="Show everything that this agent loads.")
+@click.argument("path", required=False, shell_complete=completers.files)
+@click.option(
+    "--host", metavar="HOST", shell_complete=completers.host_names, help="Show everything that this agent loads."
+)
 @click.option("--command", metavar="CMD", help="Show how the guards grade this command. It is not run.")
 @click.option("--commit", metavar="REV", help="Show which agent, model and rules made this commit.")
 @click.option("--shell", type=click.Choice(["bash", "powershell"]), default="bash", help="The language of --command.")
@@ -31,7 +33,7 @@ def explain(
     phase: str | None,
     output: str,
 ) -> None:
-    """Show which rules apply to PATH, and how each agent gets them."""
+    """Show which rules apply to PATH and how each agent gets them; or explain a host, command or commit."""
     if [path, host, command, commit].count(None) != 3:
         raise click.UsageError("Give a PATH, --host, --command or --commit.")
     if command is not None:

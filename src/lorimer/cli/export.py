@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 import click
 
-from lorimer.cli import show
+from lorimer.cli import completers, show
 from lorimer.core.project import Project, known_projects
 from lorimer.core.text import plural
 from lorimer.insight.export import Outcome, export_project, require_sdk, waiting_events
@@ -23,7 +23,8 @@ from lorimer.insight.otlp_settings import Endpoint, find_endpoints, has_address
 @click.option(
     "--output",
     "folder",
-    metavar="DIR",
+    metavar="FOLDER",
+    shell_complete=completers.folders,
     type=click.Path(file_okay=False),
     help="With --agent-trace: write a file for each commit here.",
 )

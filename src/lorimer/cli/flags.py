@@ -7,19 +7,30 @@ from typing import Any
 import click
 
 from lorimer.app.flags import list_flags, set_flags
-from lorimer.cli import show
+from lorimer.cli import completers, show
 from lorimer.core.flags import PERSONAL_FLAGS
 from lorimer.core.project import Project
 
 
 @click.command()
 @click.argument("action", required=False, type=click.Choice(["on", "off", "reset"]))
-@click.argument("names", nargs=-1)
+@click.argument("names", nargs=-1, shell_complete=completers.flag_names)
 @click.option("--all", "every", is_flag=True, help="Every flag. `off --all` is the kill switch.")
 @click.option("--project", "team", is_flag=True, help="Change the team's .lorimer/flags.json.")
 @click.option("--user", is_flag=True, help="For you, in every repository. With no names: the four personal features.")
-@click.option("--targets", default="", help="With `on --user`: the agents to reach, if not those that you have.")
-@click.option("--location", metavar="FOLDER", help="With `on worktree_location`: where your worktrees go.")
+@click.option(
+    "--targets",
+    default="",
+    metavar="A,B",
+    shell_complete=completers.host_names,
+    help="With `on --user`: the agents to reach, if not those that you have.",
+)
+@click.option(
+    "--location",
+    metavar="FOLDER",
+    shell_complete=completers.folders,
+    help="With `on worktree_location`: where your worktrees go.",
+)
 @show.format_option()
 def flags(
     action: str | None,
@@ -31,15 +42,7 @@ def flags(
     location: str | None,
     output: str,
 ) -> None:
-    """List the switches, or change them. A change is your own, for this repository, unless you say otherwise.
-
-    \b
-    lorimer flags off commit_guard --project
-    lorimer flags off --all
-    lorimer flags reset
-    lorimer flags on personal_rules --user
-    lorimer flags --user      # your personal features, rules and agent sessions
-    """
+    """List the switches, or change them. A change is your own, for this repository, unless you say otherwise."""
     if team and user:
         raise click.UsageError("Give --project or --user, not both.")
     if (names and every) or (action in ("on", "off") and not (names or every or user)):

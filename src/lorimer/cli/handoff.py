@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from lorimer.cli import show
+from lorimer.cli import completers, show
 from lorimer.core.errors import LorimerError
 from lorimer.core.flags import Flags
 from lorimer.core.project import Project
@@ -42,8 +42,14 @@ def _mention_flag(project: Project, flag: str, effect: str) -> None:
 @click.option("--blocked", help="What is in the way, or `none`. Required.")
 @click.option("--done", multiple=True, help="Something that was finished. Repeatable.")
 @click.option("--why", multiple=True, help="The reason for each --done, in the same order.")
-@click.option("--verify-cmd", "--verify", "verify_cmd", help="The command that checks the work.")
-@click.option("--file", "files_touched", multiple=True, help="A file that was changed. Repeatable.")
+@click.option("--verify-cmd", metavar="CMD", help="The command that checks the work.")
+@click.option(
+    "--file",
+    "files_touched",
+    multiple=True,
+    shell_complete=completers.files,
+    help="A file that was changed. Repeatable.",
+)
 @click.option("--failure", "failures", multiple=True, help="Something that fails, or was tried in vain. Repeatable.")
 @click.option("--branch", help="The branch, when it is not the current one.")
 @click.option("--session", default="", metavar="ID", help="The agent session to take the other facts from.")

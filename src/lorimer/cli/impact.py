@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 import click
 
-from lorimer.cli import show
+from lorimer.cli import completers, show
 from lorimer.code.impact import Impact, changed_files, measure_impact
 from lorimer.core.errors import LorimerError
 from lorimer.core.git import git
@@ -14,7 +14,7 @@ from lorimer.core.text import plural, some
 
 
 @click.command()
-@click.argument("paths", nargs=-1)
+@click.argument("paths", nargs=-1, shell_complete=completers.files)
 @click.option("--base", metavar="REV", help="Measure everything since this branch was left. Default: HEAD.")
 @click.option("--staged", is_flag=True, help="Measure what is staged, not the working tree.")
 @show.format_option("markdown")

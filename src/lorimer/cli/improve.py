@@ -73,20 +73,17 @@ def _show(result: Result) -> None:
 
 
 @click.command()
-@click.option("--scenario", "patterns", multiple=True, metavar="ID", help="The live scenarios that judge. [tier 2]")
-@click.option("--rounds", type=click.IntRange(1, MAX_ROUNDS), default=MAX_ROUNDS, help="Attempts at most. [3]")
+@click.option(
+    "--scenario", "patterns", multiple=True, metavar="ID", help="The live scenarios that judge. Default: tier 2."
+)
+@click.option("--rounds", type=click.IntRange(1, MAX_ROUNDS), default=MAX_ROUNDS, help="Attempts at most. Default: 3.")
 @click.option("--threshold", type=click.IntRange(1), metavar="N", help="For a schedule: run only on N new failures.")
 @source_options
 @click.option("--dry-run", is_flag=True, help="Show the failures and the scenarios, and start no agent.")
 @agent_options
 @show.format_option()
 def improve(output: str, **options: Any) -> int:
-    """Let agents propose and test a change to the skills. Your checkout stays as it is.
-
-    \b
-    lorimer improve --env ANTHROPIC_API_KEY
-    lorimer improve --env ANTHROPIC_API_KEY --threshold 5 --yes
-    """
+    """Let agents propose and test a change to the skills. Your checkout stays as it is."""
     project = Project(".")
     failures = gather(project, parse_day(options["since"]), options["reports"])
     not_due = options["threshold"] and improve_schedule.why_not_due(project, failures, options["threshold"])

@@ -9,7 +9,7 @@ from lorimer.app import measures
 from lorimer.app import user_hooks as user_scope
 from lorimer.app.init import Setup, apply_init, open_project, plan_init
 from lorimer.audit.run import audit
-from lorimer.cli import show
+from lorimer.cli import completers, show
 from lorimer.cli.sync import changes_json
 from lorimer.core import transaction
 from lorimer.core.errors import LorimerError
@@ -27,14 +27,28 @@ _TRUST = {
 
 
 @click.command()
-@click.argument("path", default=".")
-@click.option("--targets", metavar="A,B", help=f"The agents to write for, if not those found: {', '.join(HOSTS)}.")
+@click.argument("path", default=".", shell_complete=completers.folders)
+@click.option(
+    "--targets",
+    metavar="A,B",
+    shell_complete=completers.host_names,
+    help=f"The agents to write for, if not those found: {', '.join(HOSTS)}.",
+)
 @click.option("--profile", default="", metavar="P", help="Add a profile's rules, such as `standard`.")
-@click.option("--pack", "packs", multiple=True, metavar="SOURCE", help="Add a pack, from a git URL or a folder.")
+@click.option(
+    "--pack",
+    "packs",
+    multiple=True,
+    metavar="SOURCE",
+    shell_complete=completers.folders,
+    help="Add a pack, from a git URL or a folder.",
+)
 @click.option("--yes", "-y", is_flag=True, help="Go ahead without asking. This does not accept user-scope hooks.")
 @click.option("--dry-run", is_flag=True, help="Show the plan and write nothing.")
 @click.option("--user-hooks", is_flag=True, help="Also add the hooks to your own Claude Code and Gemini settings.")
-@click.option("--commit-guard/--no-commit-guard", default=None, help="Whether agents may not commit on main or master.")
+@click.option(
+    "--commit-guard/--no-commit-guard", default=None, help="Whether to deny agents' commits on main and master."
+)
 @click.option("--include-ignored", is_flag=True, help="Also import agent files that git ignores.")
 @show.format_option()
 def init(

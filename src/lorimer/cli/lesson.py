@@ -22,7 +22,9 @@ def source_options(command: show.F) -> show.F:
     """Where failures are gathered from. `improve` shares them."""
     folder = click.Path(exists=True, file_okay=False)
     command = click.option("--reports", type=folder, help="Where the eval reports are, if not in your state.")(command)
-    return click.option("--since", default="30d", metavar="DAY", help="Failures from this day on. [30d]")(command)
+    return click.option("--since", default="30d", metavar="DAY", help="Failures from this day on. Default: 30d.")(
+        command
+    )
 
 
 def _table(lessons: list[Lesson]) -> None:
@@ -50,21 +52,26 @@ def lesson(context: click.Context, output: str) -> None:
 @click.option("--symptom", default="", help="What went wrong.")
 @click.option("--cause", default="", help="Why.")
 @click.option("--lesson", default="", help="What to do next time.")
-@click.option("--category", default="code", help="Such as git, security, data, code or process. [code]")
-@click.option("--source", type=click.Choice(SOURCES, case_sensitive=False), default="incident", help="[incident]")
-@click.option("--severity", type=click.Choice(SEVERITIES, case_sensitive=False), default="medium", help="[medium]")
-@click.option("--date", default="today", metavar="DAY", help="When it happened. [today]")
+@click.option("--category", default="code", help="Such as git, security, data, code or process. Default: code.")
+@click.option(
+    "--source",
+    type=click.Choice(SOURCES, case_sensitive=False),
+    default="incident",
+    help="How it came to light. Default: incident.",
+)
+@click.option(
+    "--severity",
+    type=click.Choice(SEVERITIES, case_sensitive=False),
+    default="medium",
+    help="How bad it was. Default: medium.",
+)
+@click.option("--date", default="today", metavar="DAY", help="When it happened. Default: today.")
 @click.option("--rule", default="", metavar="NAME", help="The rule or skill that should have prevented it.")
 @click.option("--excuse", default="", help="What the agent told itself.")
 @click.option("--event", default="", metavar="ID", help="The logged event that shows it.")
 @show.format_option()
 def add(output: str, date: str, **fields: Any) -> None:
-    """Write a failure down.
-
-    \b
-    lorimer lesson add "Migration edited" --symptom "Staging would not start" \\
-        --cause "An applied migration was changed" --lesson "Add a new one"
-    """
+    """Write a failure down."""
     [added] = add_lessons(Project("."), [Lesson(date=parse_day(date), **fields)])
     if output == "json":
         show.as_json(lesson=added.as_json())

@@ -4,12 +4,17 @@ import importlib
 import io
 import os
 import sys
+from typing import TYPE_CHECKING
 
 import click
 
 from lorimer import __version__
 from lorimer.cli import show
+from lorimer.cli.examples import examples_of
 from lorimer.core.errors import LorimerError
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 # A command is the function of its name in the module of its name. It is imported only when it runs.
 COMMANDS = {
@@ -17,6 +22,8 @@ COMMANDS = {
         "init": "Import a repository's agent files, compile them and install the guards.",
         "doctor": "Fire the hooks, and find out why any would not run.",
         "uninstall": "Remove the hooks, or restore the repository as it was.",
+        "completion": "Print the completion script for bash, zsh or fish.",
+        "schema": "Print the JSON Schema of config.toml.",
     },
     "Compile": {
         "sync": "Preview, apply or check every agent's files.",
@@ -59,6 +66,12 @@ COMMANDS = {
 }
 
 
+def _add_examples(command: click.Command, path: list[str]) -> None:
+    command.epilog = "\n  ".join(["\b\nExamples:", *examples_of(path)])
+    for name, subcommand in getattr(command, "commands", {}).items():
+        _add_examples(subcommand, [*path, name])
+
+
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [name for group in COMMANDS.values() for name in group]
@@ -67,7 +80,16 @@ class Commands(click.Group):
         if cmd_name not in self.list_commands(ctx):
             return None
         command: click.Command = getattr(importlib.import_module(f"lorimer.cli.{cmd_name}"), cmd_name)
+        _add_examples(command, [cmd_name])
         return command
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
+        """From the table, since a group would import every command to learn its summary."""
+        from click.shell_completion import CompletionItem
+
+        named = (pair for group in COMMANDS.values() for pair in group.items() if pair[0].startswith(incomplete))
+        commands = [CompletionItem(name, help=summary) for name, summary in named]
+        return commands + click.Command.shell_complete(self, ctx, incomplete)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, group in COMMANDS.items():
@@ -80,7 +102,7 @@ class Commands(click.Group):
 def lorimer() -> None:
     """Write rules for AI coding agents once; compile them for every agent and enforce them with hooks.
 
-    Start with `lorimer init` in a repository.
+    Start with `lorimer init` in a repository. `lorimer COMMAND --help` has each command's options and examples.
     """
 
 

@@ -13,16 +13,11 @@ from lorimer.insight.provenance import mark_commit
 @click.command()
 @click.argument("revision", metavar="REV")
 @click.option("--bad", is_flag=True, help="The commit should not have passed.")
-@click.option("--finding", "findings", metavar="TEXT", multiple=True, help="What review found. May be repeated.")
+@click.option("--finding", "findings", metavar="TEXT", multiple=True, help="What review found. Repeatable.")
 @click.option("--clear", is_flag=True, help="Take back the commit's earlier marks.")
 @show.format_option()
 def mark(revision: str, bad: bool, findings: tuple[str, ...], clear: bool, output: str) -> None:
-    """Record what a review found in an agent's commit.
-
-    \b
-    lorimer mark HEAD~2 --finding "No test for an empty cart"
-    lorimer mark 1a2b3c4 --bad
-    """
+    """Record what a review found in an agent's commit."""
     if not (bad or findings or clear):
         raise click.UsageError("Give --bad, --finding TEXT or --clear.")
     show_provenance(mark_commit(Project("."), revision, bad=bad, findings=list(findings), clear=clear), output)

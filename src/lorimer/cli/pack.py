@@ -8,7 +8,7 @@ import click
 from lorimer.app import packs
 from lorimer.app.doctor import ignored_outputs
 from lorimer.app.packs import Incoming
-from lorimer.cli import show
+from lorimer.cli import completers, show
 from lorimer.cli.sync import changes_json
 from lorimer.core import transaction
 from lorimer.core.plan import Plan
@@ -28,16 +28,11 @@ def _yes(text: str) -> Callable[[show.F], show.F]:
 
 @click.group()
 def pack() -> None:
-    """Share rules, skills and subagents between projects. A pack is copied into .lorimer/packs/ and pinned.
-
-    \b
-    lorimer pack add https://git.example.com/org/rules.git --ref v2
-    lorimer pack update
-    """
+    """Share rules, skills and subagents between projects. A pack is copied into .lorimer/packs/ and pinned."""
 
 
 @pack.command()
-@click.argument("source")
+@click.argument("source", shell_complete=completers.folders)
 @click.option("--name", default="", help="What to call it, if not what it calls itself.")
 @click.option("--ref", default="", help="A branch, tag or commit.")
 @click.option("--path", default="", help="The pack's folder inside the source.")

@@ -18,17 +18,14 @@ _NONE = "No plans. `lorimer plan new NAME --type feature` starts one."
 
 @click.group()
 def plan() -> None:
-    """Requirements, a design and tasks for one piece of work, from your own templates.
-
-    \b
-    lorimer plan new add-login --type feature
-    lorimer plan check
-    """
+    """Requirements, a design and tasks for one piece of work, from your own templates."""
 
 
 @plan.command()
 @click.argument("name")
-@click.option("--type", "kind", type=click.Choice(own.KINDS), default="change", show_default=True)
+@click.option(
+    "--type", "kind", type=click.Choice(own.KINDS), default="change", help="The kind of work. Default: change."
+)
 @click.option("--request", default="", help="What was asked for, to quote in the plan.")
 @click.option("--private", is_flag=True, help="Keep it in your own state, out of the repository.")
 @show.format_option()

@@ -7,7 +7,7 @@ import click
 
 from lorimer.app.plugin import DEFAULT_FOLDER, export
 from lorimer.app.plugin.contents import Identity
-from lorimer.cli import show
+from lorimer.cli import completers, show
 from lorimer.core.project import Project
 from lorimer.core.text import plural
 
@@ -19,8 +19,14 @@ def plugin() -> None:
 
 @plugin.command()
 @click.argument("path", default=".", type=click.Path(exists=True, file_okay=False))
-@click.option("--out", "-o", metavar="FOLDER", help=f"Where to write it. Default: {DEFAULT_FOLDER} in the project.")
-@click.option("--name", default="", help="Of the plugin and its marketplace. Default: the project's.")
+@click.option(
+    "--out",
+    "-o",
+    metavar="FOLDER",
+    shell_complete=completers.folders,
+    help=f"Where to write it. Default: {DEFAULT_FOLDER} in the project.",
+)
+@click.option("--name", default="", help="The name of the plugin and its marketplace. Default: the project's.")
 @click.option("--owner", default="", help="Who publishes it. Default: its name.")
 @click.option("--version", default="", help="Such as 1.2.0. Default: one that changes with the content.")
 @click.option("--check", is_flag=True, help="Write nothing, and exit 1 if the folder is out of date.")

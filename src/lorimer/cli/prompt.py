@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 import click
 
-from lorimer.cli import show
+from lorimer.cli import completers, show
 from lorimer.core.project import Project
 from lorimer.source.model import PHASES
 from lorimer.work.prompt import BUDGETS, task_prompt
@@ -15,11 +15,20 @@ def prompt_options(command: show.F) -> show.F:
     """The options that `dispatch` shares."""
     options = (
         click.option(
-            "--detail", type=click.Choice(list(BUDGETS)), default="standard", help="600 tokens, 1,800, or all."
+            "--detail",
+            type=click.Choice(list(BUDGETS)),
+            default="standard",
+            help="The prompt's budget: 600 tokens, 1,800, or no limit.",
         ),
         click.option("--phase", type=click.Choice(PHASES), help="Only the rules of this phase."),
         click.option("--role", default="", help="Only the rules of this role or subagent."),
-        click.option("--paths", multiple=True, metavar="PATH...", help="The files that the task is about."),
+        click.option(
+            "--paths",
+            multiple=True,
+            metavar="PATH...",
+            shell_complete=completers.files,
+            help="The files that the task is about.",
+        ),
     )
     for option in reversed(options):
         command = option(command)
@@ -40,11 +49,7 @@ def prompt(
     more_paths: tuple[str, ...],
     output: str,
 ) -> None:
-    """Build a task's prompt: the critical rules whole, then the most relevant rules that fit.
-
-    \b
-    lorimer prompt --task "Add a refund endpoint" --detail summary --paths api/refunds.py
-    """
+    """Build a task's prompt: the critical rules whole, then the most relevant rules that fit."""
     if more_paths and not paths:
         raise click.UsageError("Put the task in quotes, and --paths before the files.")
     text = sys.stdin.read() if task == "-" else task

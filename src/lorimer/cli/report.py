@@ -18,12 +18,7 @@ from lorimer.insight.figures import Step
 @click.option("--weekly", is_flag=True, help="Add a row for each week.")
 @show.format_option("markdown", "csv", "html")
 def report(since: str, until: str, all_projects: bool, daily: bool, weekly: bool, output: str) -> None:
-    """Show what the agents did, from the hooks' log, their transcripts and git.
-
-    \b
-    lorimer report --since 7d --daily
-    lorimer report --all-projects --weekly --format csv
-    """
+    """Show what the agents did, from the hooks' log, their transcripts and git."""
     if daily and weekly:
         raise click.UsageError("Give --daily or --weekly, not both.")
     step: Step | None = "daily" if daily else "weekly" if weekly else None

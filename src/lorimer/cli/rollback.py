@@ -19,10 +19,6 @@ from lorimer.source.lock import LOCK
 def rollback(revision: str, baseline: str, apply: bool, force: bool, output: str) -> int:
     """Restore .lorimer/ from a git revision or a baseline, and compile it. Without --apply, show what would change.
 
-    \b
-    lorimer rollback HEAD~3
-    lorimer rollback --baseline before-new-rules --apply
-
     To switch one feature off, use `lorimer flags off NAME`. To undo an agent's commits, use `git revert`.
     """
     if bool(revision) == bool(baseline):

@@ -3,14 +3,19 @@
 import click
 
 from lorimer.app.scaffold import scaffold as run_scaffold
-from lorimer.cli import show
+from lorimer.cli import completers, show
 from lorimer.core.project import Project
 from lorimer.core.text import plural
 
 
 @click.command()
 @click.argument("path", default=".", type=click.Path(exists=True, file_okay=False))
-@click.option("--docs", metavar="FOLDER", help="The docs folder, from the root. Default: the one there is, else docs.")
+@click.option(
+    "--docs",
+    metavar="FOLDER",
+    shell_complete=completers.folders,
+    help="The docs folder, from the root. Default: the one there is, else docs.",
+)
 @click.option("--dry-run", is_flag=True, help="Write nothing, and list what would be created.")
 @show.format_option()
 def scaffold(path: str, docs: str | None, dry_run: bool, output: str) -> int:

@@ -35,12 +35,7 @@ def sync(
     force: bool,
     output: str,
 ) -> int:
-    """Compile .lorimer/ into every target's files. With no option, show what would change.
-
-    \b
-    lorimer sync --apply
-    lorimer sync --check ~/work/*/
-    """
+    """Compile .lorimer/ into every target's files. With no option, show what would change."""
     if check + (apply or adopt or watch) > 1 or (adopt and watch) or (force and (check or adopt or watch)):
         raise click.UsageError("Give one of --apply, --check, --adopt and --watch; --force goes with --apply.")
     projects = [Project(path) for path in paths or ["."] * (not all_projects)] + (

@@ -11,7 +11,7 @@ from lorimer.core.errors import missing_extra
 
 
 @click.command()
-@click.option("--port", type=click.IntRange(0, 65535), help="The port on 127.0.0.1; 0 for any free one. [7461]")
+@click.option("--port", type=click.IntRange(0, 65535), help="The port on 127.0.0.1; 0 for any free one. Default: 7461.")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 def ui(port: int | None, no_browser: bool) -> None:
     """Open the web app for this repository, on this machine only. The address holds its key: keep it to yourself."""

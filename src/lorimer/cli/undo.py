@@ -5,14 +5,14 @@ from typing import Any
 import click
 
 from lorimer.app.undo import list_snapshots, restore
-from lorimer.cli import show
+from lorimer.cli import completers, show
 from lorimer.core.project import Project
 from lorimer.core.text import plural, some
 
 
 @click.command()
 @click.argument("snapshot", required=False)
-@click.argument("paths", nargs=-1)
+@click.argument("paths", nargs=-1, shell_complete=completers.files)
 @click.option("--force", is_flag=True, help="Overwrite newer work, after taking a snapshot of it.")
 @show.format_option()
 def undo(snapshot: str | None, paths: tuple[str, ...], force: bool, output: str) -> None:
