@@ -78,7 +78,8 @@ def check(file: File, text: str) -> Checked:
         result.problems.append(Problem("advice", message, remedy=limit.remedy))
     order = ("error", "advice")
     result.problems = sorted(
-        dict.fromkeys(result.problems), key=lambda p: (order.index(p.severity) if p.severity in order else 2, p.line)
+        dict.fromkeys(result.problems),
+        key=lambda p: (order.index(p.severity) if p.severity in order else 2, not p.line, p.line),
     )
     return result
 

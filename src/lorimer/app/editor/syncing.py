@@ -6,7 +6,7 @@ from lorimer.app.editor.checking import Problem
 from lorimer.app.sync import run_sync
 from lorimer.core.digest import digest
 from lorimer.core.errors import ConflictError, LorimerError
-from lorimer.core.project import Project
+from lorimer.core.project import SOURCE, Project
 from lorimer.core.redact import redact
 from lorimer.core.text import printable
 from lorimer.source.lock import LOCK
@@ -39,10 +39,18 @@ def _version(sync: Sync) -> str:
     return digest(ascii((sync.plan.root, sync.plan.changes)), 16)
 
 
+def _is_linked_in(sync: Sync, source: str) -> bool:
+    """Whether a source file's text really lies elsewhere in the repository, which the editor does not show."""
+    real = sync.plan.resolve(source.partition("#")[0]) or ""
+    return source.startswith(f"{SOURCE}/") and not real.startswith(f"{SOURCE}/")
+
+
 def _described(sync: Sync) -> Preview:
     changes = []
     for change in sorted(sync.plan.changes, key=lambda change: (change.path.startswith(".lorimer/"), change.path)):
         diff = "" if change.path == LOCK else redact(sync.diff(change))
+        if any(_is_linked_in(sync, source) for source in sync.sources(change)):
+            diff = f"@@ Its text comes through a link that leaves {SOURCE}/. `lorimer sync` shows it.\n"
         diff = diff if len(diff) <= _MOST_DIFF else f"{diff[:_MOST_DIFF]}\n@@ `lorimer sync` shows the rest\n"
         changes.append(Changed(printable(change.path), change.action, *change.line_delta(), printable(diff)))
     problems = sorted(map(Problem.of, sync.findings), key=lambda problem: problem.severity != "error")

@@ -6,6 +6,7 @@ import { api } from "./app.js";
 const PREFIX = "lorimer.draft:";
 const writer = crypto.randomUUID();
 const waiting = new Map();
+let refused = false;
 
 /** Returns whether the browser took it. If not, it is still delivered while this tab is open. */
 export function hold(project, path, text, version) {
@@ -20,6 +21,7 @@ export function hold(project, path, text, version) {
 }
 
 export const isWaiting = () => waiting.size > 0;
+export const isRefused = () => refused;
 
 async function send(key, record) {
   await api("PUT", "/api/editor/draft", JSON.parse(record));
@@ -29,8 +31,10 @@ async function send(key, record) {
 
 export async function deliver() {
   for (const [key, record] of [...waiting]) {
+    refused = false;
     await send(key, record).catch((error) => {
-      if (error.status === 400 || error.status === 413) waiting.delete(key); // sending it again would not help
+      refused = [400, 413, 422].includes(error.status);
+      if (refused) waiting.delete(key); // sending it again would not help
       throw error;
     });
   }

@@ -61,6 +61,12 @@ export function drawLines(problems) {
   });
 }
 
+/** The box grows only after the browser has looked for the caret. */
+export function showCaret() {
+  const line = $("text").value.slice(0, $("text").selectionEnd).split("\n").length;
+  $("lines").children[line - 1]?.scrollIntoView({ block: "nearest" });
+}
+
 export function goToLine(line) {
   const start = $("text").value.split("\n", line - 1).reduce((sum, text) => sum + text.length + 1, 0);
   $("text").setSelectionRange(start, start);
@@ -81,7 +87,7 @@ export function problemRow({ severity, message, file, line, remedy }, current) {
 export function drawReport({ problems, limits, outputs, tokens }, file) {
   const fine = make("li", {}, make("span", { class: "badge good" }, "ok"), make("span", { class: "muted" }, "No problems."));
   $("problems").replaceChildren(...(problems.length ? problems.map((problem) => problemRow(problem, file.path)) : [fine]));
-  const meters = limits.map(({ what, used, most, unit }) => {
+  const meters = limits.slice(0, 1).map(({ what, used, most, unit }) => {
     const bar = make("progress", { max: most, value: String(used), class: used > most ? "bad" : used >= most * 0.8 && "warn" });
     return make("label", {}, make("span", {}, what), make("span", { class: "muted" }, `${used.toLocaleString("en")} of ${most.toLocaleString("en")} ${unit}`), bar);
   });

@@ -1,8 +1,8 @@
 // The open file and what can happen to it. Requests that change it go one at a time, in order.
 
 import { api, toast } from "./app.js";
-import { deliver, deliverLeftovers, hold, isWaiting } from "./editor-drafts.js";
-import { $, address, ask, diffLines, drawFiles, drawLines, drawPreview, drawReport, goToLine, plural, say } from "./editor-view.js";
+import { deliver, deliverLeftovers, hold, isRefused, isWaiting } from "./editor-drafts.js";
+import { $, address, ask, diffLines, drawFiles, drawLines, drawPreview, drawReport, goToLine, plural, say, showCaret } from "./editor-view.js";
 
 const PAUSE_MS = 250;
 const WATCH_MS = 3000;
@@ -168,7 +168,10 @@ async function open(path, { remember = true } = {}) {
   text.readOnly = true;
   try {
     if (!(await leave())) return history.replaceState(null, "", address(file.path));
-    show(path ? await api("GET", url("file", { path })) : null);
+    const opened = path ? await api("GET", url("file", { path })) : null;
+    $("filter").value = "";
+    show(opened);
+    $(`file:${path}`)?.scrollIntoView({ block: "nearest" });
     if (remember) history.pushState(null, "", address(path));
     $("outcome").hidden = true;
     if (matchMedia("(pointer: fine)").matches) text.focus({ preventScroll: true });
@@ -295,6 +298,7 @@ $("files").addEventListener("keydown", (event) => {
 text.addEventListener("input", () => {
   holdText();
   drawState();
+  showCaret();
   clearTimeout(pause);
   pause = setTimeout(() => {
     if (!$("offline").hidden) return;
@@ -313,7 +317,7 @@ async function watch() {
 const wantedFile = () => new URLSearchParams(location.search).get("file");
 $("filter").addEventListener("input", () => drawFiles(listing.groups, file?.path));
 addEventListener("popstate", () => wantedFile() !== (file?.path ?? null) && act(() => open(wantedFile(), { remember: false })));
-addEventListener("beforeunload", (event) => !isHeld && isWaiting() && event.preventDefault());
+addEventListener("beforeunload", (event) => (isRefused() ? isDirty() : !isHeld && isWaiting()) && event.preventDefault());
 
 await act(async () => {
   await relist();
