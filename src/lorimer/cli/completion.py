@@ -14,4 +14,6 @@ def completion(ctx: click.Context, shell: str) -> None:
 
     The script asks `lorimer` each time, so it stays right after an upgrade. Bash must be 4.4 or later.
     """
-    click.echo(SHELLS[shell](ctx.find_root().command, {}, "lorimer", "_LORIMER_COMPLETE").source())
+    script = SHELLS[shell](ctx.find_root().command, {}, "lorimer", "_LORIMER_COMPLETE").source()
+    # Click's fish script would cut a list of hosts at its first comma.
+    click.echo(script.replace('string split ","', 'string split --max 1 ","'))

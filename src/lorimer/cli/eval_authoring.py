@@ -86,7 +86,7 @@ def schema() -> None:
 
 @click.command()
 def workflow() -> None:
-    """Print a GitHub workflow, to save as .github/workflows/harness.yml."""
+    """Print a GitHub workflow that runs the scenarios."""
     _print("workflow.yml")
 
 

@@ -3,6 +3,7 @@
 import importlib
 import io
 import os
+import re
 import sys
 from typing import TYPE_CHECKING
 
@@ -66,10 +67,11 @@ COMMANDS = {
 }
 
 
-def _add_examples(command: click.Command, path: list[str]) -> None:
+def _complete_help(command: click.Command, path: list[str]) -> None:
     command.epilog = "\n  ".join(["\b\nExamples:", *examples_of(path)])
+    command.short_help = re.split(r"\.\s", " ".join((command.help or "").split()))[0].rstrip(".") + "."  # never cut
     for name, subcommand in getattr(command, "commands", {}).items():
-        _add_examples(subcommand, [*path, name])
+        _complete_help(subcommand, [*path, name])
 
 
 class Commands(click.Group):
@@ -80,7 +82,7 @@ class Commands(click.Group):
         if cmd_name not in self.list_commands(ctx):
             return None
         command: click.Command = getattr(importlib.import_module(f"lorimer.cli.{cmd_name}"), cmd_name)
-        _add_examples(command, [cmd_name])
+        _complete_help(command, [cmd_name])
         return command
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:

@@ -25,9 +25,9 @@ def prompt_options(command: show.F) -> show.F:
         click.option(
             "--paths",
             multiple=True,
-            metavar="PATH...",
+            metavar="PATH",
             shell_complete=completers.files,
-            help="The files that the task is about.",
+            help="A file that the task is about. Repeatable.",
         ),
     )
     for option in reversed(options):
