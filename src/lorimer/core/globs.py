@@ -100,5 +100,8 @@ def matches_rooted(globs: list[str], path: str) -> bool:
 
 
 def required_text(glob: str) -> str:
-    """The longest piece of text that a path must hold to match a glob: a quick way to rule most paths out."""
-    return max(re.split(r"\[.*\]|[*?!/\\]", glob), key=len)
+    """The longest piece of text that a path must hold to match a glob: a quick way to rule most paths out.
+
+    It is ASCII, because other letters can be composed in two ways.
+    """
+    return max(re.split(r"\[.*\]|[*?!/\\]|.?[^\0-\x7f]", glob), key=len)

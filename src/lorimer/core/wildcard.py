@@ -60,6 +60,10 @@ def match_name(pattern: str, name: str) -> bool:
 
 def match_path(glob: str, path: str) -> bool:
     """A glob against a whole path, segment by segment; `**` stands for any number of segments."""
+    if not (glob.isascii() and path.isascii()):
+        from unicodedata import normalize
+
+        glob, path = normalize("NFC", glob), normalize("NFC", path)  # macOS writes Korean and accents decomposed
     patterns, names = glob.split("/"), path.split("/")
     if patterns[-1] != "**" and not match_name(patterns[-1], names[-1]):
         return False

@@ -32,7 +32,7 @@ def _scripts() -> dict[str, str]:
 [ -n "$XDG_STATE_HOME" ] || export XDG_STATE_HOME={shlex.quote(os.path.dirname(state_home()))}
 [ -n "$XDG_CONFIG_HOME" ] || export XDG_CONFIG_HOME={shlex.quote(config_home())}
 if [ -x {python} ] && [ -f {entry} ]; then
-    {python} -I -S -c {shlex.quote(code)} "$@"
+    {python} -I -S -X utf8 -c {shlex.quote(code)} "$@"
 elif command -v lorimer >/dev/null 2>&1; then
     lorimer hook "$@"
 else
@@ -46,7 +46,7 @@ exit 0
 """
     quoted = [text.replace("'", "''") for text in (sys.executable, code)]
     powershell = (
-        f"# Written by Lorimer, which keeps it current.\n& '{quoted[0]}' -I -S -c '{quoted[1]}' @args\nexit 0\n"
+        f"# Written by Lorimer, which keeps it current.\n& '{quoted[0]}' -I -S -X utf8 -c '{quoted[1]}' @args\nexit 0\n"
     )
     return {launcher_path(): posix, launcher_path() + ".ps1": powershell}
 

@@ -223,7 +223,7 @@ def permissions(shell: Shell, run: Run) -> Text:
 
 
 def output_option(shell: Shell, run: Run) -> Text | None:
-    names = _OUTPUTS[run.program]
+    names = _OUTPUTS.get(run.program) or _OUTPUTS.get(run.program.rstrip("0123456789."), "")
     for index, word in enumerate(run.args):
         name, equals, value = word.partition("=")
         if name in names.split():
