@@ -1,6 +1,7 @@
 """Text files as people save them: any Unicode encoding, with or without a BOM, any line ends."""
 
 import codecs
+import unicodedata
 from dataclasses import dataclass
 
 from lorimer.core.errors import LorimerError
@@ -40,6 +41,8 @@ class Saved:
 
 def load(data: bytes, file: str = "") -> Saved:
     bom, encoding = next(((bom, name) for bom, name in _BOMS if data.startswith(bom)), (b"", "utf-8"))
+    if data.startswith(bom * 2):  # each of two tools added one
+        bom *= 2
     remedy = "Save it as UTF-8."
     try:
         raw = data[len(bom) :].decode(encoding)
@@ -53,6 +56,17 @@ def load(data: bytes, file: str = "") -> Saved:
 
 def decode(data: bytes, file: str = "") -> str:
     return load(data, file).text
+
+
+def stray_character(text: str) -> str:
+    """For a syntax error: names the first character that looks like a space or a quote, and is none."""
+    found = (char for char in text if not char.isascii() and unicodedata.category(char) in ("Zs", "Cf", "Pi", "Pf"))
+    return next((f" (found U+{ord(char):04X}, {unicodedata.name(char, '?').lower()})" for char in found), "")
+
+
+def folded(name: str) -> str:
+    """A name for comparing, whatever its letter case and however its letters are composed."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def printable(name: str) -> str:

@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 
 from lorimer.core.errors import LorimerError
 from lorimer.core.finding import Finding
+from lorimer.core.text import folded
 from lorimer.source.files import Files, read_text, within
 from lorimer.source.packs import KINDS, Pack
 
@@ -38,8 +39,8 @@ class Block:
 
     def matches(self, pattern: str) -> bool:
         """`rules/git`, `git`, `rules/*` or `acme:skills/*`."""
-        pack, _, name = pattern.strip().lower().removesuffix(".md").rpartition(":")
-        names = (self.id.lower().removesuffix(".md"), self.slug.lower())
+        pack, _, name = folded(pattern.strip()).removesuffix(".md").rpartition(":")
+        names = (folded(self.id).removesuffix(".md"), folded(self.slug))
         return pack in ("", self.pack) and any(fnmatchcase(own, name) for own in names)
 
 
@@ -56,7 +57,7 @@ def blocks_of(kind: str, folder: str, files: Files, findings: list[Finding]) -> 
                 findings.append(Finding("source", "advice", message, f"{folder}/{path}"))
             continue
         block = Block(kind, slug, folder, path, {path: blob})
-        if (twin := blocks.setdefault(slug.casefold(), block)) is not block:
+        if (twin := blocks.setdefault(folded(slug), block)) is not block:
             raise LorimerError(f"has the same name as {twin.file}", file=block.file, remedy="Rename one.")
     return list(blocks.values())
 

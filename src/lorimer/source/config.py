@@ -10,7 +10,7 @@ from typing import Any
 from lorimer.core.errors import LorimerError
 from lorimer.core.finding import Finding
 from lorimer.core.project import SOURCE
-from lorimer.core.text import decode
+from lorimer.core.text import decode, stray_character
 
 CONFIG = f"{SOURCE}/config.toml"
 SCHEMA = 1
@@ -147,6 +147,7 @@ _ALIASES = {
     "strict": "guards.strict",
     "protected_branches": "guards.protected_branches",
 }
+_NAMES = ("targets", "mode", "rules.deliver")
 _KINDS = {bool: "true or false", int: "a whole number", str: "a string", list: "a list of strings", dict: "a table"}
 
 
@@ -161,8 +162,8 @@ class Config:
         return self.values.get(key, SETTINGS[key].default)
 
     def line_of(self, key: str) -> int:
-        name = re.escape(key.rpartition(".")[2])
-        found = re.search(rf"^[ \t]*\[*(?:[\w-]+\.)*{name}[ \t]*[=\]]", self.text, re.MULTILINE)
+        name = re.escape(key.rpartition(".")[2]).replace("_", "[_-]")
+        found = re.search(rf"^[ \t]*\[*(?:[\w-]+\.)*{name}[ \t]*[=\]]", self.text, re.MULTILINE | re.IGNORECASE)
         return self.text.count("\n", 0, found.start()) + 1 if found else 0
 
 
@@ -177,6 +178,7 @@ def parse_toml(text: str, file: str) -> dict[str, Any]:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         message, _, place = str(error).partition(" (at ")
         line = int(found[0]) if (found := re.search(r"\d+", place)) else text.count("\n") + 1
+        message += stray_character("".join(text.split("\n")[line - 1 : line]))
         raise LorimerError(f"is not valid TOML: {message}", file=file, line=line, remedy="Correct it.") from None
 
 
@@ -189,11 +191,37 @@ def parse_config(data: bytes) -> Config:
     return config
 
 
+def plain_key(name: str) -> str:
+    return name.strip().lower().replace("-", "_")
+
+
+def plain_keys(table: dict[str, Any]) -> dict[str, Any]:
+    return {plain_key(name): value for name, value in table.items()}
+
+
+def _tidied(key: str, value: Any) -> Any:
+    """A value without the capitals, quotes and stray spaces that cannot change its meaning."""
+    kind = type(SETTINGS[key].default)
+    if isinstance(value, list):
+        return [plain_keys(item) if isinstance(item, dict) else _tidied(key, item) for item in value]
+    if isinstance(value, dict) and key == "budgets":
+        return {name.lower(): _tidied(key, limit) for name, limit in value.items()}
+    if not isinstance(value, str):
+        return value
+    word = value.strip().lower()
+    if kind is bool and word in ("true", "false"):
+        return word == "true"
+    if (kind is int or key == "budgets") and re.fullmatch(r"[0-9]{1,18}", word):
+        return int(word)
+    return word if key in _NAMES else value.strip()
+
+
 def read_table(config: Config, table: dict[str, Any], prefix: str = "") -> None:
     for name, value in table.items():
-        key = _ALIASES.get(prefix + name, prefix + name)
+        key = prefix + plain_key(name)
+        key = _ALIASES.get(key, key)
         if key in SETTINGS:
-            value = _checked(config, key, value)
+            value = _checked(config, key, _tidied(key, value))
             config.values[key] = value or config.values.get(key, value)
         elif isinstance(value, dict):
             read_table(config, value, key + ".")

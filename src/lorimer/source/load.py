@@ -1,19 +1,27 @@
 """Reads a project's .lorimer/ folder, as a plan would leave it, into a Harness."""
 
+import os
+
 from lorimer.core import frontmatter
 from lorimer.core.errors import LorimerError
 from lorimer.core.finding import Finding
 from lorimer.core.plan import Plan
+from lorimer.core.project import SOURCE
 from lorimer.source.blocks import Block
 from lorimer.source.compose import Composition
 from lorimer.source.config import did_you_mean
 from lorimer.source.files import read_through, within
 from lorimer.source.model import Agent, Harness, Item, Skill
+from lorimer.source.packs import KINDS
 from lorimer.source.parts import split_rule
 from lorimer.source.rules import names, parse_rule
 from lorimer.source.servers import MCP, parse_servers
 
 REQUIRED = "required_rules"
+_FIXED_NAMES = {
+    SOURCE: (*KINDS, "config.toml", "flags.json", "mcp.json", "profiles", "lessons", "plans"),
+    ".": (".worktreeinclude",),
+}
 
 
 def load_harness(plan: Plan) -> Harness:
@@ -41,7 +49,7 @@ def build_harness(composition: Composition) -> Harness:
         else:
             harness.scenarios[block.file] = text
     harness.servers = composition.servers() | parse_servers(read_through(composition.plan, MCP), MCP)
-    harness.findings = composition.own.findings + composition.findings + findings
+    harness.findings = composition.own.findings + composition.findings + findings + _miscased(composition.plan)
     _check_names(harness)
     return harness
 
@@ -52,6 +60,19 @@ def parse_agent(block: Block, text: str) -> Agent:
         wanted = names(agent.meta.pop(REQUIRED))
         agent.required_rules = tuple(name.removeprefix("rules/").removesuffix(".md") for name in wanted)
     return agent
+
+
+def _miscased(plan: Plan) -> list[Finding]:
+    """Names that work on macOS and Windows, and that Linux, and so CI, would pass over."""
+    found = []
+    for folder, wanted in _FIXED_NAMES.items():
+        spellings = {name.lower(): name for name in wanted}
+        for name in sorted(os.listdir(plan.absolute(folder))) if os.path.isdir(plan.absolute(folder)) else ():
+            if spellings.get(name.strip().lower(), name) != name:
+                remedy = f"Rename it to {spellings[name.strip().lower()]}."
+                path = f"{folder}/{name}".removeprefix("./")
+                found.append(Finding("source", "advice", "is not read on every system", path, remedy=remedy))
+    return found
 
 
 def _check_names(harness: Harness) -> None:

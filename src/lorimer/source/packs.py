@@ -9,7 +9,7 @@ from typing import Any
 from lorimer.core.errors import ConflictError, LorimerError
 from lorimer.core.plan import Blob, Plan
 from lorimer.core.project import SOURCE
-from lorimer.source.config import CONFIG, Config, check_variables, did_you_mean, parse_toml
+from lorimer.source.config import CONFIG, Config, check_variables, did_you_mean, parse_toml, plain_keys
 from lorimer.source.files import Files, files_under, read_text, walk
 from lorimer.source.lock import LOCK
 
@@ -41,7 +41,7 @@ class Pack:
 
     @cached_property
     def manifest(self) -> dict[str, Any]:
-        manifest, file = self.toml(MANIFEST), f"{self.folder}/{MANIFEST}"
+        manifest, file = plain_keys(self.toml(MANIFEST)), f"{self.folder}/{MANIFEST}"
         if manifest.get("schema", SCHEMA) != SCHEMA:
             message = f"has schema {manifest['schema']}, which this version cannot read"
             raise LorimerError(message, file=file, remedy="Upgrade Lorimer.")

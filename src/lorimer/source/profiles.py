@@ -7,7 +7,7 @@ from typing import Any
 from lorimer.core.errors import LorimerError
 from lorimer.core.plan import Plan
 from lorimer.core.project import SOURCE
-from lorimer.source.config import CONFIG, Config, did_you_mean, parse_toml, read_table
+from lorimer.source.config import CONFIG, Config, did_you_mean, parse_toml, plain_keys, read_table
 from lorimer.source.files import Files, files_under, read_text, within
 from lorimer.source.packs import Pack
 
@@ -26,7 +26,7 @@ class Profile:
 
 
 def _parse(name: str, pack: str, file: str, text: str) -> Profile:
-    table: dict[str, Any] = parse_toml(text, file)
+    table: dict[str, Any] = plain_keys(parse_toml(text, file))
     settings = Config(text=text, file=file)
     extends, description = table.pop("extends", []), str(table.pop("description", ""))
     extends = [extends] if isinstance(extends, str) else extends

@@ -91,7 +91,7 @@ def _forbid(rule: Rule) -> tuple[Forbid, ...]:
     value: Any = rule.meta.get("forbid") or []
     found = []
     for entry in value if isinstance(value, list) else [value]:
-        fields = entry if isinstance(entry, dict) else {"pattern": entry}
+        fields = {str(key).lower(): entry[key] for key in entry} if isinstance(entry, dict) else {"pattern": entry}
         pattern = fields.get("pattern")
         if not isinstance(pattern, str) or not pattern:
             raise _error(rule, "forbid", "each `forbid` entry needs a `pattern`", "Put it in single quotes.")

@@ -9,18 +9,35 @@ from lorimer.core.project import SOURCE
 from lorimer.source.files import read_text
 
 MCP = f"{SOURCE}/mcp.json"
+_KEYS = ("type", "command", "url", "args", "env", "headers", "cwd", "hosts")
+_TYPES = {name: name for name in ("stdio", "http", "sse")}
 
 
 def parse_servers(blob: Blob | None, file: str) -> dict[str, dict[str, Any]]:
     document = jsonc.Document(read_text(blob, file) if blob else "", file)
+    keys = document.value if isinstance(document.value, dict) else ()
+    if odd := next((key for key in keys if key != "mcpServers" and key.strip().lower() == "mcpservers"), None):
+        raise _misspelt(document, [odd], "mcpServers")
     servers = document.get(["mcpServers"]) if document.value else {}
     if not isinstance(servers, dict):
         raise LorimerError('should look like {"mcpServers": {"name": {"command": ...}}}', file=file, line=1)
     for name, server in servers.items():
+        for key in server if isinstance(server, dict) else ():
+            if key not in _KEYS and key.strip().lower() in _KEYS:
+                raise _misspelt(document, ["mcpServers", name, key], key.strip().lower())
         if problem := server_problem(server):
             node = document.find(["mcpServers", name])
             raise LorimerError(f"server `{name}` {problem}", file=file, line=document.line(node.lead) if node else 0)
+        if server.get("type"):
+            server["type"] = _TYPES.get(server["type"].strip().lower(), server["type"])
     return servers
+
+
+def _misspelt(document: jsonc.Document, path: list[str], wanted: str) -> LorimerError:
+    """JSON keys are not put right quietly: `sync --adopt` edits this file by them."""
+    node = document.find(path)
+    line = document.line(node.lead) if node else 0
+    return LorimerError(f"has the key `{path[-1]}`", file=document.file, line=line, remedy=f"Write `{wanted}`.")
 
 
 def server_problem(server: object) -> str:
