@@ -56,3 +56,23 @@ def test_four_parallel_tasks_end_on_four_clean_branches(box):
         assert task["status"] == "done" and box.git("status", "--porcelain", cwd=task["worktree"]) == ""
         assert box.git("diff", "--name-only", "main", task["branch"], "--", "*.txt") == f"f{n}.txt"
     assert box.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_a_project_in_a_subfolder_has_live_guards(box, host, monkeypatch):
+    inner = box.repo / "api"
+    box.write(
+        {"api/.lorimer/rules/words.md": FORBID, "api/.lorimer/config.toml": f'schema = 1\ntargets = ["{host}"]\n'}
+    )
+    monkeypatch.chdir(inner)
+    box.lorimer("sync", "--apply")
+    box.commit()
+    command = [f"{BIN}/lorimer", "dispatch", "TASK-TEXT", "--task-id", "환불", "--host", host, "--format", "json"]
+    command += ["--model", "gemini-2.5-pro"] * (host == "gemini")
+    place = box.repo.parent / "shop.worktrees/환불/api"
+    steps = [("write", "bad.py", "FORBIDDEN\n"), ("write", "good.txt", "fine\n")]
+    if host == "copilot":
+        assert "top of the repository" in run_job(box, host, cwd=inner, command=command)["output"]
+        box.commit({".github/hooks/lorimer.json": box.read("api/.github/hooks/lorimer.json")})
+    result = run_job(box, host, steps, cwd=inner, command=command, files_in=place)
+    assert (place / "good.txt").exists() and not (place / "bad.py").exists(), result["output"]

@@ -114,3 +114,15 @@ def test_days_as_people_write_them(box):
     days = [parse_day(text, date(2026, 3, 1)) for text in ("", "Yesterday", "2w", "2026-01-05")]
     assert days == ["", "2026-02-28", "2026-02-15", "2026-01-05"]
     assert "not a day" in box.lorimer("report", "--since", "soon", status=2).err
+
+
+def test_damaged_records_crash_no_report(box):
+    box.init("claude-code")
+    odd = {"schema": 1, "id": "\ud800", "time": timestamp(), "host": "h", "session": "s", "model": "m"}
+    hour = odd["time"][:13]
+    rows = [{"event": "usage", "hour": "x"}, {"event": "usage", "hour": hour, "first": "\ud800", "last": "\ud800"}]
+    rows += [{"event": "dispatch", "task": "\ud800", "status": "\ud800"}, {"event": "revert", "commit": "\ud800"}]
+    with next((box.state / "log").glob("*.jsonl")).open("a") as file:
+        file.writelines(json.dumps(odd | row) + "\n" for row in rows)
+    assert report(box)["totals"]["sessions"] == 1
+    assert box.lorimer("baseline", "capture", "--format", "json").json

@@ -10,7 +10,7 @@ from lorimer.core.errors import ConflictError
 from lorimer.core.files import read_bytes
 from lorimer.core.finding import Finding
 from lorimer.core.project import SOURCE, Project
-from lorimer.hosts.launch import TRUST_FOR_ONE_RUN
+from lorimer.hosts.launch import HOOKS_AT_TOP, TRUST_FOR_ONE_RUN
 from lorimer.hosts.table import HOSTS
 
 
@@ -29,6 +29,14 @@ def _refuse(host: str, finding: Finding) -> ConflictError:
     return ConflictError(f"the guards would not run, so nothing was started. {what}", remedy=finding.remedy)
 
 
+def _require_at_top(place: Project, host: str, paths: list[str]) -> None:
+    top = place.checkout.root if place.checkout and host in HOOKS_AT_TOP else place.root
+    for path in paths:
+        if read_bytes(os.path.join(top, path)) != read_bytes(place.path(path)):
+            message = "reads hooks only at the top of the repository, and this project is in a subfolder"
+            raise _refuse(host, Finding("settings", "error", message, remedy=f"Copy {path} there, and commit it."))
+
+
 def require_guards(project: Project, host: str) -> None:
     """In the person's own checkout."""
     context = _context(project, host)
@@ -43,11 +51,13 @@ def require_guards(project: Project, host: str) -> None:
     for finding in (*faults, *trust.check(context)):
         if finding.host in ("", host):
             raise _refuse(host, finding)
+    _require_at_top(project, host, [channel.path for channel in context.channels])
 
 
 def carried_trust(project: Project, worktree: Project, host: str) -> dict[str, str]:
     """The variables that extend the person's trust to a worktree, which must hold what they have approved."""
-    runnable = [*_context(project, host).channels, *HOSTS[host].mcp]
+    channels = _context(project, host).channels
+    runnable = [*channels, *HOSTS[host].mcp]
     for path in dict.fromkeys([f"{SOURCE}/config.toml", *(channel.path for channel in runnable)]):
         ours, theirs = (read_bytes(place.path(path)) for place in (project, worktree))
         # Settings may differ, but they must be there. What an agent runs must be the same.
@@ -61,4 +71,5 @@ def carried_trust(project: Project, worktree: Project, host: str) -> dict[str, s
                 "ignores it. If this task has run before, merge your branch into its own."
             )
             raise _refuse(host, Finding("trust", "error", problem, path, remedy=remedy))
+    _require_at_top(worktree, host, [channel.path for channel in channels])
     return TRUST_FOR_ONE_RUN.get(host, {})

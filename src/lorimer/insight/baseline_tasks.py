@@ -8,6 +8,7 @@ from typing import Any
 from lorimer.core import log
 from lorimer.core.flags import Flags
 from lorimer.core.project import Project
+from lorimer.hosts.transcripts.model import label
 from lorimer.insight.index import open_index
 from lorimer.insight.outcomes import failed_commits
 from lorimer.session.provenance import parse_row
@@ -66,7 +67,7 @@ def _cost(usage: list[sqlite3.Row]) -> float | None:
 
 def _dispatch(db: sqlite3.Connection, record: dict[str, Any], failed: list[dict[str, Any]] | None) -> Measured:
     """A task's id can be used again, so only what happened while it ran is its own."""
-    task, started, ended = record["task"], record["started"], record["time"]
+    task, started, ended = (label(record[name]) for name in ("task", "started", "time"))
     query = "SELECT * FROM sessions WHERE task = ? AND last >= ? AND first <= ? ORDER BY last"
     sessions = db.execute(query, [task, started, ended]).fetchall()
     checks = [session["last_check"] for session in sessions] + [record.get("check_passed")]

@@ -29,6 +29,11 @@ _TEXTS = (
     "host",
     "session",
     "agent",
+    "commit",
+    "id",
+    "time",
+    "status",
+    "domain",
     "event",
     "decision",
     "tool",
@@ -147,7 +152,7 @@ class Tally:
             elif kind == "overconfident":
                 self.counts[day, host, kind, str(record.get("domain"))] += -1 if record.get("withdrawn") else 1
             self.claims.hear(record)
-            self._list(record, str(record.get("commit") or record["task"]))
+            self._list(record, record["commit"] or record["task"])
 
     def _setback(self, day: str, record: dict[str, Any]) -> None:
         """A revert or a bad mark. One that is taken back leaves the day on which it was counted."""
@@ -213,7 +218,7 @@ class Tally:
             self.counts[day, host, "nanodollars", model] += sign * round((figures["cost_usd"] or 0) * 1e9)
             self.counts[day, host, "unpriced", model] += sign * (figures["cost_usd"] is None)
         started = f"{record['hour']}:00:00.000Z"
-        session = self._session(record, str(record.get("first", started)), str(record.get("last", started)))
+        session = self._session(record, *(_text(record.get(name, started)) for name in ("first", "last")))
         self._active(day, session, 0, new["tool_calls"] - old["tool_calls"], 0, new["commits"] - old["commits"], 1)
         self.files.update((day, path) for path in record["wrote"])
 

@@ -97,7 +97,7 @@ class Ledger:
         self._db.executemany("INSERT OR REPLACE INTO transcript_logs VALUES (?, ?)", offsets.items())
 
     def _remember(self, record: Json) -> None:
-        if record["hour"] < self._oldest:
+        if record["hour"] < self._oldest or not seconds(f"{record['hour']}:00"):
             return
         summary: Json = {name: int(record.get(name, 0)) for name in FIGURES}
         kinds = {"cost_usd": float, "priced_by": str, "prompt_tokens": int, "first": str, "last": str}
