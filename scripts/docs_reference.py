@@ -1,0 +1,180 @@
+"""Writes docs/reference/ from the command line, the settings, the flags, the command families and the checks."""
+
+import inspect
+import itertools
+import json
+import sys
+from pathlib import Path
+
+import click
+
+from lorimer.app.config_schema import config_schema
+from lorimer.audit.run import CHECKS, SUMMARIES
+from lorimer.audit.score import PER_UNKNOWN, SATURATION, START, Category
+from lorimer.cli.examples import examples_of
+from lorimer.cli.main import COMMANDS, lorimer
+from lorimer.core.flags import FLAGS
+from lorimer.guards.loss.families import built_in
+from lorimer.source.config import SETTINGS
+
+FOLDER = Path(__file__).resolve().parents[1] / "docs" / "reference"
+KINDS = {bool: "true or false", int: "number", str: "string", list: "list", dict: "table"}
+# For each check, when it reports an error, and what it does otherwise. A check without an entry stops this script.
+VERDICTS = {
+    "path_exists": (
+        "A path in a code span, link, import, prose, shell fence, drawn tree or `paths:` does not resolve from "
+        "anywhere that it could be meant, **and** git shows it deleted, or its folder exists, or its extension "
+        "changed, or the files listed beside it exist.",
+        "Weaker suspicion is advice. Ignored outputs, examples, placeholders, negations, history and other projects' "
+        "paths are silent. A README only gets advice.",
+    ),
+    "command_runs": (
+        "An npm, pnpm, yarn or bun script, Make target, just recipe, Task task, Python entry point, cargo feature, "
+        "Gradle or Maven wrapper or module, or pytest id is not declared where the command would run.",
+        "Advice when the manifest cannot be read whole. PATH is never consulted.",
+    ),
+    "file_referenced": (
+        "A named or declared skill is missing, or one that no agent discovers is left out of the list of its "
+        "siblings, or [the docs index](../audit.md#the-docs-index) is incomplete.",
+        "Advice for a skill that nothing refers to, or that may be a person's own.",
+    ),
+    "server_reachable": (
+        "An MCP server's shape or URL is wrong, or its program is missing. No server is started or contacted.",
+        "With `--portable`, a program that this machine lacks is advice.",
+    ),
+    "semantic": (
+        'Code outside comments breaks a `forbid` pattern or a whole sentence such as "never use `X`", "use `A` '
+        'instead of `B`" or "every package has `F`".',
+        "Tests, scripts and examples are exempt from sentences. The rest is `skipped`, or "
+        "[goes to a model](../audit.md#with-a-model).",
+    ),
+    "harness": (
+        "Frontmatter makes a rule always or never load; a host would drop a settings file; a hook's script is "
+        "missing; text is past a host's limit; there is hidden Unicode or a literal secret.",
+        "Advice on globs far wider or narrower than the rule, long files, duplicated text and coupled rules.",
+    ),
+}
+
+
+def table(heads, rows):
+    lines = ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in [heads, *rows]]
+    return "\n".join([lines[0], "|---" * len(heads) + "|", *lines[1:]])
+
+
+def code(words, between=", "):
+    return between.join(f"`{word}`" for word in words)
+
+
+def page(title, *parts):
+    return "\n\n".join([f"# {title}", "<!-- Written by scripts/docs. Change the code, and run it again. -->", *parts])
+
+
+def command_parts(command, path):
+    context = click.Context(command, info_name=" ".join(["lorimer", *path]))
+    yield f"{'#' * (len(path) + 2)} {' '.join(path)}"
+    yield code([" ".join([context.info_name, *command.collect_usage_pieces(context)]).strip()])
+    yield inspect.cleandoc(command.help)
+    options = [param.get_help_record(context) for param in command.params if isinstance(param, click.Option)]
+    if rows := [(f"`{names}`", meaning) for names, meaning in filter(None, options)]:
+        yield table(["Option", "Meaning"], rows)
+    subcommands = getattr(command, "commands", {})
+    theirs = {line for name in subcommands for line in examples_of([*path, name])}
+    if own := [line for line in examples_of(path) if line not in theirs]:
+        yield "\n".join(["```sh", *own, "```"])
+    for name, subcommand in subcommands.items():
+        yield from command_parts(subcommand, [*path, name])
+
+
+def commands():
+    parts = [
+        "`lorimer COMMAND --help` shows the same. `--format json` prints one object with a `schema` number, and "
+        "nothing else. Nothing prompts without a terminal.",
+        table(
+            ["Exit status", "Meaning"],
+            [("0", "Fine"), ("1", "Findings, drift or a conflict"), ("2", "Bad usage or input"), ("3", "A bug")],
+        ),
+        table(
+            ["Job", "Commands"],
+            [(job, ", ".join(f"[`{name}`](#{name})" for name in names)) for job, names in COMMANDS.items()],
+        ),
+    ]
+    for job, names in COMMANDS.items():
+        parts.append(f"## Job: {job}")
+        for name in names:
+            parts += command_parts(lorimer.get_command(click.Context(lorimer), name), [name])
+    return page("Commands", *parts)
+
+
+def configuration():
+    parts = [
+        "The settings of `.lorimer/config.toml`. All are optional. An unknown one is ignored, with advice, and a list "
+        "may also be one string with commas. For an editor to complete and check them, "
+        "[`lorimer schema`](commands.md#schema) prints [the JSON Schema](config.schema.json).",
+        "A setting marked † can only add protection, so it also counts from a pack without consent, in a plugin, and "
+        "in a repository that you never set up.",
+    ]
+    sections = {}
+    for key, setting in SETTINGS.items():
+        section, _, name = key.rpartition(".")
+        kind = "list of globs" if setting.globs else KINDS[type(setting.default)]
+        default = "" if setting.default in ("", [], {}) else code([json.dumps(setting.default)])
+        sections.setdefault(section, []).append(
+            (code([name]) + " †" * setting.tightens, kind, default, setting.summary)
+        )
+    for section, rows in sections.items():
+        parts.append(f"## `[{section}]`" if section else "## Above the first table")
+        parts.append(table(["Setting", "Kind", "Default", "Meaning"], rows))
+    return page("Configuration", *parts)
+
+
+def guards():
+    rows = [
+        (code([name]), "On" if flag.default else "Off", flag.summary + " ([personal](../personal.md))" * flag.personal)
+        for name, flag in FLAGS.items()
+    ]
+    parts = [
+        "## Flags",
+        "[`lorimer flags`](../hooks.md#flags) switches each of these.",
+        table(["Flag", "Default", "Effect"], rows),
+        "## Command families",
+        "`command_guard` knows these commands by their words. For one program, the first pattern that matches decides. "
+        "[Guards](../guards.md) has the grades, the language of patterns, and what is graded by its effect instead: "
+        "files, git, SQL and downloaded code.",
+    ]
+    for family, rules in itertools.groupby(built_in(), lambda rule: rule[0]):
+        alike = itertools.groupby(rules, lambda rule: (rule[1], rule[3]))
+        rows = [(f"R{grade}", what, code((rule[2] for rule in same), "<br>")) for (grade, what), same in alike]
+        parts += [f"### {family}", table(["Grade", "What it does", "Patterns"], rows)]
+    return page("Flags and command families", *parts)
+
+
+def checks():
+    parts = [
+        f"What [`lorimer audit`](../audit.md) looks for. The score starts at {START}. Findings with one cause count "
+        f"once, an `unknown` costs {PER_UNKNOWN}, and advice nothing. A check costs at most {SATURATION} errors, and "
+        "is then shown as `capped`."
+    ]
+    for name in CHECKS:
+        error, otherwise = VERDICTS[name]
+        facts = f"- **An error costs** {Category(name, 1, 0).points} points.\n- **Error:** {error}"
+        parts += [f"## `{name}`", SUMMARIES[name], f"{facts}\n- **Otherwise:** {otherwise}"]
+    return page("Audit checks", *parts)
+
+
+@click.command()
+@click.option("--check", is_flag=True, help="Write nothing, and exit 1 if a page is stale.")
+def main(check):
+    pages = {f"{write.__name__}.md": write() for write in (commands, configuration, guards, checks)}
+    pages["config.schema.json"] = json.dumps(config_schema(), indent=2)
+    for name, text in pages.items():
+        path = FOLDER / name
+        if path.exists() and path.read_text("utf-8") == text + "\n":
+            continue
+        if check:
+            sys.exit(f"docs/reference/{name} is stale. Run scripts/docs.")
+        path.write_text(text + "\n", "utf-8", newline="\n")
+        print(f"Wrote docs/reference/{name}")
+
+
+if __name__ == "__main__":
+    main()
