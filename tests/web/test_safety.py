@@ -22,7 +22,7 @@ def test_every_route_needs_the_token_and_is_described(server):
         for path, methods in (described | {"/static/app.js": ["get"], "/openapi.json": ["get"]}).items():
             for method in methods:
                 response = stranger.request(
-                    method, path, params={"token": "wrong"}, headers={"Authorization": "Bearer "}
+                    method, path, params={"token": "wrong"}, headers={"Authorization": "Bearer"}
                 )
                 assert (
                     response.status_code == 401 and "default-src 'none'" in response.headers["content-security-policy"]
