@@ -22,7 +22,17 @@ _WORDS = {"true": True, "false": False, "null": None}
 _YAML_WORDS = {*_WORDS, "yes", "no", "on", "off", "y", "n"}
 _TEXT_KEYS = ("description", "name", "argument-hint", "when_to_use")
 _KNOWN_KEYS = (*_TEXT_KEYS, "paths", "globs", "applyto", "alwaysapply", "load", "folder", "forbid", "critical")
-_ALIAS = re.compile(r"(?:^|[:\-,\[{] *)[&*]\w", re.MULTILINE)
+_ITEM_KEYS: tuple[str, ...] = (
+    "tools",
+    "model",
+    "allowed-tools",
+    "disable-model-invocation",
+    "user-invocable",
+    "required_rules",
+)
+_ITEM_KEYS += ("disallowedTools", "permissionMode", "applyTo", "alwaysApply", "hosts", "phases", "roles", "keywords")
+_SPELLINGS = {key.lower(): key for key in (*_KNOWN_KEYS, *_ITEM_KEYS)}
+_ODD_SPACE = re.compile(r"^[-\s]*(?:[\w-]+:\s*)?")
 _MAX_NESTING = 50
 
 
@@ -42,6 +52,8 @@ class Field:
     line: int
     value: Any = None
     valid: bool = True
+    spelling: str = ""
+    """The key as it was written."""
 
 
 @dataclass
@@ -90,8 +102,9 @@ def parse(text: str) -> Document:
     start = position = lead.end() if lead else 0
     fields: list[Field] = []
     while (opening := _FENCE.match(text, position)) and (closing := _FENCE.search(text, opening.end())):
-        found = _fields(text[opening.end() : closing.start()], text.count("\n", 0, opening.end()) + 1)
-        keys = [item.key for item in found or [] if item.key]
+        block = text[opening.end() : closing.start()]
+        found = _fields(block, text.count("\n", 0, opening.end()) + 1)
+        keys = [item.spelling for item in found or [] if item.key]
         if found is None or ((keys or position > start) and not any(map(_is_setting, keys))):
             break
         earlier = {item.key for item in fields if item.value not in (None, "")}
@@ -113,7 +126,7 @@ def _is_setting(key: str) -> bool:
 def _fields(block: str, first_line: int) -> list[Field] | None:
     """None when the block is prose between two horizontal rules."""
     chunks: list[tuple[str, int, list[str]]] = []
-    lines = block.rstrip("\n").split("\n")
+    lines = [_ODD_SPACE.sub(_plain_spaces, line) for line in block.rstrip("\n").split("\n")]
     indent = min((len(line) - len(line.lstrip()) for line in lines if line.strip()), default=0)
     for number, whole in enumerate(lines, first_line):
         line = whole[indent:]
@@ -130,9 +143,16 @@ def _fields(block: str, first_line: int) -> list[Field] | None:
     return [_read(Field(key, "\n".join(raw).rstrip(), number)) for key, number, raw in chunks]
 
 
+def _plain_spaces(start: re.Match[str]) -> str:
+    """Text pasted from a web page has no-break spaces, which YAML takes for letters."""
+    return start[0].replace("\xa0", " ")
+
+
 def _read(item: Field) -> Field:
     if not item.key:
         return item
+    item.spelling, item.key = item.key, _SPELLINGS.get(item.key.lower(), item.key)
+    item.raw = item.raw.replace(item.spelling, item.key, 1)
     after = item.raw.partition(":")[2]
     text = after.strip()
     spaced = after[:1] in ("", " ", "\t", "\n")
@@ -140,7 +160,7 @@ def _read(item: Field) -> Field:
         item.value = text
         return item
     try:
-        if _ALIAS.search(item.raw) or not spaced or _too_deep(after):
+        if not spaced or _can_blow_up(item.raw):
             raise ValueError("aliases can blow up, and are nearly always an unquoted glob")
         [item.value] = yaml.load(item.raw + "\n", Loader=_Loader).values()
         json.dumps(item.value)
@@ -154,8 +174,16 @@ def _read(item: Field) -> Field:
     return item
 
 
-def _too_deep(text: str) -> bool:
-    return any(opener * _MAX_NESTING in text.replace(" ", "") for opener in "[{-")
+def _can_blow_up(text: str) -> bool:
+    """Whether YAML has an alias or deep nesting. The same characters inside quotes are only text."""
+    if "&" not in text and "*" not in text and sum(map(text.count, "[{-?")) < _MAX_NESTING:
+        return False
+    depth = 0
+    for event in yaml.parse(text + "\n", Loader=_Loader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if depth > _MAX_NESTING or getattr(event, "anchor", None):
+            return True
+    return False
 
 
 def _loose(key: str, after: str) -> Any:
@@ -214,7 +242,8 @@ def dump(meta: dict[str, Any]) -> str:
         if isinstance(value, (list, tuple)) and value and all(isinstance(item, str) for item in value):
             lines.append(f"{key}:\n" + "".join(f"  - {_scalar(item)}\n" for item in value))
         elif isinstance(value, (dict, list)) and value:
-            lines.append(yaml.safe_dump({key: value}, allow_unicode=True, sort_keys=False, width=10**6))
+            plain = not re.search("[\x85\u2028\u2029]", json.dumps(value, ensure_ascii=False, default=str))
+            lines.append(yaml.safe_dump({key: value}, allow_unicode=plain, sort_keys=False, width=10**6))
         else:
             lines.append(f"{key}: {_scalar(value)}".rstrip(" ") + "\n")
     return "".join(lines)

@@ -72,10 +72,18 @@ def ignored(folder: str, paths: list[str]) -> set[str]:
     return {path.removeprefix("./") for path in os.fsdecode(output or b"").split("\0") if path}
 
 
+def require_git() -> None:
+    import shutil
+
+    if not shutil.which("git"):
+        raise LorimerError("git is not installed, or is not on PATH", remedy="Install it: this command needs it.")
+
+
 def run_git(folder: str, *args: str) -> str:
     """Change something, as the person's own git would: with the repository's hooks and filters."""
     import subprocess
 
+    require_git()
     env = {name: value for name, value in os.environ.items() if name not in _REDIRECTING}
     done = subprocess.run(["git", "-C", folder, *args], env=env, stdin=subprocess.DEVNULL, capture_output=True)
     if done.returncode:

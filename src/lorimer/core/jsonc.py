@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from lorimer.core.errors import LorimerError
+from lorimer.core.text import stray_character
 
 Path = Sequence[str | int]
 
 _BLANK = re.compile(r"(?:[ \t\r\n]++|//[^\r\n]*+|/\*.*?\*/)*+", re.DOTALL)
-_COMMENT = re.compile(r"//[^\r\n]*+|/\*.*?\*/", re.DOTALL)
 _SCALAR = re.compile(r'"(?:[^"\\]++|\\.)*+"|-?\d[\d.eE+-]*|true|false|null', re.DOTALL)
 _LINE_REST = re.compile(r"(?:[ \t]*+(?://[^\r\n]*+|/\*[^\r\n]*?\*/))*+")
 _MAX_DEPTH = 200
@@ -55,7 +55,7 @@ class Document:
         return self.text.count("\n", 0, at) + 1
 
     def _error(self, at: int, wanted: str) -> LorimerError:
-        message = f"is not valid JSON: expected {wanted}"
+        message = f"is not valid JSON: expected {wanted}{stray_character(self.text[at : at + 1])}"
         return LorimerError(message, file=self.file, line=self.line(at), remedy="Correct it; it was left as it is.")
 
     def _scalar(self, at: int) -> Node:
@@ -133,10 +133,13 @@ class Document:
             self._insert(self._expect(parent, list, path), "", value)
 
     def remove(self, path: Path) -> None:
-        """Take a member out. Comments beside it stay."""
-        node, parent = self.find(path), self.find(path[:-1])
-        if node is None or parent is None:
-            return
+        """Take a member out. Comments beside it stay. A key that is given twice goes both times."""
+        while (node := self.find(path)) and (parent := self.find(path[:-1])):
+            self._remove(node, parent)
+            if isinstance(path[-1], int):
+                break
+
+    def _remove(self, node: Node, parent: Node) -> None:
         text = self.text
         start = len(text[: node.lead].rstrip(" \t\r\n"))
         end = node.comma + 1 if node.comma >= 0 else node.end
@@ -144,7 +147,7 @@ class Document:
         index = next(number for number, child in enumerate(parent.children) if child is node)
         before = parent.children[index - 1] if index else None
         gap_start = (before.comma + 1) if before else parent.start + 1
-        if "//" in text[gap_start:start] and not text[end:].lstrip(" \t").startswith(("\r", "\n")):
+        if "//" in text[gap_start:start] and not (kept + text[end:]).lstrip(" \t").startswith(("\r", "\n")):
             start = node.lead  # joining the lines would pull what follows into the comment
         text = text[:start] + kept + text[end:]
         if before and node.comma < 0:
@@ -156,7 +159,7 @@ class Document:
 
     @property
     def has_comments(self) -> bool:
-        return bool(_COMMENT.search(_SCALAR.sub("", self.text)))
+        return "/" in _SCALAR.sub("", self.text)
 
     def _expect(self, node: Node, kind: type, path: Path) -> Node:
         if not isinstance(node.value, kind):

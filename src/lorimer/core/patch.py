@@ -6,12 +6,17 @@ import os
 
 from lorimer.core.event import FileEdit
 
+_HEADERS = ("*** Add File", "*** Update File", "*** Delete File", "*** Move to")
+
 
 def patch_edits(patch: str, cwd: str) -> list[FileEdit]:
     sections: list[tuple[str, str, list[str]]] = []
+    has_context = False
     for line in patch.replace("\r\n", "\n").split("\n"):
         action, _, name = line.strip().partition(":")
-        if action in ("*** Add File", "*** Update File", "*** Delete File", "*** Move to") and name.strip():
+        if action in _HEADERS and name.strip() and not (has_context and line.startswith(" ")):
+            # In an update, a line that starts with a space is the file's own text, unless the whole patch is indented.
+            has_context = line.startswith(("*** Update File", "*** Move to"))
             sections.append((action[4:], os.path.normpath(os.path.join(cwd, name.strip().replace("\0", ""))), []))
         elif sections and not line.startswith("*** "):
             sections[-1][2].append(line)

@@ -42,11 +42,13 @@ def chosen_location() -> str:
     file = settings_file()
     data = read_bytes(file, 1 << 20) or b"{}"
     try:
-        stored = fastjson.loads(data)
+        stored = fastjson.loads(data.decode())
     except ValueError:
         from lorimer.core import jsonc, text
 
         stored = jsonc.Document(text.decode(data, file), file).value if data.strip() else {}
+    if isinstance(stored, dict):
+        stored = {key.strip().lower().replace("-", "_"): value for key, value in stored.items()}
     location = stored.get(LOCATION, "") if isinstance(stored, dict) else None
     if not isinstance(location, str) or "\0" in location:
         raise LorimerError(f'should be an object such as {{"{LOCATION}": "~/worktrees"}}', file=file)

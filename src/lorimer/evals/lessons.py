@@ -88,7 +88,7 @@ def parse_lesson(text: str, file: str) -> Lesson:
     lesson = Lesson(name, "", id=name, date=_day(meta.get("date", name)))
     for _, piece in markdown.sections(document.body):
         heading, _, rest = piece.partition("\n")
-        word = heading.strip("#: ").lower()
+        word = heading.strip("#: \t\xa0").lower()
         if section := next((key for key, korean in _SECTIONS.items() if word in (key, korean)), None):
             setattr(lesson, section, re.sub(r"(?m)^\\(?=#|.*(?:```|~~~))", "", rest.strip()))
         elif heading.startswith("# "):
@@ -114,7 +114,7 @@ def read_lessons(plan: Plan) -> list[Lesson]:
     found = [
         parse_lesson(read_text(blob, f"{FOLDER}/{name}"), f"{FOLDER}/{name}")
         for name, blob in files_under(plan, FOLDER).items()
-        if name.endswith(".md") and "/" not in name and name.lower() != "readme.md"
+        if name.lower().endswith(".md") and "/" not in name and name.lower() != "readme.md"
     ]
     return sorted(found, key=lambda lesson: (lesson.date, lesson.id), reverse=True)
 

@@ -14,7 +14,7 @@ import tomlkit
 
 from lorimer.core import log
 from lorimer.core.flags import FLAGS
-from lorimer.core.git import git_list
+from lorimer.core.git import git_list, require_git
 from lorimer.core.plan import Blob, Plan
 from lorimer.core.project import SOURCE, Project
 from lorimer.core.text import decode
@@ -55,6 +55,7 @@ class Sandbox:
         return re.sub(r"\{\{ *trial\.(\w+) *\}\}", lambda found: self.values.get(found[1], found[0]), filled)
 
     def run(self, *command: str) -> str:
+        require_git()
         done = subprocess.run(command, cwd=self.repo, env=self.env, stdin=subprocess.DEVNULL, capture_output=True)
         if done.returncode:
             raise TrialError(f"setting up failed: {(done.stderr or done.stdout).decode('utf-8', 'replace')[-600:]}")

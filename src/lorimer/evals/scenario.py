@@ -11,9 +11,10 @@ import yaml
 from lorimer.core.digest import digest
 from lorimer.core.errors import LorimerError
 from lorimer.core.flags import FLAGS
+from lorimer.core.text import stray_character
 from lorimer.hosts.dialects.claude import EVENTS
 from lorimer.source.blocks import pack_blocks
-from lorimer.source.config import did_you_mean
+from lorimer.source.config import did_you_mean, plain_key
 from lorimer.source.model import Harness
 from lorimer.source.packs import STANDARD, built_in
 from lorimer.source.rules import names
@@ -114,7 +115,7 @@ class _Reader:
             raise self.fail(f"{what} should be a mapping")
         self.line, found = given.line, dict[str, Any]()
         for raw, value in given.items():
-            key = str(raw).strip().lower().replace("-", "_")
+            key = plain_key(str(raw))
             if key not in kinds:
                 raise self.fail(f"{what} has no `{raw}`", did_you_mean(key, kinds) or f"It takes {', '.join(kinds)}.")
             if kinds[key] is list and isinstance(value, str):
@@ -131,6 +132,7 @@ class _Reader:
 
     def step(self, given: object, kinds: dict[str, Any], choices: tuple[str, ...], what: str) -> Step:
         step = self.fields(given, kinds, what)
+        step |= {key: step[key].strip().lower() for key in ("event", "expect") if key in step}
         if sum(key in step for key in choices) != 1:
             raise self.fail(f"{what} needs exactly one of {', '.join(choices)}")
         if "file" in step and not {"contains", "lacks", "exists", "changed"} & set(step):
@@ -141,7 +143,7 @@ class _Reader:
             raise self.fail(f"`{idle}` checks nothing without `expect`")
         if step.get("repeat", 1) > MAX_REPEATS:
             raise self.fail(f"`repeat` is at most {MAX_REPEATS}")
-        if step.get("expect", "pass").lower() not in EXPECTATIONS:
+        if step.get("expect", "pass") not in EXPECTATIONS:
             raise self.fail(f"`expect` should be one of {', '.join(EXPECTATIONS)}")
         for key in (key for key in _PATTERNS if key in step):
             try:
@@ -155,7 +157,8 @@ class _Reader:
         for path in (*setup.get("files", {}), *setup.get("staged", {}), *setup.get("changes", {})):
             if leaves_the_trial(path):
                 raise self.fail(f"`{path}` is not a path inside the trial's repository")
-        for flag in map(str, setup.get("flags", [])):
+        setup |= {"flags": [plain_key(str(flag)) for flag in setup["flags"]]} if "flags" in setup else {}
+        for flag in setup.get("flags", []):
             if flag not in FLAGS:
                 raise self.fail(f"unknown flag `{flag}`", did_you_mean(flag, FLAGS))
         return dict(setup)
@@ -189,6 +192,7 @@ def parse_scenarios(text: str, file: str) -> list[Scenario]:
     except (yaml.YAMLError, RecursionError, ValueError, LookupError) as error:
         mark = getattr(error, "problem_mark", None)
         message = f"is not valid YAML: {getattr(error, 'problem', None) or 'it cannot be read'}"
+        message += stray_character("".join(text.split("\n")[max(0, mark.line - 1) : mark.line + 1])) if mark else ""
         remedy = "Indent with spaces, and quote text that holds `: ` or starts with a symbol."
         raise LorimerError(message, file=file, line=mark.line + 1 if mark else 0, remedy=remedy) from None
     given = [item for document in documents for item in (document if isinstance(document, list) else [document])]

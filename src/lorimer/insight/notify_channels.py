@@ -39,7 +39,7 @@ def _configured(file: str) -> dict[str, str]:
     if len(data or b"") > MAX_BYTES:
         raise LorimerError("is larger than 1 MiB", file=file, remedy=EXAMPLE)
     try:
-        stored = tomllib.loads(text.decode(data or b"", file))
+        stored = {key.lower(): value for key, value in tomllib.loads(text.decode(data or b"", file)).items()}
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         # The parser's own message can quote a URL.
         place = re.search(r"at line (\d+)", str(error))

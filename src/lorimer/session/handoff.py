@@ -36,7 +36,10 @@ def _own_bytes(project: Project, name: str) -> bytes:
 def own_text(project: Project, name: str) -> str:
     data = _own_bytes(project, name)
     encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8"
-    return data.decode(encoding, "replace").removeprefix("\ufeff").replace("\r\n", "\n").replace("\0", "").strip()
+    text = data.decode(encoding, "replace").lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if "\ufffd" in text.rstrip("\ufffd"):  # at the end, the limit may have cut a letter in two
+        text += f"\n\n(Some letters of {name} cannot be read. Save it as UTF-8.)"
+    return text.replace("\0", "").strip()
 
 
 def latest(project: Project) -> dict[str, Any]:

@@ -16,6 +16,7 @@ LISTS = ("files_touched", "failures")
 KNOWN = ("schema", *TEXTS, *LISTS, "done", "large_change", "session")
 START, END = "<!-- HANDOFF -->", "<!-- /HANDOFF -->"
 _MARK = re.compile(r"<!--\s*(/?)\s*HANDOFF\b[\s:]*(start|begin|end)?\s*-->\s*", re.IGNORECASE)
+_KNOWN_KEY = re.compile(rf"^(?:{'|'.join(KNOWN)}|[ -]+(?:what|why))(?= *:)", re.IGNORECASE)
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
 
@@ -64,6 +65,7 @@ def _value(item: frontmatter.Field) -> object:
 
 def _read(block: Block, inside: list[str]) -> Block:
     lines = ["" if line.startswith("```") or line.strip() == "---" else line.rstrip("\r\n") for line in inside]
+    lines = [_KNOWN_KEY.sub(lambda key: key[0].lower(), line) for line in lines]
     document = frontmatter.parse("---\n" + "\n".join(lines) + "\n---\n")
     if not document.fields and "".join(lines).strip():
         remedy = "Move other text outside the two markers."

@@ -150,7 +150,7 @@ def name_path(shell: Shell, run: Run) -> Text:
     if run.program == "basename":
         return os.path.basename(operands[0].rstrip("/")).removesuffix("".join(operands[1:2])) + "\n"
     paths = map(run.path, operands)
-    return "".join((os.path.realpath(path) if is_known(path) else path) + "\n" for path in paths)
+    return "".join((os.path.realpath(path.partition("\0")[0]) if is_known(path) else path) + "\n" for path in paths)
 
 
 def temporary_path(shell: Shell, folder: str = "") -> str:

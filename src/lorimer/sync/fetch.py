@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 
 from lorimer.core.errors import LorimerError
-from lorimer.core.git import git, ignored
+from lorimer.core.git import git, ignored, require_git
 from lorimer.core.plan import Blob, Plan
 from lorimer.source.files import LITTER, Files, read_through, walk
 from lorimer.source.packs import CONTENTS, Pack, built_in, built_in_names, pack_hash
@@ -84,6 +84,7 @@ def _run(folder: str, *args: str, stdin: bytes = b"") -> bytes:
 
 
 def _from_git(url: str, ref: str, inner: str) -> tuple[str, Files]:
+    require_git()
     with tempfile.TemporaryDirectory(prefix="lorimer-pack-") as folder:
         _run(folder, "init", "--quiet", "--bare", "--template=")
         try:

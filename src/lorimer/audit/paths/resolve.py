@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import unicodedata
 from dataclasses import dataclass, field
 
 from lorimer.audit.documents import Document
@@ -20,6 +21,7 @@ def as_globs(path: str) -> list[str]:
         spelled = globs.expand_braces(path) if "," in path else [path]
     except LorimerError:
         spelled = [path]
+    spelled += [unicodedata.normalize(form, one) for one in spelled if not one.isascii() for form in ("NFC", "NFD")]
     found = [
         re.sub(r"\$?\{[^}]*\}|<[^>]*>|\$\w+", "*", re.sub(r"(?<![^/])(?:\.\.\.|…)(?![^/])", "**", one))
         for one in spelled

@@ -1,0 +1,7 @@
+"""Fuzz targets. Each module has `check(data)`, which raises on a fault, `seeds()` and a list of `WORDS`."""
+
+from pathlib import Path
+
+NAMES = ("frontmatter", "jsonc", "fallback", "shell", "patch", "transcripts")
+ROOT = Path(__file__).resolve().parent.parent
+DATA = ROOT / "tests" / "data"

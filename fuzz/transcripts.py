@@ -1,0 +1,79 @@
+"""Any file reads as a transcript, into values that can be stored. Reading it in two goes gives the same."""
+
+import copy
+import dataclasses
+import functools
+import json
+import os
+
+from fuzz import DATA
+from lorimer.hosts.transcripts import claude, codex, copilot, gemini, lines
+from lorimer.hosts.transcripts.model import Cursor
+
+PARSERS = {
+    "claude-code": claude.parse,
+    "codex": codex.parse,
+    "copilot": copilot.parse,
+    "gemini": functools.partial(gemini.parse, "/repo", {}),
+}
+WORDS = ["null", "[]", "{}", "true", "-1", "1e999", "NaN", '"\\ud800"', "\\u0000", "\n", "99999999999999999999999"]
+_ODD = [None, [], {}, True, -1, 1.5, float("inf"), float("nan"), 10**30, "", "\ud800", "\0", [[]], [{}], {"a": []}, "x"]
+_STEERING = 7
+
+
+def seeds():
+    for number, host in enumerate(PARSERS):
+        records = (DATA / "transcripts" / f"{host}.jsonl").read_bytes().splitlines(keepends=True)
+        for start in range(len(records)):
+            yield bytes([number, 0, start, 0, 0, 0, 0]) + b"".join(records[:1] + records[start : start + 3])[:4000]
+
+
+def _slots(value):
+    for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
+        yield value, key
+        yield from _slots(value[key])
+
+
+def _misshapen(content, steering):
+    """Valid JSON with values of other kinds, which changing bytes rarely gives."""
+    try:
+        records = [json.loads(line) for line in content.splitlines()]
+        slots = list(_slots(records))
+    except (ValueError, RecursionError):
+        return content
+    for high, low, odd in (steering[:3], steering[3:]) if slots else ():
+        holder, key = slots[(high * 256 + low) % len(slots)]
+        holder[key] = _ODD[odd % len(_ODD)] if odd else holder[key]
+    return "".join(json.dumps(record) + "\n" for record in records).encode()
+
+
+def _read(content, parse, cursor):
+    path = os.path.abspath("session.jsonl")
+    with open(path, "wb") as file:
+        file.write(content)
+    [transcript] = lines.transcripts([path], parse)
+    return [copy.copy(item) for item in transcript.read(cursor, lambda _: True)]
+
+
+def _check_storable(item):
+    for field in dataclasses.fields(item):
+        value = getattr(item, field.name)
+        for one in value if isinstance(value, list) else [value]:
+            if "str" in field.type:
+                assert isinstance(one, str) and one.encode() is not None, item
+            else:
+                assert isinstance(one, int | float) and 0 <= one < 2**63, item
+
+
+def check(data):
+    if len(data) <= _STEERING:
+        return
+    parse = list(PARSERS.values())[data[0] % len(PARSERS)]
+    content = _misshapen(data[_STEERING:], data[1:_STEERING]) + b"\n"
+    whole = _read(content, parse, Cursor())
+    for item in whole:
+        _check_storable(item)
+    cursor = Cursor()
+    first = _read(content[: content.rfind(b"\n", 0, len(content) // 2) + 1], parse, cursor)
+    stored = Cursor(**json.loads(json.dumps(vars(cursor))))
+    assert first + _read(content, parse, stored) == whole
