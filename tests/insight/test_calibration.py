@@ -118,3 +118,6 @@ def test_reviews_and_reverts_count_and_lead_to_an_extra_check(box):
     assert row["extra_check"] in box.lorimer("report").out and faults(box, "security") == 2
     box.lorimer("mark", commits[1], "--clear")
     assert figures(box) == {"security": (5, 1)} and faults(box, "security") == 1
+    box.lorimer("mark", commits[0], "--clear")
+    box.git("revert", "--no-edit", "HEAD")
+    assert figures(box) == {"security": (5, 0)} and faults(box, "security") == 0

@@ -11,6 +11,7 @@ from lorimer.core import log
 from lorimer.core.event import STOP
 from lorimer.core.project import Project
 from lorimer.guards.verification import DOCUMENTS
+from lorimer.insight.outcomes import WITHDRAWN
 
 TABLES = """
 CREATE TABLE unclaimed (host, session, work, PRIMARY KEY (host, session)) WITHOUT ROWID;
@@ -100,8 +101,8 @@ class Claims:
 
     def hear(self, record: dict[str, Any]) -> None:
         """A record that is no hook's."""
-        if record["event"] == "revert":
-            self._set(str(record.get("commit")), "revert", True)
+        if record["event"] in ("revert", WITHDRAWN):
+            self._set(str(record.get("commit")), "revert", record["event"] == "revert")
         elif record["event"] == "mark":
             self._set(str(record.get("commit")), "review", not record.get("cleared"))
         elif record["event"] == "overconfident":
