@@ -29,7 +29,8 @@ _PROGRAMS = sorted(HANDLERS)
 _PIECES = [f"-{letter}" for letter in "acdefinoprstvCEFILPR0"] + ["''", "'\\'", "'['", "'('", "'{'", "$'\\0'", "'\\;'"]
 _PIECES += """- -- . .. * ~ = a=b --a= {} + 0 1 -1 2-1 1,3 ² 1e999 99999999999 $x "$@" ${x:1:y} $((1/0)) ${#x[@]} a/b
 a:b %d %*s %9999999999s s/a/b/ s/a/\\\\9/ /a/d 1p a-z z-a | ; && <<<a >a <a -name -regex -maxdepth -size
--mtime -exec -printf run exec apply diff $(echo) {1..3} echo printf seq cut tr sed awk grep head tail sort xargs read""".split()
+-mtime -exec -printf run exec apply diff $(echo) {1..3} echo printf seq cut tr sed awk grep
+head tail sort xargs read""".split()
 _STARTS = ("subprocess.Popen", "os.posix_spawn", "os.exec", "os.system", "os.fork", "socket.connect", "os.remove")
 
 

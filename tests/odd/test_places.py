@@ -196,9 +196,10 @@ def test_from_init_to_uninstall(box, place):
     check_rule_delivery(box, folder)
     check_approval_and_undo(box, folder)
     assert "문서 규칙" in str(box.lorimer("report", "--format", "json").json)
-    box.lorimer("doctor", status=None if place is no_git_program else 0)
+    assert ("git is not installed" in box.lorimer("doctor").text) == (place is no_git_program)
     if place is no_git_program:
         assert "git is not installed" in box.lorimer("eval", "--scenario", "문서", status=2).text
+        assert "git is not installed" in box.lorimer("impact", status=2).text
     else:
         box.lorimer("eval", "--scenario", "문서")
     task = ("dispatch", "안내를 고친다", "--task-id", "fix", "--host", "codex", "--dry-run")

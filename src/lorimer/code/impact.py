@@ -11,7 +11,7 @@ from lorimer.code.comments import without_comments
 from lorimer.code.imports import Graph
 from lorimer.core.errors import LorimerError
 from lorimer.core.files import read_bytes
-from lorimer.core.git import git_bytes, git_list
+from lorimer.core.git import git_bytes, git_list, require_git
 
 LOW = 5
 MEDIUM = 20
@@ -58,6 +58,7 @@ def measure_impact(
     """With `staged`, files are read from the index, except those that are about to be added to it."""
     paths = git_list(root, "ls-files", "-z", "--cached", *([] if staged else ["--others", "--exclude-standard"]))
     if paths is None:
+        require_git()
         raise LorimerError(
             f"{root} is not in a git repository", remedy="The impact of a change is measured against git."
         )

@@ -6,7 +6,7 @@ import os
 
 from lorimer.core.digest import digest
 from lorimer.core.errors import LorimerError
-from lorimer.core.git import git, git_bytes
+from lorimer.core.git import git, git_bytes, require_git
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,6 +47,7 @@ def resolve(root: str, revision: str) -> Commit:
     named = git(root, "rev-parse", "--verify", "--quiet", "--end-of-options", revision)
     commit = read_commit(root, f"{named}^{{commit}}") if named else None
     if commit is None:
+        require_git()
         remedy = "Give a commit, branch or tag, such as HEAD~1."
         raise LorimerError(f"`{revision[:100]}` is not a commit of this repository", remedy=remedy)
     return commit

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from lorimer.core import files
 from lorimer.core.digest import digest
 from lorimer.core.errors import ConflictError, LorimerError
-from lorimer.core.git import git, git_list, ignored, run_git
+from lorimer.core.git import git, git_list, ignored, require_git, run_git
 from lorimer.core.personal import worktree_home
 from lorimer.core.project import Project, find_checkout, is_inside
 from lorimer.core.text import decode, plural, some
@@ -41,6 +41,7 @@ class Worktree:
 
 
 def top_of(project: Project) -> str:
+    require_git()
     if project.checkout is None:
         raise LorimerError(f"{project.root} is not in a git repository, so it can have no worktrees")
     return project.checkout.root

@@ -50,10 +50,17 @@ def diagnose(project: Project, *, fix: bool = False, user_scope: bool = False) -
     except LorimerError as error:
         result.findings.append(Finding("source", "error", error.message, error.file, error.line, error.remedy))
     result.findings += [*_installation(project), *_flags(project), *settings.check(context), *trust.check(context)]
-    result.findings += personal.check(project)
+    result.findings += personal.check(project) + _git(project)
     result.fired = firing.fire_all(context, result.findings)
     result.findings = list({(f.file, f.line, f.message, f.host): f for f in result.findings}.values())
     return result
+
+
+def _git(project: Project) -> list[Finding]:
+    if project.checkout is None or git.git(project.root, "rev-parse", "--git-dir") is not None:
+        return []
+    message = "git is not installed, or cannot read this repository, so the guards cannot tell what is committed"
+    return [Finding("git", "advice", message, remedy="Run `git status` to see which.")]
 
 
 def ignored_outputs(project: Project, sync: Sync) -> list[Finding]:
