@@ -1,5 +1,6 @@
 """Runs a sync or an uninstall under the repository's lock."""
 
+from contextlib import suppress
 from typing import Literal
 
 from lorimer.app import measures
@@ -25,8 +26,7 @@ def activate(project: Project) -> None:
         launcher.install()
         project.mark_set_up()
     except OSError as error:
-        remedy = "Make that folder writable, or set XDG_STATE_HOME."
-        raise LorimerError(f"cannot be written ({error.strerror})", file=str(error.filename), remedy=remedy) from None
+        raise transaction.unwritable(error, outcome="Your hooks need it.") from None
 
 
 def run_sync(project: Project, mode: Mode, *, force: bool = False) -> Sync:
@@ -70,5 +70,6 @@ def apply_removal(project: Project, removal: Removal, *, restore: bool, drop_edi
         backup.record(removal.plan.changes, authored=set())
     transaction.apply(removal.plan)
     if restore:
-        backup.discard()
+        with suppress(OSError):  # a record that is left over describes files that are already restored
+            backup.discard()
     return folder

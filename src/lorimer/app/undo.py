@@ -2,16 +2,21 @@
 
 import os
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from lorimer.core import files
+from lorimer.core.digest import digest
 from lorimer.core.errors import ConflictError, LorimerError
 from lorimer.core.git import git, git_bytes
 from lorimer.core.project import Project, ancestors, is_inside
 from lorimer.core.text import some
+from lorimer.core.transaction import unwritable
 from lorimer.hook.policy import load_policy
 from lorimer.session.snapshots import Snapshots, file_digest
+
+_GIT_REMEDY = "The snapshot is kept. Check that the disk has room and that git holds no lock, then run this again."
 
 
 @dataclass
@@ -26,7 +31,49 @@ class Restored:
 def list_snapshots(project: Project) -> list[dict[str, Any]]:
     policy, snapshots = load_policy(project, trusted=True)[0], Snapshots(project.state)
     snapshots.prune(policy["undo.keep_days"], policy["undo.total_megabytes"] << 20)
-    return snapshots.all()
+    return _usable(snapshots)
+
+
+def damaged_snapshots(project: Project) -> list[str]:
+    """The folders of those whose list of files cannot be read."""
+    snapshots = Snapshots(project.state)
+    return [os.path.join(snapshots.folder, name) for name in _damaged(snapshots)]
+
+
+def _usable(snapshots: Snapshots) -> list[dict[str, Any]]:
+    def is_whole(entry: dict[str, Any]) -> bool:
+        is_file = "stored" in entry and entry.get("mode", -1) in range(0o10000)
+        return os.path.isabs(entry["path"]) and bool(
+            is_file if "stored" in entry else entry.get("link", "folder" in entry)
+        )
+
+    return [manifest for manifest in snapshots.all() if all(map(is_whole, manifest["files"]))]
+
+
+def _damaged(snapshots: Snapshots) -> list[str]:
+    names = set(os.listdir(snapshots.folder) if os.path.isdir(snapshots.folder) else [])
+    names -= {manifest["id"] for manifest in _usable(snapshots)}
+    return sorted(name for name in names if os.path.lexists(snapshots.path(name)))
+
+
+def _unfinished(manifest: dict[str, Any]) -> str:
+    """For the newer work that an `undo --force` set aside and then was cut short, the snapshot it was restoring."""
+    return "" if "after" in manifest else str(manifest.get("undoing", ""))
+
+
+def _find(snapshots: Snapshots, name: str) -> dict[str, Any]:
+    usable = _usable(snapshots)
+    for other in _damaged(snapshots):
+        folder = os.path.join(snapshots.folder, other)
+        if name == other or (name == "last" and all(m["created"] < os.stat(folder).st_mtime for m in usable)):
+            remedy = "Its numbered files are plain copies: take what you need. Restore another snapshot by its id."
+            raise LorimerError("is a damaged snapshot, so nothing was restored", file=folder, remedy=remedy)
+    if name == "last" and usable:
+        name = _unfinished(usable[0]) or usable[0]["id"]
+    manifest = next((manifest for manifest in usable if manifest["id"] == name), None)
+    if manifest is None:
+        raise LorimerError(f"there is no snapshot `{name}`", remedy="`lorimer undo` lists them.")
+    return manifest
 
 
 def _is_newer_work(manifest: dict[str, Any], path: str) -> bool:
@@ -45,9 +92,7 @@ def _is_newer_work(manifest: dict[str, Any], path: str) -> bool:
 
 def restore(project: Project, name: str, only: list[str], *, force: bool = False) -> Restored:
     snapshots = Snapshots(project.state)
-    manifest = next((m for m in snapshots.all() if name in ("last", m["id"])), None)
-    if manifest is None:
-        raise LorimerError(f"there is no snapshot `{name}`", remedy="`lorimer undo` lists them.")
+    manifest = _find(snapshots, name)
     # Only the folder is resolved, so that a link's name means the link.
     wanted = [
         os.path.join(os.path.realpath(folder), leaf) for folder, leaf in map(os.path.split, map(os.path.abspath, only))
@@ -74,14 +119,22 @@ def restore(project: Project, name: str, only: list[str], *, force: bool = False
             f"{some(folders or newer, 8)} changed after the snapshot, so nothing was restored", remedy=remedy
         )
     result = Restored(manifest["id"], [entry["path"] for entry in entries])
-    if newer:
-        result.set_aside = snapshots.take(
-            {"command": f"lorimer undo {manifest['id']} --force", "cwd": os.getcwd()}, newer, [], []
-        )
+    about = {"command": f"lorimer undo {manifest['id']} --force", "cwd": os.getcwd(), "undoing": manifest["id"]}
+    try:
+        result.set_aside = snapshots.take(about, newer, [], []) if newer else ""
+    except OSError as error:
+        raise unwritable(error, snapshots.folder) from None
     for entry in entries:
-        _put_back(snapshots, manifest["id"], entry)
+        try:
+            _put_back(snapshots, manifest["id"], entry)
+        except OSError as error:
+            raise unwritable(error, entry["path"], "The snapshot is kept.") from None
     for ref in [] if wanted else manifest["refs"]:
         result.refs += _put_back_ref(snapshots, manifest["id"], ref)
+    for other in snapshots.all():
+        if _unfinished(other) == manifest["id"]:
+            with suppress(OSError):
+                snapshots.note_outcome(other["id"])
     return result
 
 
@@ -89,6 +142,9 @@ def _check_restorable(snapshots: Snapshots, name: str, entry: dict[str, Any]) ->
     path = entry["path"]
     if "stored" in entry and not os.path.isfile(snapshots.path(name, entry["stored"])):
         raise LorimerError(f"the copy of {path} is missing from the snapshot", remedy="Name the other paths.")
+    if "stored" in entry and entry.get("hash") not in (None, file_digest(snapshots.path(name, entry["stored"]))):
+        remedy = "Nothing was restored. Name the other paths."
+        raise LorimerError(f"is a damaged copy of {path}", file=snapshots.path(name, entry["stored"]), remedy=remedy)
     folder = os.path.dirname(path)
     if os.path.realpath(folder) != folder:
         raise ConflictError("now lies behind a link, so nothing was restored", file=path, remedy="Remove the link.")
@@ -110,16 +166,20 @@ def _put_back(snapshots: Snapshots, name: str, entry: dict[str, Any]) -> None:
     """Each file appears whole or not at all, so an interrupted undo is finished by running it again."""
     path = entry["path"]
     os.makedirs(path if "folder" in entry else os.path.dirname(path), exist_ok=True)
-    temporary = f"{path}.lorimer-undo"
-    files.remove(temporary)
-    if "link" in entry:
-        os.symlink(entry["link"], temporary)
-    elif "stored" in entry:
-        shutil.copy(snapshots.path(name, entry["stored"]), temporary)
-        os.chmod(temporary, entry["mode"])
-    else:
+    if "link" not in entry and "stored" not in entry:
         return
-    os.replace(temporary, path)
+    temporary = os.path.join(os.path.dirname(path), f".lorimer-undo-{digest(path, 4)}")
+    files.remove(temporary)
+    try:
+        if "stored" in entry:
+            shutil.copy(snapshots.path(name, entry["stored"]), temporary)
+            os.chmod(temporary, entry["mode"])
+        else:
+            os.symlink(entry["link"], temporary)
+        os.replace(temporary, path)
+    except BaseException:
+        files.remove(temporary)
+        raise
 
 
 def _put_back_ref(snapshots: Snapshots, name: str, ref: dict[str, str]) -> list[str]:
@@ -129,7 +189,7 @@ def _put_back_ref(snapshots: Snapshots, name: str, ref: dict[str, str]) -> list[
         git_bytes(root, "unpack-objects", "-q", stdin=files.read_bytes(snapshots.path(name, ref["stored"])) or b"")
         is None
     ):
-        raise LorimerError(f"git could not take commit {commit[:10]} back", file=root)
+        raise LorimerError(f"git could not take commit {commit[:10]} back", file=root, remedy=_GIT_REMEDY)
     if ref["ref"] == "refs/stash":
         if commit in (git(root, "log", "-g", "--format=%H", "refs/stash", "--") or ""):
             return []
@@ -147,5 +207,5 @@ def _put_back_ref(snapshots: Snapshots, name: str, ref: dict[str, str]) -> list[
             return []
         label, done = f"branch {candidate}", git(root, "branch", candidate, commit)
     if done is None:
-        raise LorimerError(f"git could not restore {label}; its commit is {commit}", file=root)
+        raise LorimerError(f"git could not restore {label}; its commit is {commit}", file=root, remedy=_GIT_REMEDY)
     return [label]

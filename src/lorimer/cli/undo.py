@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from lorimer.app.undo import list_snapshots, restore
+from lorimer.app.undo import damaged_snapshots, list_snapshots, restore
 from lorimer.cli import completers, show
 from lorimer.core.project import Project
 from lorimer.core.text import plural, some
@@ -41,8 +41,13 @@ def _list(project: Project, output: str) -> None:
         | {"refs": [ref["ref"] for ref in manifest["refs"]]}
         for manifest in list_snapshots(project)
     ]
+    damaged = damaged_snapshots(project)
     if output == "json":
-        show.as_json(snapshots=rows)
+        show.as_json(snapshots=rows, damaged=damaged)
+        return
+    for folder in damaged:
+        show.line(f"{folder} is a damaged snapshot. Its numbered files are plain copies.", "yellow", label="warning: ")
+    if not rows and damaged:
         return
     if not rows:
         show.line("No snapshots. One is taken before each approved command that destroys local work.")
@@ -50,8 +55,9 @@ def _list(project: Project, output: str) -> None:
         return
     for row in rows:
         held: list[str] = [*row["files"], *row["refs"]]
+        command = str(row["command"]).strip().partition("\n")[0]
         show.line(
-            f"  {str(row['time'])[:19].replace('T', ' ')} UTC  {str(row['command']).splitlines()[0][:80]}",
+            f"  {str(row['time'])[:19].replace('T', ' ')} UTC  {command[:80]}",
             bold=True,
             label=str(row["id"]),
         )

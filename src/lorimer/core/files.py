@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from lorimer.core import fastjson
+from lorimer.core.digest import digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,11 +27,26 @@ def read_bytes(path: str, limit: int = -1) -> bytes | None:
 
 def read_json(path: str) -> dict[str, Any]:
     """A state file's object. State can be rebuilt, so a missing or corrupt file reads as empty."""
+    data = read_bytes(path) or b"{}"
     try:
-        value = fastjson.loads(read_bytes(path) or b"{}")
+        value = fastjson.loads(data)
     except ValueError:
         return {}
-    return value if isinstance(value, dict) else {}
+    if not isinstance(value, dict):
+        return {}
+    if "signature" in value and data != _with_checksum(b"{" + data.partition(b",")[2]):
+        return {}
+    return value
+
+
+def read_signed(path: str) -> dict[str, Any]:
+    """An object that was written with a `signature`, exactly as it was written; else nothing."""
+    value = read_json(path)
+    return value if "signature" in value else {}
+
+
+def _with_checksum(data: bytes) -> bytes:
+    return b'{"checksum":"%s",%s' % (digest(data).encode(), data[1:])
 
 
 def stamp(path: str) -> tuple[int, int] | None:
@@ -42,19 +58,41 @@ def stamp(path: str) -> tuple[int, int] | None:
     return status.st_mtime_ns, status.st_size
 
 
+def move_aside(path: str) -> bool:
+    """Rename something that is in the way, if it is in Lorimer's own state."""
+    from lorimer.core.project import state_home
+
+    if not path.startswith(state_home() + os.sep):
+        return False
+    try:
+        os.rename(path, f"{path}.damaged-{os.urandom(3).hex()}")
+    except FileNotFoundError:
+        pass  # a parallel hook was first
+    return True
+
+
 def make_private_folder(path: str) -> None:
     if not os.path.isdir(path):
         if os.path.dirname(path) != path:
             make_private_folder(os.path.dirname(path))
+        if os.path.isfile(path):
+            move_aside(path)
         try:
             os.mkdir(path, 0o700)
         except FileExistsError:
             pass
 
 
-def write_atomic(path: str, data: bytes, mode: int = 0o600, *, durable: bool = False) -> None:
+def make_way(path: str) -> None:
+    """Before a private file is written: its folder is there, and no folder is in its place."""
     make_private_folder(os.path.dirname(path))
-    temporary = f"{path}.{os.urandom(6).hex()}.tmp"
+    if os.path.isdir(path):
+        move_aside(path)
+
+
+def write_atomic(path: str, data: bytes, mode: int = 0o600, *, durable: bool = False) -> None:
+    make_way(path)
+    temporary = os.path.join(os.path.dirname(path), f".{os.urandom(6).hex()}.tmp")
     try:
         with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY, mode), "wb") as file:
             file.write(data)
@@ -62,13 +100,20 @@ def write_atomic(path: str, data: bytes, mode: int = 0o600, *, durable: bool = F
                 file.flush()
                 os.fsync(file.fileno())
         os.replace(temporary, path)
-    except BaseException:
-        remove(temporary)
+    except BaseException as error:
+        if os.path.lexists(temporary):
+            remove(temporary)
+        if isinstance(error, OSError):
+            raise OSError(error.errno, error.strerror, path) from None
         raise
 
 
 def write_json(path: str, value: object, *, durable: bool = False) -> None:
-    write_atomic(path, fastjson.dumps(value).encode() + b"\n", durable=durable)
+    """An object with a `signature` is trusted by whoever reads it, so it gets a checksum."""
+    data = fastjson.dumps(value).encode() + b"\n"
+    write_atomic(
+        path, _with_checksum(data) if isinstance(value, dict) and "signature" in value else data, durable=durable
+    )
 
 
 def remove(path: str) -> None:
@@ -76,6 +121,9 @@ def remove(path: str) -> None:
         os.unlink(path)
     except (FileNotFoundError, NotADirectoryError):
         pass
+    except OSError:
+        if not (os.path.isdir(path) and move_aside(path)):
+            raise
 
 
 class FolderLock:
@@ -90,8 +138,6 @@ class FolderLock:
 
         if sys.platform == "win32":
             import msvcrt
-
-            from lorimer.core.digest import digest
 
             name = os.path.join(os.environ.get("TEMP", "."), f"lorimer-{digest(os.path.normcase(self.folder))}.lock")
             self.fd = os.open(name, os.O_RDWR | os.O_CREAT)

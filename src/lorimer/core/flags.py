@@ -7,7 +7,7 @@ import os
 from lorimer.core import fastjson
 from lorimer.core.errors import LorimerError
 from lorimer.core.event import AFTER_TOOL, BEFORE_TOOL, COMPACTED, LOADED, PROMPT, SESSION_START, STOP, TURN, WAITING
-from lorimer.core.files import read_bytes, read_json, write_json
+from lorimer.core.files import read_bytes, read_signed, write_json
 from lorimer.core.project import SOURCE, Project, config_home
 
 SCHEMA = 1
@@ -106,9 +106,9 @@ def parse_flags(data: bytes, file: str) -> dict[str, bool]:
 
 def remember_good(project: Project, scope: str, values: dict[str, bool]) -> None:
     path = project.worktree_state(f"good-flags-{scope}.json")
-    if read_json(path).get("flags", {}) != values:
+    if read_signed(path).get("flags", {}) != values:
         try:
-            write_json(path, {"schema": SCHEMA, "flags": values})
+            write_json(path, {"schema": SCHEMA, "signature": scope, "flags": values})
         except OSError:
             pass  # read-only state must not stop the flags from being read
 
@@ -131,8 +131,7 @@ class Flags:
         except LorimerError as error:
             error.remedy = "The last good values are in force."
             self.warnings.append(str(error))
-            last_good = read_json(project.worktree_state(f"good-flags-{scope}.json")).get("flags")
-            return last_good if isinstance(last_good, dict) else {}
+            return dict(read_signed(project.worktree_state(f"good-flags-{scope}.json")).get("flags", {}))
         remember_good(project, scope, values)
         unknown = [name for name in values if name not in FLAGS and name != ALL]
         self.warnings += [f"{project.relative(file) or file}: unknown flag `{name}` reads as off." for name in unknown]

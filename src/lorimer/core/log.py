@@ -6,7 +6,7 @@ import os
 
 from lorimer.core import fastjson
 from lorimer.core.clock import timestamp
-from lorimer.core.files import BINARY, make_private_folder
+from lorimer.core.files import BINARY, make_way
 from lorimer.core.redact import redact
 
 TYPE_CHECKING = False
@@ -55,12 +55,14 @@ def _line(now: str, record: dict[str, object]) -> bytes:
 
 
 def _write(state: str, now: str, lines: bytes) -> None:
-    folder = os.path.join(state, "log")
-    make_private_folder(folder)
-    fd = os.open(os.path.join(folder, f"{now[:7]}.jsonl"), os.O_WRONLY | os.O_APPEND | os.O_CREAT | BINARY, 0o600)
+    path = os.path.join(state, "log", f"{now[:7]}.jsonl")
+    make_way(path)
+    fd = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT | BINARY, 0o600)
     try:
         if os.write(fd, lines) < len(lines):
-            raise OSError(f"no room for the log in {folder}")
+            raise OSError(0, "No space left on device")
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, path) from None
     finally:
         os.close(fd)
 
@@ -68,7 +70,8 @@ def _write(state: str, now: str, lines: bytes) -> None:
 def months(state: str) -> list[str]:
     """The names of the log's files, oldest first."""
     folder = os.path.join(state, "log")
-    return sorted(name for name in os.listdir(folder) if name.endswith(".jsonl")) if os.path.isdir(folder) else []
+    entries = os.scandir(folder) if os.path.isdir(folder) else ()
+    return sorted(entry.name for entry in entries if entry.name.endswith(".jsonl") and entry.is_file())
 
 
 def follow(

@@ -1,6 +1,7 @@
 """The file writer: one Plan stands behind every preview, check and apply."""
 
 import difflib
+import errno
 import os
 import stat
 from dataclasses import dataclass
@@ -9,6 +10,14 @@ from lorimer.core.errors import LorimerError
 from lorimer.core.project import is_inside
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
+MAX_NAME_BYTES = 255
+
+
+def is_too_long(path: str) -> bool:
+    """Whether a part of a path is more than file systems take."""
+    return len(path) > MAX_NAME_BYTES // 4 and any(
+        len(name.encode("utf-8", "replace")) > MAX_NAME_BYTES for name in path.split("/")
+    )
 
 
 @dataclass(frozen=True)
@@ -40,6 +49,8 @@ def read_blob(path: str, name: str = "") -> Blob | None:
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
+        if error.errno == errno.ENAMETOOLONG:
+            return None
         raise LorimerError(f"cannot be read ({error.strerror})", file=name, remedy="Check its permissions.") from None
 
 
@@ -153,7 +164,8 @@ class Plan:
         self.put(path, None)
 
     def put(self, path: str, blob: Blob | None) -> None:
-        self.on_disk(path)
+        if self.on_disk(path) is None and blob and is_too_long(path):
+            raise LorimerError(f"has a name of over {MAX_NAME_BYTES} bytes", file=path, remedy="Use a shorter one.")
         self._pending[self._located(path)] = blob
 
     def replace_folder(self, path: str, blob: Blob | None) -> None:

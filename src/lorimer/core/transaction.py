@@ -4,7 +4,7 @@ New files are staged in a folder under the root, beside hard links to the files 
 before the first rename and removed after the last, so a run that finds one knows to put everything back.
 """
 
-import json
+import errno
 import os
 import shutil
 import signal
@@ -16,8 +16,11 @@ from lorimer.core import files
 from lorimer.core.digest import digest
 from lorimer.core.errors import ConflictError, LorimerError
 from lorimer.core.plan import Blob, Change, Plan, read_blob
+from lorimer.core.text import some
 
 STAGING = ".lorimer-staging"
+RECOVERED = ".lorimer-recovered"
+_COPY = ".lorimer-tmp"
 
 
 @contextmanager
@@ -44,16 +47,28 @@ def apply(plan: Plan) -> None:
         _stage(plan, changes, staging)
         with _signals_held():
             _commit(plan, changes, staging)
-            os.unlink(os.path.join(staging, "journal"))
-            shutil.rmtree(staging)
             _prune(plan, [change.path for change in changes if change.after is None])
+            os.unlink(os.path.join(staging, "journal"))
+            shutil.rmtree(staging, ignore_errors=True)
     except BaseException as error:
         with _signals_held():
             recover(plan.root)
         if isinstance(error, OSError):
             name = os.path.relpath(error.filename2 or error.filename or plan.root, plan.root)
-            raise LorimerError(f"cannot be written ({error.strerror})", file=name, remedy="Nothing changed.") from None
+            raise unwritable(error, plan.root if name == "." or name.startswith(STAGING) else name) from None
         raise
+
+
+def unwritable(error: OSError, file: str = "", outcome: str = "Nothing changed.") -> LorimerError:
+    """A failed write, with what to do about it."""
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        remedy = "Free some space, then run this again."
+    elif error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
+        remedy = "Make it writable, then run this again."
+    else:
+        remedy = "Correct that, then run this again."
+    file = file or str(error.filename or "")
+    return LorimerError(f"cannot be written ({error.strerror})", file=file, remedy=f"{outcome} {remedy}")
 
 
 def _fingerprint(blob: Blob | None) -> str | None:
@@ -77,7 +92,8 @@ def _stage(plan: Plan, changes: list[Change], staging: str) -> None:
                 file.flush()
                 os.fsync(file.fileno())
     journal = [[change.path, _fingerprint(change.after), change.before is not None] for change in changes]
-    files.write_json(os.path.join(staging, "journal"), {"schema": 1, "changes": journal}, durable=True)
+    record = {"schema": 1, "signature": "journal", "changes": journal}
+    files.write_json(os.path.join(staging, "journal"), record, durable=True)
 
 
 def _commit(plan: Plan, changes: list[Change], staging: str) -> None:
@@ -120,8 +136,8 @@ def _create(source: str, target: str) -> bool:
     except (OSError, NotImplementedError):  # a file system without hard links
         if os.path.lexists(target):
             return False
-        shutil.copy2(source, source_copy := f"{target}.lorimer-tmp", follow_symlinks=False)
-        os.replace(source_copy, target)
+        shutil.copy2(source, copy := os.path.join(os.path.dirname(target), _COPY), follow_symlinks=False)
+        os.replace(copy, target)
     return True
 
 
@@ -133,27 +149,58 @@ def recover(root: str) -> bool:
         return False
     if os.path.islink(staging) or not os.path.isdir(staging):
         raise LorimerError("is in the way", file=STAGING, remedy="Remove or rename it.")
-    journal = files.read_bytes(os.path.join(staging, "journal"))
-    try:
-        changes = [(str(p), after, old) for p, after, old in json.loads(journal)["changes"]] if journal else []
-    except (ValueError, KeyError, TypeError):
+    journal = os.path.join(staging, "journal")
+    changes = files.read_signed(journal).get("changes", [])
+    if os.path.lexists(journal) and not changes:
         remedy = f"The files that were replaced are {STAGING}/old*. Take what you need, then remove the folder."
-        raise LorimerError("an interrupted run left an unreadable journal", file=STAGING, remedy=remedy) from None
-    for number, (path, after, existed) in reversed(list(enumerate(changes))):
-        target, old = plan.absolute(path), os.path.join(staging, f"old{number}")
-        if plan.locate(path) != path or os.path.isdir(target) > os.path.islink(target):
-            continue
-        if _fingerprint(read_blob(target, path)) not in (after, None):
-            continue
-        if not existed:
-            files.remove(target)
-            _prune(plan, [path])
-        elif os.path.lexists(old):
-            os.makedirs(os.path.dirname(target), exist_ok=True)
-            os.replace(old, target)
-    files.remove(os.path.join(staging, "journal"))
-    shutil.rmtree(staging)
+        raise LorimerError("an interrupted run left an unreadable journal", file=STAGING, remedy=remedy)
+    try:
+        for number, (path, after, existed) in reversed(list(enumerate(changes))):
+            _undo(plan, path, after, os.path.join(staging, f"old{number}") if existed else "")
+        kept = _keep_replaced(plan, [path for path, _, _ in changes], staging)
+        files.remove(journal)
+        shutil.rmtree(staging)
+    except OSError as error:
+        raise unwritable(error, plan.root, "A run was cut short, and the next one undoes it.") from None
+    if kept:
+        raise ConflictError(
+            f"{some(kept)} changed after a run was cut short. That is left as it is, and the rest is undone",
+            remedy=f"What was there before the run is in {RECOVERED}/. Take what you need, then run this again.",
+        )
     return bool(changes)
+
+
+def _is_file_or_absent(plan: Plan, path: str) -> bool:
+    target = plan.absolute(path)
+    return plan.locate(path) == path and (os.path.islink(target) or not os.path.isdir(target))
+
+
+def _undo(plan: Plan, path: str, after: str | None, old: str) -> None:
+    target = plan.absolute(path)
+    if not _is_file_or_absent(plan, path) or _fingerprint(read_blob(target, path)) not in (after, None):
+        return
+    files.remove(os.path.join(os.path.dirname(target), _COPY))
+    if not old:
+        files.remove(target)
+        _prune(plan, [path])
+    elif os.path.lexists(old):
+        os.makedirs(os.path.dirname(target), exist_ok=True)
+        os.replace(old, target)
+
+
+def _keep_replaced(plan: Plan, paths: list[str], staging: str) -> list[str]:
+    """A replaced file that could not go back may be the only copy of its text."""
+    kept = []
+    for number, path in enumerate(paths):
+        old = os.path.join(staging, f"old{number}")
+        blob = read_blob(old, path)
+        if blob and not (_is_file_or_absent(plan, path) and blob == read_blob(plan.absolute(path), path)):
+            if os.path.islink(folder := plan.absolute(RECOVERED)):
+                raise LorimerError("is in the way", file=RECOVERED, remedy="Remove or rename it.")
+            files.write_atomic(os.path.join(folder, ".gitignore"), b"*\n")
+            os.rename(old, os.path.join(folder, f"{os.urandom(3).hex()}-{os.path.basename(path)[-50:]}"))
+            kept.append(path)
+    return kept
 
 
 def _prune(plan: Plan, removed: list[str]) -> None:
@@ -161,7 +208,8 @@ def _prune(plan: Plan, removed: list[str]) -> None:
     for folder in sorted({path.rpartition("/")[0] for path in removed}, reverse=True):
         with suppress(OSError):
             while folder:
-                os.rmdir(plan.absolute(folder))
+                with suppress(FileNotFoundError):
+                    os.rmdir(plan.absolute(folder))
                 folder = folder.rpartition("/")[0]
 
 

@@ -105,18 +105,35 @@ def _keep_to_personal(call: Call) -> None:
 def decide(call: Call) -> None:
     if call.flags.all_off:
         return
+    try:
+        _recall(call)
+    finally:  # whatever is wrong with state, the guards are asked
+        _guard(call)
+    if not os.environ.get(PERSONAL):
+        if call.event.kind == BEFORE_TOOL and not call.verdict.denials:
+            memory.before_call(call)
+        for problem in call.rules.problems:
+            call.notify(problem)
+    _carry_advice(call)
+
+
+def _recall(call: Call) -> None:
     kind = call.event.kind
     memory.follow_context(call)
     if os.environ.get(PERSONAL):
-        judge(call)
-        _carry_advice(call)
         return
-    if kind == BEFORE_TOOL:
-        memory.void_phrases(call)
-    elif kind == PROMPT:
-        memory.hear_prompt(call)
-    elif kind in (AFTER_TOOL, TOOL_FAILED):
-        memory.after_call(call)
+    try:
+        if kind == BEFORE_TOOL:
+            memory.void_phrases(call)
+        elif kind == PROMPT:
+            memory.hear_prompt(call)
+        elif kind in (AFTER_TOOL, TOOL_FAILED):
+            memory.after_call(call)
+    except OSError as error:
+        call.notify(f"Approvals do not work until {call.project.state} can be written ({error.strerror}).", "state")
+
+
+def _guard(call: Call) -> None:
     try:
         judge(call)
     finally:  # what one guard has found still counts when a later one fails
@@ -124,11 +141,6 @@ def decide(call: Call) -> None:
             from lorimer.hook.settle import settle
 
             settle(call)
-    if kind == BEFORE_TOOL and not call.verdict.denials:
-        memory.before_call(call)
-    for problem in call.rules.problems:
-        call.notify(problem)
-    _carry_advice(call)
 
 
 def _carry_advice(call: Call) -> None:

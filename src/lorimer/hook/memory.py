@@ -8,6 +8,7 @@ from lorimer.core import event as kinds
 from lorimer.core import fastjson
 from lorimer.core.digest import digest
 from lorimer.core.event import Event
+from lorimer.core.files import remove
 from lorimer.guards.call import Call
 
 _MAX_PATHS = 500
@@ -36,11 +37,18 @@ def void_phrases(call: Call) -> None:
     if _has_approvals(call):
         from lorimer.session.approvals import Approvals
 
-        with Approvals(call.project.state) as approvals:
-            text = fastjson.dumps(call.event.tool_input).replace("\\n", " ").replace("\\t", " ")
-            if approvals.void_mentioned(text):
-                call.verdict.details["voided"] = True
-                call.verdict.advise("approval", "Lorimer: an approval phrase appeared in a tool call, so it is void.")
+        approvals, voided = Approvals(call.project.state), False
+        text = fastjson.dumps(call.event.tool_input).replace("\\n", " ").replace("\\t", " ")
+        try:
+            with approvals:
+                voided = bool(approvals.void_mentioned(text))
+        except OSError:
+            if not voided:
+                return
+            remove(approvals.path)  # a full disk must not keep the phrase alive
+        if voided:
+            call.verdict.details["voided"] = True
+            call.verdict.advise("approval", "Lorimer: an approval phrase appeared in a tool call, so it is void.")
 
 
 def hear_prompt(call: Call) -> None:

@@ -6,7 +6,7 @@ import os
 
 from lorimer import __version__
 from lorimer.core.digest import digest
-from lorimer.core.files import read_bytes, read_json, stamp, write_json
+from lorimer.core.files import read_bytes, read_signed, stamp, write_json
 from lorimer.core.project import SOURCE, Project
 
 TYPE_CHECKING = False
@@ -27,13 +27,9 @@ def load_policy(project: Project, *, trusted: bool) -> tuple[dict[str, Any], str
     data = read_bytes(project.path(f"{SOURCE}/config.toml"), 1 << 20)
     signature = f"{SCHEMA} {__version__} {trusted} {_code_stamp()} {digest(data or b'')}"
     signature += f" {stamp(project.path(f'{SOURCE}/lock.json'))}" if data and b"packs" in data else ""
-    stored = read_json(path)
+    stored = read_signed(path)
     # A fault in a pack's copy can be mended without a change to any file that the signature covers.
-    if (
-        stored.get("signature") != signature
-        or "/packs/" in str(stored.get("notice"))
-        or not isinstance(stored.get("settings"), dict)
-    ):
+    if stored.get("signature") != signature or "/packs/" in stored["notice"]:
         from lorimer.hook.compile_policy import compile_policy
 
         stored = {"schema": SCHEMA, "signature": signature, **compile_policy(project, data, stored, trusted=trusted)}

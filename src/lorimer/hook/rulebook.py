@@ -6,7 +6,7 @@ import os
 
 from lorimer import __version__
 from lorimer.core.digest import digest
-from lorimer.core.files import read_json, stamp, write_json
+from lorimer.core.files import read_signed, stamp, write_json
 from lorimer.core.project import SOURCE, Project
 from lorimer.core.task import PHASE
 from lorimer.core.wildcard import match_path
@@ -45,20 +45,22 @@ class Rulebook:
             folders = [_stamps(os.path.join(source, name)) for name in ("rules", "agents", "profiles")]
             files = [stamp(os.path.join(source, name)) for name in ("config.toml", "lock.json")]
             signature = digest(f"{__version__} {folders} {files}")
-            self._index = read_json(self.project.worktree_state("rules.json"))
-            is_stale = self._index.get("signature") != signature or "/packs/" in str(self._index.get("problems"))
-            if is_stale or not isinstance(self._index.get("groups"), list):
+            self._index = read_signed(self.project.worktree_state("rules.json"))
+            if self._index.get("signature") != signature or "/packs/" in str(self._index["problems"]):
                 self._compile(signature)
         return self._index
+
+    def _stored_texts(self) -> dict[str, Any]:
+        return dict(read_signed(self.project.worktree_state("rule-texts.json")).get("texts", {}))
 
     def _compile(self, signature: str) -> None:
         from lorimer.hook.compile_policy import compile_rules
 
-        texts = self.project.worktree_state("rule-texts.json")
-        index, self._texts = compile_rules(self.project, self._index or {}, read_json(texts))
+        index, self._texts = compile_rules(self.project, self._index or {}, self._stored_texts())
         self._index = {"schema": 1, "signature": signature} | index
         try:
-            write_json(texts, self._texts)
+            texts = {"schema": 1, "signature": signature, "texts": self._texts}
+            write_json(self.project.worktree_state("rule-texts.json"), texts)
             write_json(self.project.worktree_state("rules.json"), self._index)
         except OSError:
             pass  # slower, but just as right
@@ -87,7 +89,7 @@ class Rulebook:
 
     def text(self, rule: dict[str, Any]) -> str:
         if self._texts is None:
-            self._texts = read_json(self.project.worktree_state("rule-texts.json"))
+            self._texts = self._stored_texts()
         if rule["key"] not in self._texts:
             self._compile(self.index["signature"])
         return str(self._texts.get(rule["key"], ""))

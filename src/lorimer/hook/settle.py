@@ -33,8 +33,10 @@ def settle(call: Call) -> None:
     if all(risk.approvable for risk in grave) and not verdict.denials and call.session.record:
         try:
             closing = _ask(call, grave)
-        except OSError:
-            closing = "It cannot be approved, because Lorimer cannot write its state."
+        except OSError as error:
+            verdict.details.pop("approved", None)
+            why = f"{call.project.state}: {error.strerror}"
+            closing = f"It cannot be approved, because Lorimer cannot write its state ({why})."
         if not closing:
             return
     for risk in grave[:_MAX_RISKS]:

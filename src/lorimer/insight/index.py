@@ -10,12 +10,15 @@ from datetime import UTC, datetime
 from lorimer import __version__
 from lorimer.core import files, log
 from lorimer.core.digest import digest
+from lorimer.core.errors import LorimerError
 from lorimer.core.project import Project
+from lorimer.core.transaction import unwritable
 from lorimer.hook.policy import load_policy
 from lorimer.insight import calibration, outcomes, usage
 from lorimer.insight.tally import Tally
 
 SCHEMA = 2
+_SUFFIXES = ("", "-wal", "-shm", "-journal")
 _TABLES = f"""
 CREATE TABLE meta (key TEXT PRIMARY KEY, value);
 CREATE TABLE cursors (name TEXT PRIMARY KEY, end INTEGER, head TEXT);
@@ -50,20 +53,41 @@ def index_path(project: Project) -> str:
 @contextmanager
 def open_index(project: Project, *, transcripts: bool = True) -> Iterator[sqlite3.Connection]:
     """The index, brought up to date. Rows can be read by column name. Without `transcripts`, only the log is read."""
-    files.make_private_folder(folder := os.path.join(project.state, "log"))
-    with files.FolderLock(folder):
-        policy = load_policy(project, trusted=True)[0]
-        since = time.time() - policy["retention.days"] * 86400 if policy["retention.days"] else 0
-        _expire(project, since)
-        try:
-            db = _refreshed(project, since, policy["verification.commands"], transcripts)
-        except sqlite3.DatabaseError as error:
-            if error.sqlite_errorname in ("SQLITE_FULL", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_BUSY"):
-                raise OSError(0, f"the index cannot be written ({error})", index_path(project)) from None
+    try:
+        with closing(_opened(project, transcripts)) as db:
+            yield db
+    except sqlite3.ProgrammingError:
+        raise
+    except sqlite3.DatabaseError as error:
+        file = index_path(project)
+        if _cannot_write(error):
+            remedy = "Make its folder writable or free some space, then run this again."
+            raise LorimerError(f"the index cannot be written ({error})", file=file, remedy=remedy) from None
+        _delete(project)  # damage in a page that only a query reads
+        raise LorimerError(f"was damaged ({error})", file=file, remedy="Run this again, which rebuilds it.") from None
+
+
+def _cannot_write(error: sqlite3.DatabaseError) -> bool:
+    kind = getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_").partition("_")[0]
+    return kind in ("FULL", "READONLY", "CANTOPEN", "BUSY", "IOERR")
+
+
+def _opened(project: Project, transcripts: bool) -> sqlite3.Connection:
+    try:
+        files.make_private_folder(folder := os.path.join(project.state, "log"))
+        with files.FolderLock(folder):
+            policy = load_policy(project, trusted=True)[0]
+            since = time.time() - policy["retention.days"] * 86400 if policy["retention.days"] else 0
+            _expire(project, since)
+            try:
+                return _refreshed(project, since, policy["verification.commands"], transcripts)
+            except (sqlite3.DatabaseError, ValueError, TypeError, LookupError) as error:  # or rows of the wrong shape
+                if isinstance(error, sqlite3.DatabaseError) and _cannot_write(error):
+                    raise
             _delete(project)
-            db = _refreshed(project, since, policy["verification.commands"], transcripts)
-    with closing(db):
-        yield db
+            return _refreshed(project, since, policy["verification.commands"], transcripts)
+    except OSError as error:
+        raise unwritable(error, outcome="Reports need it.") from None
 
 
 @contextmanager
@@ -87,7 +111,7 @@ def _expire(project: Project, since: float) -> None:
 
 
 def _delete(project: Project) -> None:
-    for suffix in ("", "-wal", "-shm", "-journal"):
+    for suffix in _SUFFIXES:
         files.remove(index_path(project) + suffix)
 
 
@@ -99,6 +123,8 @@ def _head(project: Project, name: str, end: int) -> str:
 
 
 def _connect(project: Project, signature: str) -> sqlite3.Connection:
+    for suffix in _SUFFIXES:
+        files.make_way(index_path(project) + suffix)
     is_new = not os.path.exists(index_path(project))
     if is_new:
         files.write_atomic(index_path(project), b"")  # private from the start

@@ -9,6 +9,7 @@ from lorimer.core.clock import timestamp
 from lorimer.core.digest import digest
 from lorimer.core.plan import Blob, Change, Plan
 from lorimer.core.project import Project
+from lorimer.core.transaction import unwritable
 from lorimer.sync.reconcile import blob_digest
 from lorimer.sync.secrets import secrets_in, without_secrets
 
@@ -28,10 +29,13 @@ def _masked(path: str, data: bytes, remaining: bytes) -> bytes:
 
 
 class Backup:
+    """It cannot be rebuilt, so it is stored twice."""
+
     def __init__(self, project: Project) -> None:
-        self.path = project.worktree_state("restore.json")
-        stored = files.read_json(self.path)
-        self.exists = stored.get("schema") == SCHEMA and isinstance(stored.get("files"), dict)
+        self.paths = [project.worktree_state(name) for name in ("restore.json", "restore-copy.json")]
+        stored = files.read_signed(self.paths[0]) or files.read_signed(self.paths[1])
+        self.exists = stored.get("schema") == SCHEMA
+        self.is_damaged = not self.exists and any(map(os.path.lexists, self.paths))
         self.files: dict[str, dict[str, Any]] = stored["files"] if self.exists else {}
 
     def record(self, changes: list[Change], *, authored: set[str]) -> None:
@@ -48,7 +52,11 @@ class Backup:
             if change.path in authored or (before and _digest(before) not in record["known"] and _is_shared(change)):
                 record["edited"] = True
             record["known"] = [record["known"][0], *record["known"][1:][-8:], _digest(after)]
-        files.write_json(self.path, {"schema": SCHEMA, "files": self.files}, durable=True)
+        try:
+            for path in self.paths:
+                files.write_json(path, {"schema": SCHEMA, "signature": "restore", "files": self.files}, durable=True)
+        except OSError as error:
+            raise unwritable(error) from None
 
     def original(self, path: str, current: Blob | None) -> Blob | None:
         stored = self.files[path]["original"]
@@ -74,7 +82,8 @@ class Backup:
         self.files = {p: self.files[p] for p in paths if _digest(plan.on_disk(p)) == self.files[p]["known"][-1]}
 
     def discard(self) -> None:
-        files.remove(self.path)
+        for path in reversed(self.paths):
+            files.remove(path)
 
 
 def _is_shared(change: Change) -> bool:
@@ -91,5 +100,8 @@ def set_aside(project: Project, plan: Plan, paths: list[str]) -> str:
     folder = os.path.join(project.state, "set-aside", timestamp().replace(":", ""))
     for path in paths:
         if (blob := plan.on_disk(path)) and not blob.link:
-            files.write_atomic(os.path.join(folder, path), without_secrets(path, blob.data), durable=True)
+            try:
+                files.write_atomic(os.path.join(folder, path), without_secrets(path, blob.data), durable=True)
+            except OSError as error:
+                raise unwritable(error) from None
     return folder

@@ -7,9 +7,9 @@ from typing import Any
 from lorimer.core import transaction
 from lorimer.core.errors import ConflictError
 from lorimer.core.finding import Finding
-from lorimer.core.plan import Change, Plan
+from lorimer.core.plan import MAX_NAME_BYTES, Change, Plan, is_too_long
 from lorimer.core.project import Project
-from lorimer.core.text import plural
+from lorimer.core.text import plural, some
 from lorimer.source.config import PACK_NAME
 from lorimer.source.files import files_under
 from lorimer.source.load import load_harness
@@ -64,6 +64,7 @@ def plan_sync(plan: Plan, lock: Lock | None = None, *, force: bool = False, abso
     """Add to the plan everything that a sync would write."""
     harness = load_harness(plan)
     compiled = compile_harness(plan, harness)
+    _leave_out_long_names(compiled)
     lock = read_lock(plan) if lock is None else lock
     done = Reconciler(plan, compiled, lock, force, absorbed or set()).run()
     done.new.packs = _keep_packs(plan, harness, lock)
@@ -71,6 +72,16 @@ def plan_sync(plan: Plan, lock: Lock | None = None, *, force: bool = False, abso
         write_lock(plan, done.new)
     findings = [conflict.finding() for conflict in done.conflicts] + compiled.findings + done.findings
     return Sync(plan, harness, compiled, lock, done.new, done.conflicts, findings, done.overridden)
+
+
+def _leave_out_long_names(compiled: Compiled) -> None:
+    """An agent's own ending can take a long name past the limit. The other agents still get theirs."""
+    for path in [path for path in compiled.outputs if is_too_long(path)]:
+        source = next(iter(compiled.outputs.pop(path).sources), path)
+        hosts = list(dict.fromkeys(delivery.host for delivery in compiled.deliveries if delivery.path == path))
+        compiled.deliveries = [delivery for delivery in compiled.deliveries if delivery.path != path]
+        message = f"does not reach {some(hosts) or 'every agent'}: its name there would be over {MAX_NAME_BYTES} bytes"
+        compiled.findings.append(Finding("long-name", "advice", message, source, remedy="Give it a shorter name."))
 
 
 def _keep_packs(plan: Plan, harness: Harness, lock: Lock) -> dict[str, dict[str, Any]]:

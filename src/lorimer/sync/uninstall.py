@@ -76,6 +76,9 @@ def plan_uninstall(plan: Plan) -> Removal:
 def plan_restore(project: Project, plan: Plan) -> Removal:
     """Put back the bytes from before `init`, and remove what was added since."""
     backup = Backup(project)
+    if backup.is_damaged:
+        remedy = "Revert the commit that added .lorimer/, or run `lorimer uninstall` without --restore."
+        raise LorimerError("is damaged, so nothing was restored", file=backup.paths[0], remedy=remedy)
     if not backup.exists:
         remedy = "Run it where `init` ran, or revert the commit that added .lorimer/."
         raise LorimerError(f"this user has no record of {plan.root} from before `init`", remedy=remedy)
