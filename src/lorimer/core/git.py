@@ -31,6 +31,8 @@ def git_bytes(folder: str, *args: str, stdin: bytes | None = None, ok: tuple[int
 
 def _spawn(command: list[str], env: dict[str, str]) -> tuple[int, bytes]:
     """`subprocess.run` without importing it, which takes longer than git does."""
+    if sys.platform == "win32":
+        raise NotImplementedError
     reader, writer = os.pipe()
     with open(reader, "rb") as pipe:
         try:
