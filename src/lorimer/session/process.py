@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from lorimer.core.files import read_bytes
 
@@ -15,6 +16,8 @@ def _status(pid: str) -> list[str]:
 
 
 def _namespace() -> str:
+    if sys.platform == "win32":
+        return ""
     try:
         return os.readlink("/proc/self/ns/pid") + os.uname().nodename.replace(" ", "")
     except OSError:
