@@ -102,5 +102,5 @@ def write_baseline(path: str, result: Audit) -> None:
 
 
 def write_journal(path: str, result: Audit) -> None:
-    with open(path, "w", encoding="utf-8") as file:
+    with open(path, "w", encoding="utf-8", newline="\n") as file:
         file.writelines(json.dumps({"schema": 1} | row) + "\n" for row in result.journal)
