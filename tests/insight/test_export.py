@@ -255,7 +255,7 @@ def test_two_exports_at_once_send_each_event_once(box, receiver):
 
 def test_a_missing_extra_is_named(box, receiver, monkeypatch):
     monkeypatch.setitem(sys.modules, "lorimer.insight.otlp", None)
-    assert "'.[export]'" in export(box, receiver, status=2).err
+    assert "pip install 'opentelemetry" in export(box, receiver, status=2).err
 
 
 def test_agent_trace_is_printed_or_written_without_harming_a_file(box):

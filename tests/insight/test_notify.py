@@ -112,5 +112,5 @@ def test_bad_channels_are_named_without_their_url(box, config, said, caplog):
 def test_only_sending_needs_the_extra(box, hook, monkeypatch):
     monkeypatch.setenv("LORIMER_ALERT_URLS", url(hook, "team"))
     monkeypatch.setitem(sys.modules, "apprise", None)
-    assert "'.[alerts]'" in box.lorimer("alerts", "test", status=2).err
+    assert "pip install 'apprise" in box.lorimer("alerts", "test", status=2).err
     assert "No alert" in box.lorimer("alerts", "list").out

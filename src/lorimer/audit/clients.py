@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from lorimer.core.errors import LorimerError
+from lorimer.core.errors import LorimerError, missing_extra
 
 MAX_TURNS = 12
 RETRIES = 2
@@ -48,9 +48,7 @@ class Client:
         try:
             library = __import__(model.provider)
         except ImportError:
-            raise LorimerError(
-                "--model needs an extra", remedy="Install it: pipx install '.[model]' in Lorimer's folder."
-            ) from None
+            raise missing_extra("--model", "model") from None
         kind = library.Anthropic if model.provider == "anthropic" else library.OpenAI
         self.sdk = kind(
             api_key=model.key or "none", base_url=model.base_url, timeout=model.timeout, max_retries=RETRIES

@@ -25,6 +25,6 @@ class ConflictError(LorimerError):
 
 
 def missing_extra(what: str, extra: str) -> LorimerError:
-    return LorimerError(
-        f"{what} needs an extra", remedy=f"Install it: pipx install --force '.[{extra}]' in Lorimer's folder."
-    )
+    from lorimer.core.installation import install_command
+
+    return LorimerError(f"{what} needs Lorimer's `{extra}` extra", remedy=f"To add it, run: {install_command(extra)}")

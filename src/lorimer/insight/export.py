@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from lorimer.core import files, log
 from lorimer.core.digest import digest
-from lorimer.core.errors import LorimerError
+from lorimer.core.errors import LorimerError, missing_extra
 from lorimer.core.project import Project
 from lorimer.insight.export_events import Event, safe, to_event
 from lorimer.insight.export_metrics import Totals
@@ -67,9 +67,7 @@ def require_sdk() -> "type[Sender]":
     try:
         from lorimer.insight.otlp import Sender
     except ImportError:
-        raise LorimerError(
-            "export needs an extra", remedy="Install it: pipx install '.[export]' in Lorimer's folder."
-        ) from None
+        raise missing_extra("export", "export") from None
     return Sender
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from lorimer.core import text
 from lorimer.core.digest import digest
-from lorimer.core.errors import LorimerError
+from lorimer.core.errors import LorimerError, missing_extra
 from lorimer.core.files import read_bytes
 from lorimer.core.personal import personal_path
 from lorimer.core.redact import redact
@@ -58,9 +58,7 @@ def _connect(name: str, url: str, source: str) -> Channel:
     try:
         import apprise
     except ImportError:
-        raise LorimerError(
-            "sending alerts needs an extra", remedy="Install it: pipx install '.[alerts]' in Lorimer's folder."
-        ) from None
+        raise missing_extra("sending alerts", "alerts") from None
     asset = apprise.AppriseAsset()
     asset.app_id = asset.app_desc = "Lorimer"
     client = apprise.Apprise(asset=asset)
