@@ -109,7 +109,8 @@ def configuration():
     parts = [
         "The settings of `.lorimer/config.toml`. All are optional. An unknown one is ignored, with advice, and a list "
         "may also be one string with commas. For an editor to complete and check them, "
-        "[`lorimer schema`](commands.md#schema) prints [the JSON Schema](config.schema.json).",
+        "[`lorimer schema`](commands.md#schema) prints [the JSON Schema](config.schema.json). It asks for the "
+        "spelling below, while Lorimer also reads capitals, hyphens and numbers in quotes.",
         "A setting marked † can only add protection, so it also counts from a pack without consent, in a plugin, and "
         "in a repository that you never set up.",
     ]

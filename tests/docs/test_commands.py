@@ -11,7 +11,7 @@ import pytest
 from lorimer.cli.examples import EXAMPLES, examples_of
 from lorimer.cli.main import lorimer
 from tests.support.commits import agent_commits
-from tests.support.manual import PAGES, shell_blocks, spans
+from tests.support.manual import PAGES, fences, shell_blocks, spans
 
 # These are parsed against the real command line, and not run. `pytest -v -k parsed` lists each.
 ONLY_PARSED = {
@@ -20,7 +20,7 @@ ONLY_PARSED = {
     r"dispatch |worktree remove": "needs an agent",
     r"lorimer (ui|approve)\b|--watch": "needs a terminal, or runs until it is stopped",
 }
-NEWCOMERS = ("README.md", "docs/adopt.md", "docs/onboarding.md", "docs/packs.md")
+NEWCOMERS = ("README.md", "docs/adopt.md", "docs/packs.md")
 FILES = {
     "CLAUDE.md": "# Shop\n\nTotals are computed in `src/app.py`.\n",
     "src/app.py": "def total(items):\n    return sum(items)\n",
@@ -82,7 +82,7 @@ def run_all(box, commands):
     for words in commands:
         if why_not_run(words):
             continue
-        args = [path for word in words[1:] for path in glob.glob(os.path.expanduser(word)) or [word]]
+        args = [path for word in map(os.path.expanduser, words[1:]) for path in glob.glob(word) or [word]]
         says_yes = args[0] == "init" and "--yes" not in args  # a person would be asked
         result = box.lorimer(*args, *["--yes"] * says_yes, status=None)
         may_find = args[0] == "doctor"  # no agent trusts the scratch folder
@@ -111,7 +111,9 @@ def test_a_pages_commands_work(shop, page):
     if page not in NEWCOMERS:
         has_worked_for_a_week(shop)
         shop.lorimer("lesson", "add", *LESSON)
-        shop.git("add", ".lorimer")
+    if page == "docs/evals.md":  # the page's own scenarios, in place of the many built-in ones
+        shop.write({".lorimer/scenarios/logging.yaml": fences(page, "yaml")[0]})
+        shop.edit(".lorimer/config.toml", "schema = 1\n", 'schema = 1\ndisable = ["scenarios/[!l]*"]\n')
     run_all(shop, SHOWN[page])
 
 

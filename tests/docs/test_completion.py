@@ -1,17 +1,17 @@
-"""Completion in real shells. Bash and zsh get a terminal and a Tab key; zsh and fish are tried where installed."""
+"""Completion in real shells. Bash and zsh get a terminal and a Tab key."""
 
 import os
 import pty
 import select
-import shutil
 import subprocess
 import sys
 
 import pytest
 
+from tests.support import conda
 from tests.support.sandbox import BIN
 
-SHELLS = {name: shutil.which(name) for name in ("bash", "zsh", "fish")}
+SHELLS = {"bash": "bash", "zsh": "zsh=5.9", "fish": "fish=4.6.0"}
 ON_A_TERMINAL = {
     "bash": (["--norc", "-i"], ""),
     "zsh": (["-f", "-i"], "autoload -U compinit; compinit -uD; "),
@@ -36,12 +36,12 @@ def read_until(terminal, end):
         seen += os.read(terminal, 4096)
 
 
-def tabbed(box, shell, env):
+def tabbed(box, shell, program, env):
     """What each line has become after Tab. Ctrl-A then turns it into an `echo`, so that nothing is run."""
     options, prelude = ON_A_TERMINAL[shell]
     ours, theirs = pty.openpty()
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
-    with subprocess.Popen([SHELLS[shell], *options], env=env, start_new_session=True, **streams) as process:
+    with subprocess.Popen([program, *options], env=env, start_new_session=True, **streams) as process:
         try:
             os.write(ours, f"{prelude}source <(lorimer completion {shell}); echo ready$((1+1))\n".encode())
             read_until(ours, b"ready2")
@@ -55,20 +55,20 @@ def tabbed(box, shell, env):
     return [line.removeprefix("lorimer ") for line in (box.home / "lines").read_text().splitlines()]
 
 
-def offered_by_fish(env):
+def offered_by_fish(program, env):
     for typed in TYPED:
         script = f"lorimer completion fish | source; complete --do-complete 'lorimer {typed}'"
-        [offer] = subprocess.check_output([SHELLS["fish"], "-c", script], env=env, text=True).splitlines()
+        [offer] = subprocess.check_output([program, "-c", script], env=env, text=True).splitlines()
         yield " ".join([*typed.split()[:-1], offer.partition("\t")[0]])
 
 
 @pytest.mark.parametrize("shell", SHELLS)
 def test_a_shell_completes_commands_options_flags_hosts_and_files(box, shell):
-    if not SHELLS[shell]:
+    if not (program := conda.program(shell, SHELLS[shell])):
         pytest.skip(f"{shell} is not installed")
     box.write({"invoice.py": ""})
     env = box.env | {"PATH": BIN + os.pathsep + box.env["PATH"], "TERM": "xterm"}
-    lines = offered_by_fish(env) if shell == "fish" else tabbed(box, shell, env)
+    lines = offered_by_fish(program, env) if shell == "fish" else tabbed(box, shell, program, env)
     assert list(lines) == list(TYPED.values())
 
 

@@ -1,4 +1,4 @@
-"""The schema of config.toml accepts what the parser reads with neither an error nor advice."""
+"""The schema of config.toml accepts what the parser reads with neither an error nor advice, plainly spelt."""
 
 import tomllib
 
@@ -49,7 +49,8 @@ INVALID = [
     'judged = [{name = "a", prompt = "b", when = "c"}]',
     "dispatch.models.codex.default = 5",
 ]
-KEYS = "command grade reason source ref paths name prompt lines tokens codex Acme".split()
+LOOSE = ['Mode = "Team"', 'guards.strict = "true"', 'undo.keep-days = "7"']
+KEYS = "command grade reason source ref paths name prompt lines tokens codex".split()
 SCALARS = st.sampled_from([True, False, -1, 0, 1, 2, 1.5, "x", "R1", "r2", "team", "read", "a, b", "two\nlines"])
 VALUES = st.recursive(
     SCALARS,
@@ -68,6 +69,11 @@ def is_read(text):
 @pytest.mark.parametrize("text", VALID + INVALID)
 def test_both_take_the_valid_and_refuse_the_invalid(text):
     assert VALIDATOR.is_valid(tomllib.loads(text)) == is_read(text) == (text in VALID)
+
+
+@pytest.mark.parametrize("text", LOOSE)
+def test_only_the_parser_forgives_a_loose_spelling(text):
+    assert is_read(text) and not VALIDATOR.is_valid(tomllib.loads(text))
 
 
 @pytest.mark.parametrize("key", SETTINGS)

@@ -1,4 +1,4 @@
-"""A JSON Schema for config.toml. It accepts what the parser reads with neither an error nor advice."""
+"""A JSON Schema for config.toml. It accepts what the parser reads without error or advice, in its plain spelling."""
 
 import re
 from typing import Any

@@ -5,9 +5,9 @@ lorimer init --dry-run
 lorimer init --targets claude-code,codex --profile standard
 lorimer doctor
 lorimer doctor --fix
-lorimer completion bash > ~/.local/share/bash-completion/completions/lorimer
-lorimer completion fish > ~/.config/fish/completions/lorimer.fish
+source <(lorimer completion bash)   # in ~/.bashrc
 source <(lorimer completion zsh)    # in ~/.zshrc, after compinit
+lorimer completion fish | source    # in ~/.config/fish/config.fish
 lorimer schema > .lorimer/config.schema.json
 
 lorimer sync
@@ -77,8 +77,8 @@ lorimer eval --coverage
 lorimer eval list
 lorimer eval new --rule logging
 lorimer eval new --event last
-lorimer eval --scenario "commit-*" --shard 1/1 --output reports
-lorimer eval merge reports/*.json --junit junit.xml
+lorimer eval --scenario "commit-*" --shard 1/1 --output ~/reports
+lorimer eval merge ~/reports/*.json --junit junit.xml
 lorimer eval history
 lorimer eval schema > report.schema.json
 lorimer eval workflow > .github/workflows/harness.yml
@@ -91,14 +91,14 @@ lorimer lesson calibration --since 4w
 lorimer improve --env ANTHROPIC_API_KEY
 lorimer improve --env ANTHROPIC_API_KEY --threshold 5 --yes
 
+lorimer rollback HEAD~3
+lorimer rollback --baseline before-api-rules --apply
 lorimer flags
 lorimer flags off commit_guard --project
 lorimer flags on personal_rules --user
 lorimer flags off --all
 lorimer flags reset
 lorimer approve
-lorimer rollback HEAD~3
-lorimer rollback --baseline before-api-rules --apply --force
 lorimer breaker status
 lorimer breaker reset
 lorimer undo
