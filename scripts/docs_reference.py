@@ -19,6 +19,17 @@ from lorimer.source.config import SETTINGS
 
 FOLDER = Path(__file__).resolve().parents[1] / "docs" / "reference"
 KINDS = {bool: "true or false", int: "number", str: "string", list: "list", dict: "table"}
+# Where the manual explains a table of config.toml.
+EXPLAINED = {
+    "": "[Packs and profiles](../packs.md), [budgets](../context.md#budgets), "
+    "[model-judged hooks](../writes.md#model-judged-hooks)",
+    "sync": "[Syncing](../sync.md#what-sync-owns)",
+    "guards": "[Guards](../guards.md#a-projects-own-settings)",
+    **dict.fromkeys(("rules", "lint", "breaker", "change_size", "verification", "context"), "[Writes](../writes.md)"),
+    "dispatch": "[Dispatch](../dispatch.md)",
+    "retention": "[Reports](../reports.md#storage)",
+    "undo": "[Undo](../approval.md#undo)",
+}
 # For each check, when it reports an error, and what it does otherwise. A check without an entry stops this script.
 VERDICTS = {
     "path_exists": (
@@ -125,6 +136,8 @@ def configuration():
     for section, rows in sections.items():
         parts.append(f"## `[{section}]`" if section else "## Above the first table")
         parts.append(table(["Setting", "Kind", "Default", "Meaning"], rows))
+        if section in EXPLAINED:
+            parts.append(f"See: {EXPLAINED[section]}.")
     return page("Configuration", *parts)
 
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 # A command is the function of its name in the module of its name. It is imported only when it runs.
 COMMANDS = {
     "Set up": {
-        "init": "Import a repository's agent files, compile them and install the guards.",
+        "init": "Import a repository's agent files, and install the guards.",
         "doctor": "Fire the hooks, and find out why any would not run.",
         "uninstall": "Remove the hooks, or restore the repository as it was.",
         "completion": "Print the completion script for bash, zsh or fish.",
@@ -33,7 +33,7 @@ COMMANDS = {
         "plugin": "Export the harness as a Claude Code plugin.",
     },
     "Understand": {
-        "explain": "Show a path's rules, what an agent loads, or how a command is graded.",
+        "explain": "Show the rules behind a path, an agent, a command or a commit.",
         "impact": "Show the files that depend on a change.",
     },
     "Audit": {"audit": "Check that the agents' instructions are still true."},
@@ -47,22 +47,22 @@ COMMANDS = {
     "Measure": {
         "report": "Show what the agents did, what it cost, and which rules held.",
         "ui": "Open the local web app.",
-        "baseline": "Capture the last tasks' figures, and compare later ones with them.",
+        "baseline": "Capture the last tasks' figures, and compare later ones.",
         "mark": "Record what a review found in an agent's commit.",
         "alerts": "Send new alerts, or test their channels.",
-        "export": "Send events over OpenTelemetry, or write provenance as Agent Trace.",
+        "export": "Send events over OpenTelemetry, or write Agent Trace.",
     },
     "Test and learn": {
-        "eval": "Run scenarios against the hooks and real agents; compare with and without a rule.",
+        "eval": "Test the rules with scenarios, against hooks and real agents.",
         "lesson": "Keep past failures, and turn them into scenarios.",
-        "improve": "Let agents propose and test a change to the skills, on a branch.",
+        "improve": "Let agents propose and test a change to the skills.",
     },
     "Control": {
         "flags": "List and switch guards and features.",
         "approve": "Approve a call that a guard has denied.",
         "rollback": "Restore the harness from a git revision or a baseline.",
         "breaker": "Show or reset the lint gate's circuit breaker.",
-        "undo": "List and restore the snapshots taken before approved commands.",
+        "undo": "List and restore the snapshots taken before work was destroyed.",
     },
 }
 
