@@ -150,5 +150,6 @@ def run(argv: list[str]) -> int:
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            is_windows_pipe = sys.platform == "win32" and not stream.isatty()  # it would get the machine's code page
+            stream.reconfigure(encoding="utf-8" if is_windows_pipe else None, errors="backslashreplace")
     sys.exit(run(sys.argv[1:]))
