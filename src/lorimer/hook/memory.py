@@ -9,6 +9,7 @@ from lorimer.core import fastjson
 from lorimer.core.digest import digest
 from lorimer.core.event import Event
 from lorimer.core.files import remove
+from lorimer.core.project import is_inside
 from lorimer.guards.call import Call
 
 _MAX_PATHS = 500
@@ -108,7 +109,7 @@ def after_call(call: Call) -> None:
     ours = [
         [path, True]
         for path in made
-        if os.path.lexists(path) and not any(f"{path}/".startswith(f"{to}/") for to in moved)
+        if os.path.lexists(path) and not any(is_inside(path, to) for to in moved)
     ]
     call.session.append("made", *ours, *([path, False] for path in moved))
     for note in (note for note in notes if "approval" in note):
