@@ -62,7 +62,7 @@ def test_recorded_payloads_are_understood(path):
 def test_committed_entries_are_byte_stable():
     """Changing these voids every Codex approval, and doubles user-scope hooks."""
     entries = {host: [file.handler(event) for event in file.events] for host, file in HOOK_FILES.items()}
-    assert digest(json.dumps(entries)) == "e074a76957c266fb"
+    assert digest(json.dumps(entries)) == "35ceb60a4ce1c9f3"
 
 
 def test_without_lorimer_the_call_goes_ahead_with_one_notice(team):

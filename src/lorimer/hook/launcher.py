@@ -8,7 +8,7 @@ import sys
 from lorimer.core import files
 from lorimer.core.project import config_home, home, state_home
 from lorimer.hosts.dialects import LAUNCHER
-from lorimer.hosts.hooks import MISSING
+from lorimer.hosts.hooks import MISSING, MISSING_ANSWER
 
 
 def launcher_path() -> str:
@@ -21,12 +21,29 @@ def _package_folder(name: str) -> str:
     return os.path.dirname(os.path.dirname(spec.origin))
 
 
-def _scripts() -> dict[str, str]:
+def _for_python(text: str) -> str:
+    """A literal without double quotes, which Windows PowerShell 5 drops from arguments."""
+    return "'" + text.encode("unicode_escape").decode().replace("'", r"\x27").replace('"', r"\x22") + "'"
+
+
+def _for_powershell(text: str) -> str:
+    """It takes typographic quotes for plain ones."""
+    return "'" + "".join(char * 2 if char in "'\u2018\u2019\u201a\u201b" else char for char in text) + "'"
+
+
+def _for_sh(path: str) -> str:
+    """Git Bash takes `C:/folder` everywhere."""
+    return shlex.quote(path.replace(os.sep, "/"))
+
+
+def _scripts() -> dict[str, bytes]:
     # `-S` skips `site`, which takes as long as starting Python, so the folders to import from are spelled out.
     packages = ("lorimer", "tree_sitter", "tree_sitter_bash", "yaml", "bracex")
     folders = list(dict.fromkeys(map(_package_folder, packages)))
-    code = f"import sys; sys.path += {folders!a}; from lorimer.hook.main import main; main(sys.argv[1:])"
-    python, entry = shlex.quote(sys.executable), shlex.quote(os.path.join(folders[0], "lorimer", "hook", "main.py"))
+    listed = ", ".join(map(_for_python, folders))
+    code = f"import sys; sys.path += [{listed}]; from lorimer.hook.main import main; main(sys.argv[1:])"
+    main = os.path.join(folders[0], "lorimer", "hook", "main.py")
+    python, entry = _for_sh(sys.executable), _for_sh(main)
     posix = f"""#!/bin/sh
 # Written by Lorimer, which keeps it current. It always exits 0: other statuses block every call on some agents.
 [ -n "$XDG_STATE_HOME" ] || export XDG_STATE_HOME={shlex.quote(os.path.dirname(state_home()))}
@@ -44,19 +61,32 @@ else
 fi
 exit 0
 """
-    quoted = [text.replace("'", "''") for text in (sys.executable, code)]
-    powershell = (
-        f"# Written by Lorimer, which keeps it current.\n& '{quoted[0]}' -I -S -X utf8 -c '{quoted[1]}' @args\nexit 0\n"
-    )
-    return {launcher_path(): posix, launcher_path() + ".ps1": powershell}
+    # Without a BOM, Windows PowerShell 5 reads a script in the machine's code page.
+    powershell = f"""\ufeff# Written by Lorimer, which keeps it current.
+if (-not $env:XDG_STATE_HOME) {{ $env:XDG_STATE_HOME = {_for_powershell(os.path.dirname(state_home()))} }}
+if (-not $env:XDG_CONFIG_HOME) {{ $env:XDG_CONFIG_HOME = {_for_powershell(config_home())} }}
+$python = {_for_powershell(sys.executable)}
+if ((Test-Path -LiteralPath $python) -and (Test-Path -LiteralPath {_for_powershell(main)})) {{
+    & $python -I -S -X utf8 -c {_for_powershell(code)} @args
+}} elseif (Get-Command lorimer -ErrorAction Ignore) {{
+    lorimer hook @args
+}} elseif ($args[1] -eq 'SessionStart') {{
+    '{MISSING_ANSWER}'
+}}
+exit 0
+"""
+    return {
+        launcher_path(): os.fsencode(posix),
+        launcher_path() + ".ps1": powershell.encode("utf-8", "surrogateescape"),
+    }
 
 
 def is_current() -> bool:
-    same = all(files.read_bytes(path) == os.fsencode(text) for path, text in _scripts().items())
+    same = all(files.read_bytes(path) == data for path, data in _scripts().items())
     return same and os.access(launcher_path(), os.X_OK)
 
 
 def install() -> None:
     if not is_current():
-        for path, text in _scripts().items():
-            files.write_atomic(path, os.fsencode(text), 0o700)
+        for path, data in _scripts().items():
+            files.write_atomic(path, data, 0o700)

@@ -13,6 +13,8 @@ from lorimer.hosts.dialects import LAUNCHER, dialect
 
 TIMEOUT_SECONDS = 120
 MISSING = "Lorimer is not installed, so the guards of this project are off. See .lorimer/README.md."
+MISSING_ANSWER = json.dumps({"systemMessage": MISSING, "type": "progress", "message": MISSING}, separators=(",", ":"))
+"""Claude Code shows the first key, and Copilot the others."""
 _SESSION_START = ("SessionStart", "sessionStart")
 
 
@@ -29,11 +31,9 @@ class HookFile:
 
     def command(self, event: str) -> str:
         """Look for this user's launcher, then on PATH. It runs no file of the repository and always exits 0."""
-        notice = {"systemMessage": MISSING}
-        if self.host in ("claude-code", "copilot"):
-            notice |= {"type": "progress", "message": MISSING}
         if event in _SESSION_START:
-            otherwise = f"echo '{json.dumps(notice, separators=(',', ':'))}'"
+            plain = json.dumps({"systemMessage": MISSING}, separators=(",", ":"))
+            otherwise = f"echo '{MISSING_ANSWER if self.host in ('claude-code', 'copilot') else plain}'"
         else:  # Cursor, which also runs Claude Code's hooks, has been reported to block on an empty answer.
             otherwise = {"cursor": "echo '{}'", "claude-code": "[ -z \"$CURSOR_VERSION\" ] || echo '{}'"}.get(
                 self.host, ":"
@@ -44,11 +44,18 @@ class HookFile:
             f"elif command -v lorimer >/dev/null 2>&1; then lorimer hook {call}; else {otherwise}; fi; exit 0"
         )
 
+    def powershell(self, event: str) -> str:
+        script, call = f'"$HOME/{LAUNCHER}.ps1"', f"{self.host} {event}"
+        otherwise = f" else {{ '{MISSING_ANSWER}' }}" if event in _SESSION_START else ""
+        return (
+            f"if (Test-Path -LiteralPath {script}) {{ & {script} {call} }} "
+            f"elseif (Get-Command lorimer -ErrorAction Ignore) {{ lorimer hook {call} }}{otherwise}; exit 0"
+        )
+
     def handler(self, event: str) -> dict[str, Any]:
         command = self.command(event)
         if self.host == "copilot":
-            script = f'"$HOME/{LAUNCHER}.ps1"'
-            powershell = f"if (Test-Path {script}) {{ & {script} copilot {event} }}; exit 0"
+            powershell = self.powershell(event)
             return {"type": "command", "bash": command, "powershell": powershell, "timeoutSec": TIMEOUT_SECONDS}
         if self.host == "cursor":
             return {"command": command, "timeout": TIMEOUT_SECONDS}
