@@ -52,7 +52,9 @@ def _nearest(root: str, path: str, *names: str) -> str | None:
 
 def _program(root: str, path: str, name: str) -> str:
     """The project's own copy, else the one on PATH; empty when there is none."""
-    places = (f"{folder}/{name}" for folder in (".venv/bin", "venv/bin", "node_modules/.bin"))
+    places = [f"{folder}/{name}" for folder in (".venv/bin", "venv/bin", "node_modules/.bin")]
+    if os.name == "nt":
+        places = [f".venv/Scripts/{name}.exe", f"venv/Scripts/{name}.exe", f"node_modules/.bin/{name}.cmd"]
     return _nearest(root, path, *places) or shutil.which(name) or ""
 
 
@@ -82,7 +84,7 @@ def _project_with(config: str, path: str) -> str:
 
 def checkers_for(root: str, relative: str, configured: list[dict[str, str]]) -> list[Checker]:
     """Configured checkers that match a file replace the usual ones."""
-    path = os.path.join(root, relative)
+    path = os.path.join(root, *relative.split("/"))
     own = [entry for entry in configured if globs.matches(globs.split_patterns(entry["paths"]), relative)]
     if own:
         words = ([word.replace("{file}", f"./{relative}") for word in shlex.split(entry["command"])] for entry in own)

@@ -1,7 +1,8 @@
-"""Time limits that interrupt running code, a regular expression included. They need POSIX and the main thread."""
+"""Time limits that interrupt running code, a regular expression included. They need the main thread."""
 
 from __future__ import annotations
 
+import _signal  # type: ignore[import-not-found]  # `signal` would import `enum`
 import sys
 import time
 
@@ -17,11 +18,33 @@ def _expire(*_: object) -> None:
     raise Deadline
 
 
+_due = [0.0]
+
+
+def _set_by_thread(seconds: float) -> float:
+    """Windows has no alarm. A thread can interrupt Python code, but not a regular expression or a system call."""
+    import _thread
+
+    def wait(due: float) -> None:
+        time.sleep(seconds)
+        if _due[0] == due:
+            _thread.interrupt_main(_signal.SIGTERM)
+
+    try:
+        _signal.signal(_signal.SIGTERM, _expire)
+    except ValueError:  # not the main thread
+        return 0
+    now = time.monotonic()
+    left, _due[0] = max(0, _due[0] - now), seconds and now + seconds
+    if seconds:
+        _thread.start_new_thread(wait, (_due[0],))
+    return left
+
+
 def set_deadline(seconds: float) -> float:
     """Zero lifts it. Returns what was left of the one before."""
     if sys.platform == "win32":
-        return 0
-    import _signal  # type: ignore[import-not-found]  # `signal` would import `enum`
+        return _set_by_thread(seconds)
 
     try:
         _signal.signal(_signal.SIGALRM, _expire)

@@ -43,6 +43,17 @@ def _interruptions(stop: threading.Event, *, interactive: bool) -> Iterator[None
             signal.signal(number, handler)
 
 
+def _stop(supervisor: subprocess.Popen[bytes]) -> None:
+    if sys.platform == "win32":  # it is ended at once there, with no chance to end what it started
+        import psutil
+
+        with contextlib.suppress(psutil.Error):
+            for process in psutil.Process(supervisor.pid).children(recursive=True):
+                with contextlib.suppress(psutil.Error):
+                    process.kill()
+    supervisor.terminate()
+
+
 def run_process(
     command: list[str],
     cwd: str,
@@ -76,7 +87,7 @@ def run_process(
             is_late = seconds and time.monotonic() - started > seconds
             if cut is None and (is_late or stop.is_set()):
                 cut = "interrupted" if stop.is_set() else "timeout"
-                process.terminate()
+                _stop(process)
             with contextlib.suppress(subprocess.TimeoutExpired):
                 process.wait(0.1)
         texts = []

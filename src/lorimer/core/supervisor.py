@@ -5,6 +5,7 @@ Agents start commands in sessions of their own, so ending a process group is not
 
 import contextlib
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -34,6 +35,11 @@ def _end(seen: set[psutil.Process]) -> None:
         psutil.wait_procs(list(alive), GRACE_SECONDS)
 
 
+def _is_child_of(parent: int) -> bool:
+    """On Windows an orphan keeps its parent's number."""
+    return psutil.pid_exists(parent) if sys.platform == "win32" else os.getppid() == parent
+
+
 def main(command: list[str]) -> int:
     parent, stopping, seen = os.getppid(), [], set[psutil.Process]()
     _adopt_orphans()
@@ -42,11 +48,13 @@ def main(command: list[str]) -> int:
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), lambda number, _: stopping.append(number))
     try:
-        child = subprocess.Popen(command)
+        # Windows does not look for the `.cmd` files that npm installs.
+        program = shutil.which(command[0]) if sys.platform == "win32" else None
+        child = subprocess.Popen([program or command[0], *command[1:]])
     except OSError as error:
         print(f"{command[0]}: {error.strerror}", file=sys.stderr)
         return 127
-    while child.returncode is None and not stopping and os.getppid() == parent:
+    while child.returncode is None and not stopping and _is_child_of(parent):
         with contextlib.suppress(subprocess.TimeoutExpired):
             child.wait(0.2)
         if sys.platform != "linux":

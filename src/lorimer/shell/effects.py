@@ -89,6 +89,10 @@ class Run:
         """An argument as an absolute path."""
         if word[:1] in (UNKNOWN, UNSET, DOWNLOAD) or (word[1:3] in (":\\", ":/") and word[0].isalpha()):
             return word.replace("\\", "/") if os.sep == "/" else os.path.normpath(word)
+        if os.sep != "/":
+            from lorimer.shell.windows import native_path
+
+            return native_path(word, self.cwd)
         joined = os.path.normpath(os.path.join(self.cwd, word))
         return joined[1:] if joined.startswith("//") else joined
 
