@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from lorimer.core.event import AFTER_TOOL, BEFORE_TOOL, KINDS, LOADED, PROMPT, STOP, TOOL_FAILED
+from lorimer.core.event import AFTER_TOOL, BEFORE_TOOL, KINDS, LOADED, PROMPT, SESSION_START, STOP, TOOL_FAILED
 from lorimer.core.task import AGENT_TYPE
 from lorimer.guards.call import Call
 
@@ -42,12 +42,18 @@ def _may_show_a_rule(call: Call) -> bool:
     return not event.edits and (event.kind == LOADED or "rules" in named or "skills" in named or is_marked)
 
 
+def _may_be_work(call: Call) -> bool:
+    event = call.event
+    return call.session.record and bool(event.command or event.edits or event.kind in (SESSION_START, PROMPT))
+
+
 _AROUND = (BEFORE_TOOL, AFTER_TOOL, TOOL_FAILED)
 # The module, its flags, its kinds of event, and a cheap test that spares importing it.
 GUARDS: tuple[tuple[str, tuple[str, ...], tuple[str, ...], Callable[[Call], object]], ...] = (
     ("read_only", ("rw_isolation",), (BEFORE_TOOL,), lambda call: os.environ.get(AGENT_TYPE) == "read"),
     ("branches", ("commit_guard", "push_guard"), (BEFORE_TOOL,), _runs("git", "commit", "push")),
     ("loss", ("command_guard",), (BEFORE_TOOL,), lambda call: call.event.command),
+    ("activity", ("command_guard",), (SESSION_START, PROMPT, *_AROUND), _may_be_work),
     ("processes", ("command_guard",), (BEFORE_TOOL,), _runs("kill pkill killall")),
     ("allowlist", ("tool_allowlist",), (BEFORE_TOOL,), lambda call: call.policy["guards.allow"]),
     ("self_protection", ("self_protection",), (BEFORE_TOOL,), _changes_something),

@@ -19,7 +19,6 @@ def check(call: Call) -> None:
     note_worktree(call.session, call.project)
     if call.event.kind == AFTER_TOOL and call.event.command and not call.host.succeeded(call.event):
         call.verdict.details["failed"] = True  # for the handoff's `failures`
-    compactions = len(context.rows("compactions"))
     if used is None:
         reached = [
             f"{n} tool calls have been made"
@@ -32,7 +31,7 @@ def check(call: Call) -> None:
             for n in (policy["context.percent"], policy["context.high_percent"])
             if used * 100 >= n
         ]
-    reached = ["the conversation has been compacted, and details may be lost"] * bool(compactions) + reached
-    fresh = [text for text in reached if call.session.once(f"context {context.suffix} {compactions} {text}")]
+    reached = ["the conversation has been compacted, and details may be lost"] * context.has("compactions") + reached
+    fresh = [text for text in reached if call.session.once(f"context {context.suffix} {text}")]
     if fresh and call.session.can_remember():  # or it would be said after every call
         call.verdict.advise(RULE, f"Lorimer ({RULE}): {fresh[-1]}. {_ADVICE}")

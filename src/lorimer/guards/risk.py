@@ -27,6 +27,8 @@ class Risk:
         """The checkout, name and commit of each branch or stash that would be lost."""
         self.staged: list[tuple[str, str]] = []
         """The checkout and path of each staged version that differs from the file."""
+        self.is_own = False
+        """Whether all that would be lost seems to be this session's work."""
         self.beyond_undo = False
         """Whether it destroys something that no snapshot can hold."""
 

@@ -27,6 +27,7 @@ _USUALLY_OUTPUT = frozenset(
 _SOURCE_FOLDERS = frozenset(("src", "lib", "internal", "pkg", "cmd", "scripts"))
 _CACHE_ENDS = (".pyc", ".pyo", ".egg-info", ".tsbuildinfo", ".class", ".o", ".swp", ".pid")
 _SCRATCH_ENDS = (".log", ".tmp", ".rej", ".orig", "~", ".map", "nohup.out")
+_TOOL_KEPT_ENDS = (".lock", ".lockb", "-lock.json", "-lock.yaml", ".lock.hcl", "go.sum", ".snap", ".ambr", ".golden")
 _PRECIOUS = (
     ".env .env.* *.env .envrc .dev.vars *.sqlite *.sqlite3 *.sqlite-wal *.db *.duckdb *.mdb *.rdb *.dump *.sql "
     "*.sql.gz "
@@ -48,6 +49,7 @@ _TEMPORARY = (
     "/tmp",
     "/var/tmp",
     "/private/tmp",
+    "/private/var/tmp",
     "/private/var/folders",
     "/var/folders",
     "/dev/shm",
@@ -56,24 +58,29 @@ _TEMPORARY = (
 )
 _SYSTEM = (
     "/etc /boot /usr /bin /sbin /lib /lib64 /var /srv /opt /sys /proc /dev /mnt /media /data /System /Library "
-    "/Applications /Volumes"
+    "/Applications /Volumes /private/etc /private/var"
 ).split()
 _CONFIGURATION = ("/etc", "/boot", "/private/etc", "/proc/sysrq-trigger")
 _DISKS = ("sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "mapper/", "md", "dm-", "mem", "kmem")
 
 
 def is_cache(relative: str) -> bool:
-    return any(name in CACHES or name.endswith(_CACHE_ENDS) for name in relative.split("/"))
+    return any(name in CACHES or name.endswith(_CACHE_ENDS) for name in relative.replace(os.sep, "/").split("/"))
 
 
 def is_scratch(relative: str) -> bool:
     """Regenerable even where git does not ignore it."""
-    names = relative.rstrip("/").split("/")
+    names = relative.replace(os.sep, "/").rstrip("/").split("/")
     outputs = [index for index, name in enumerate(names) if name in _USUALLY_OUTPUT]
     # In a checkout `src/cache/` is a package. An absolute path such as /usr/src/app/dist says nothing of the kind.
     in_source = outputs and not os.path.isabs(relative) and not _SOURCE_FOLDERS.isdisjoint(names[: outputs[0]])
     by_folder = bool(outputs) and not in_source and not is_precious(names[-1])
     return is_cache(relative) or names[-1].endswith(_SCRATCH_ENDS) or by_folder
+
+
+def is_kept_by_tools(relative: str) -> bool:
+    """Committed, but written by programs: lock files, test snapshots and generated code."""
+    return relative.endswith(_TOOL_KEPT_ENDS) or "generated" in relative
 
 
 def is_precious(name: str) -> bool:
@@ -92,7 +99,7 @@ def is_temporary(path: str, project: str) -> bool:
     user = os.path.realpath(home())
     if is_inside(project, path) or is_inside(user, path) or is_inside(path, project):
         return False
-    if any(is_inside(path, os.path.join(user, cache)) for cache in _HOME_CACHES):
+    if any(is_inside(path, os.path.join(user, *cache.split("/"))) for cache in _HOME_CACHES):
         return True
     folders = [folder for folder in temporary_folders() if is_inside(path, folder)]
     return any(not is_inside(path, user) or is_inside(folder, user) for folder in folders)

@@ -7,7 +7,7 @@ import os
 from lorimer.core.git import git_list
 from lorimer.core.project import find_checkout, is_inside
 from lorimer.guards.branches import Branches, is_protected, pushed_refs
-from lorimer.guards.loss import names
+from lorimer.guards.loss import kept, names
 from lorimer.guards.loss.fetching import replaced_branches
 from lorimer.guards.loss.state import IGNORED, MODIFIED, UNTRACKED, Loss, status
 from lorimer.guards.risk import R1, R2, Risk, beyond_undo, listed, quote
@@ -97,8 +97,9 @@ class Repository:
             if any(is_inside(path, folder) for folder in folders) and not names.is_scratch(path[len(self.root) + 1 :])
         ]
 
-    def _abandon(self, git: GitCall, branches: list[str], keeping: list[str]) -> None:
+    def _abandon(self, git: GitCall, branches: list[str], keeping: list[str], *, deleting: bool = False) -> None:
         """Commits that only these branches hold."""
+        current = self.branches.current(git) if deleting else ""
         excluded = [f"--exclude={branch}" for branch in branches]
         others = ["--not", *excluded, "--branches", "--remotes", "--tags", *keeping, *self.backed_up]
         for branch in branches:
@@ -108,12 +109,17 @@ class Repository:
                 else None
             )
             if count and count != "0":
+                if current and current not in branches and kept.branch_is_in(self.root, branch, current):
+                    continue
                 what = (
                     f"`{git.run.display}` abandons {count} commit{'s' * (count != '1')} of `{branch}` that no other "
                     "branch or remote has"
                 )
                 risk = Risk(R2, "git", what, f"git branch {quote(f'backup/{branch}')} {quote(branch)}")
                 risk.refs = [(self.root, f"refs/heads/{branch}", git.ask("rev-parse", f"refs/heads/{branch}") or "")]
+                if deleting:
+                    times = git.ask("rev-list", "--format=%at", "--ignore-missing", f"refs/heads/{branch}", *others)
+                    risk.is_own = self.tracker.own.authored(times and "\n".join(times.split("\n")[1::2]))
                 self._add(risk)
 
     def _reset(self, git: GitCall) -> None:
@@ -224,11 +230,20 @@ class Repository:
             number = "".join(git.operands[1:2]).removeprefix("stash@{").removesuffix("}") or "0"
             index = int(number) - self.stashed if number.isdecimal() else 0
             rows = rows[index : index + 1] if index >= 0 and not self.applied else []
-        if rows:
+        if rows and (self.tracker.call.effects.changes_files or len(rows) > 1 or not self._is_applied(rows[0][0])):
             what = f"`{git.run.display}` deletes stashed work ({listed([row[-1] for row in rows], 3)})"
             risk = Risk(R2, "git", what, "git stash show --patch")
             risk.refs = [(self.root, "refs/stash", row[0]) for row in reversed(rows)]
+            own = self.tracker.own
+            risk.is_own = own.authored(git.ask("log", "--no-walk", "--format=%at", *(row[0] for row in rows))) and all(
+                own.may_be_own(path) for row in rows for path in kept.stashed_files(self.root, row[0])
+            )
             self._add(risk)
+
+    def _is_applied(self, stash: str) -> bool:
+        """Another git command on the line may be about to take the applied changes away."""
+        others = [run for run in self.tracker.call.effects.runs if run.program == "git" and "stash" not in run.args[:1]]
+        return all(run.args[:1] in (["status"], ["log"]) for run in others) and kept.stash_is_applied(self.root, stash)
 
     def _folders(self, git: GitCall, pathspecs: list[str]) -> list[str]:
         return [os.path.realpath(os.path.join(git.folder, spec)) for spec in pathspecs] or [self.root]
@@ -272,7 +287,7 @@ class Repository:
         if git.has("-r --remotes"):
             return
         if git.has("-D") or (git.has("-d --delete") and git.has("-f --force")):
-            self._abandon(git, operands, [])
+            self._abandon(git, operands, [], deleting=True)
         elif git.has("-M -C") and operands and operands[-1] != self.branches.current(git):
             self._abandon(git, operands[-1:], [])
         elif git.has("-f --force") and operands:

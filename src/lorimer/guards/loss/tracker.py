@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 
-from lorimer.core.project import home, is_inside
+from lorimer.core.project import ancestors, home, is_inside
 from lorimer.guards.call import Call
 from lorimer.guards.loss import names
 from lorimer.guards.loss.families import DATABASE_CLIENTS
 from lorimer.guards.loss.pathmap import PathMap
+from lorimer.guards.loss.spelling import as_git_spells
 from lorimer.guards.loss.state import IGNORED, MODIFIED, UNTRACKED, Loss, States
 from lorimer.guards.risk import R1, R2, Risk, beyond_undo, listed, quote
 from lorimer.shell.effects import (
@@ -30,6 +31,7 @@ from lorimer.shell.effects import (
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from lorimer.guards.loss.own import OwnWork
     from lorimer.guards.loss.repository import Repository
 
 _SITE_FOLDERS = ("/usr/local/", "/opt/", "/var/www", "/srv/")
@@ -63,7 +65,15 @@ class Tracker:
         self._gone: set[str] = set()
         self._by_run: dict[tuple[str, str], tuple[Run, list[Loss], list[str]]] = {}
         self._repository: Repository | None = None
+        self._own: OwnWork | None = None
         self._takes_a_list = any(run.program in ("xargs", "parallel") for run in call.effects.runs)
+
+    @property
+    def own(self) -> OwnWork:
+        from lorimer.guards.loss.own import OwnWork
+
+        self._own = self._own or OwnWork(self.call)
+        return self._own
 
     def follow(self, step: Run | FileEffect) -> None:
         if isinstance(step, FileEffect):
@@ -191,6 +201,7 @@ class Tracker:
 
     def destroy(self, run: Run, path: str, verb: str) -> None:
         """Record the loss of a path and of everything under it."""
+        path = as_git_spells(path, self.states.root)
         losses = self._losses(path)
         for copy, original in self._originals.around(path):
             if is_inside(copy, path):
@@ -235,6 +246,10 @@ class Tracker:
             if losses:
                 grade = max(loss.grade for loss in losses)
                 self.found.append(self.risk_of(run, verb, [loss for loss in losses if loss.grade == grade], targets))
+        if any(risk.is_own for risk in self.found):
+            from lorimer.guards.loss.own import spare
+
+            return spare(self.call, self.found)
         return self.found
 
     def risk_of(self, run: Run, verb: str, losses: list[Loss], targets: list[str]) -> Risk:
@@ -253,4 +268,18 @@ class Tracker:
         rule = "git" if run.program == "git" else "system" if any("system" in kind for kind in kinds) else "files"
         risk = Risk(losses[0].grade, rule, what, safer)
         risk.paths, risk.targets = [loss.path for loss in losses], targets
+        named = {real_path(run.path(word), follow=False) for word in run.args if is_known(word)}
+        named.update(targets if verb == "overwrites" else ())
+        risk.is_own = kinds <= {MODIFIED, UNTRACKED, IGNORED} and all(self._is_own(loss, named) for loss in losses)
         return risk
+
+    def _is_own(self, loss: Loss, named: set[str]) -> bool:
+        """Discarding edits wholesale is the classic accident, whoever made them.
+
+        So an edited file must be named, and one that only programs have changed must at least be in a named folder.
+        """
+        if loss.why == MODIFIED and loss.path not in named:
+            folders = named.intersection(ancestors(loss.path)).difference(ancestors(self.states.root))
+            if not folders or self.own.has_named(loss.path):
+                return False
+        return self.own.owns(loss.path, tracked=loss.why == MODIFIED)
