@@ -5,6 +5,7 @@ Destructive commands are only strings handed to the hook.
 
 import os
 import shutil
+from unittest import mock
 
 import pytest
 
@@ -153,6 +154,11 @@ def test_nothing_is_lost_and_the_next_run_finishes(box, scene, fault):
         if scene is init:
             box.lorimer("uninstall", "--restore")
             assert checkout(box) == before, where
+
+
+def test_a_kill_on_a_file_system_without_hard_links(box, monkeypatch):
+    monkeypatch.setattr(os, "link", mock.Mock(side_effect=PermissionError))
+    test_nothing_is_lost_and_the_next_run_finishes(box, sync, kill)
 
 
 def half_done(box):

@@ -1,12 +1,13 @@
 """Runs a sync or an uninstall under the repository's lock."""
 
+import os
 from contextlib import suppress
 from typing import Literal
 
 from lorimer.app import measures
 from lorimer.core import transaction
 from lorimer.core.errors import ConflictError, LorimerError
-from lorimer.core.files import FolderLock
+from lorimer.core.files import FolderLock, read_json, remove
 from lorimer.core.finding import Finding
 from lorimer.core.plan import Plan
 from lorimer.core.project import Project
@@ -24,6 +25,8 @@ def activate(project: Project) -> None:
     """Make this user's hooks work here."""
     try:
         launcher.install()
+        if read_json(record := os.path.join(project.state, "setup.json")).get("root") != project.identity:
+            remove(record)  # a damaged one would hide the project from `--all-projects`
         project.mark_set_up()
     except OSError as error:
         raise transaction.unwritable(error, outcome="Your hooks need it.") from None

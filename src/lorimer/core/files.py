@@ -45,6 +45,12 @@ def read_signed(path: str) -> dict[str, Any]:
     return value if "signature" in value else {}
 
 
+def is_newer(path: str, schema: int) -> bool:
+    """Whether a later version of Lorimer wrote a state file."""
+    stored = read_json(path).get("schema")
+    return isinstance(stored, int) and stored > schema
+
+
 def _with_checksum(data: bytes) -> bytes:
     return b'{"checksum":"%s",%s' % (digest(data).encode(), data[1:])
 
@@ -96,7 +102,7 @@ def write_atomic(path: str, data: bytes, mode: int = 0o600, *, durable: bool = F
     try:
         with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY, mode), "wb") as file:
             file.write(data)
-            if durable:
+            if durable or mode & 0o100:  # a launcher that a power cut emptied would pass every call
                 file.flush()
                 os.fsync(file.fileno())
         os.replace(temporary, path)

@@ -46,7 +46,10 @@ FLAGS = {
             "command_guard", True, (BEFORE_TOOL, AFTER_TOOL, PROMPT), "Irreversible commands need a person's approval"
         ),
         Flag(
-            "self_protection", True, (BEFORE_TOOL, PROMPT), "So do changes to hooks, guard settings and critical rules"
+            "self_protection",
+            True,
+            (BEFORE_TOOL, PROMPT),
+            "Changes to hooks, guard settings and critical rules need approval",
         ),
         Flag("tool_allowlist", True, (BEFORE_TOOL,), "Listed programs keep to their listed subcommands"),
         Flag("secret_guard", True, (BEFORE_TOOL,), "No commit of a secret or a credentials file"),
@@ -56,7 +59,7 @@ FLAGS = {
         Flag("forbid_patterns", True, _WRITES, "No write may add what a rule forbids"),
         Flag("change_size", True, _WRITES, "Advice on a large change, or a changed signature"),
         Flag("change_size_block", False, (*_WRITES, PROMPT), "A large change needs a person's approval"),
-        Flag("impact_block", False, (BEFORE_TOOL, PROMPT), "So does a commit that over 20 files depend on"),
+        Flag("impact_block", False, (BEFORE_TOOL, PROMPT), "A commit that over 20 files depend on needs approval"),
         Flag("lint_gate", False, _WRITES, "Checkers run after each write, with a circuit breaker", guard=False),
         Flag("verification", False, (*_WRITES, STOP), "A reminder on committing or stopping unchecked"),
         Flag("context_monitor", True, (AFTER_TOOL, COMPACTED), "Advice to hand off as the context fills"),

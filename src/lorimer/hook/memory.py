@@ -106,11 +106,7 @@ def after_call(call: Call) -> None:
     if isinstance(event.result, dict) and event.result.get("type") == "create":
         made += [os.path.realpath(edit.path) for edit in event.edits]
     moved = [note["moved"] for note in notes if "moved" in note]
-    ours = [
-        [path, True]
-        for path in made
-        if os.path.lexists(path) and not any(is_inside(path, to) for to in moved)
-    ]
+    ours = [[path, True] for path in made if os.path.lexists(path) and not any(is_inside(path, to) for to in moved)]
     call.session.append("made", *ours, *([path, False] for path in moved))
     for note in (note for note in notes if "approval" in note):
         from lorimer.session.approvals import Approvals

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from lorimer.insight.otlp import Sender
 
 SCHEMA = 1
+_HEAD = {"schema": SCHEMA, "signature": "export"}
 BATCH = 256
 
 
@@ -41,8 +42,8 @@ class Cursor:
     def __init__(self, project: Project, endpoint: Endpoint, *, again: bool) -> None:
         self.state = project.state
         self.file = os.path.join(project.state, "export", f"{endpoint.signal}-{digest(endpoint.url)}.json")
-        self.stored = {} if again else files.read_json(self.file)
-        if self.stored.get("schema", SCHEMA) != SCHEMA:
+        self.stored = {} if again else files.read_signed(self.file)
+        if not again and files.is_newer(self.file, SCHEMA):
             raise LorimerError("was written by another version", file=self.file, remedy="Upgrade Lorimer.")
         self.offsets: dict[str, int] = {}
         for name, offset in self.stored.get("offsets", {}).items():
@@ -60,7 +61,7 @@ class Cursor:
                 yield record
 
     def save(self, **more: object) -> None:
-        files.write_json(self.file, {"schema": SCHEMA, "offsets": self.offsets, **more}, durable=True)
+        files.write_json(self.file, _HEAD | {"offsets": self.offsets, **more}, durable=True)
 
 
 def require_sdk() -> "type[Sender]":
@@ -99,7 +100,7 @@ def _send_metrics(cursor: Cursor, sender: "Sender", outcome: Outcome) -> None:
         now = max(time.time_ns(), last + 1)
         if not cursor.stored:
             # Should the answer be lost, the repeat must not look like a new series.
-            files.write_json(cursor.file, {"schema": SCHEMA, "first": first}, durable=True)
+            files.write_json(cursor.file, _HEAD | {"first": first}, durable=True)
         outcome.rejected = sender.send_points(points, last if delta else first, now, delta=delta)
         outcome.sent = len(points) - outcome.rejected
         cursor.save(first=first, last=now, **totals.stored())

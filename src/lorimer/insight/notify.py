@@ -51,13 +51,13 @@ def send_alerts(project: Project, alerts: list[Alert], channels: list[Channel], 
     files.make_private_folder(folder)
     deliveries = []
     with files.FolderLock(folder):
-        stored = files.read_json(file)
-        if stored.get("schema", SCHEMA) != SCHEMA:
+        stored = files.read_signed(file)
+        if files.is_newer(file, SCHEMA):
             raise LorimerError("was written by another version", file=file, remedy="Upgrade Lorimer.")
         oldest = (today - timedelta(KEPT_DAYS)).isoformat()
         entries = [entry for entry in stored.get("alerts", []) if entry["last_day"] >= oldest]
         _merge(entries, alerts, channels)
-        stored = {"schema": SCHEMA, "alerts": entries}
+        stored = {"schema": SCHEMA, "signature": "alerts", "alerts": entries}
         files.write_json(file, stored, durable=True)
         for entry in entries:
             for channel in channels:

@@ -100,6 +100,8 @@ class Snapshots:
             for root, path in staged:
                 files.write_atomic(self.path(name, str(len(saved))), _ask(root, "cat-file", "blob", f":{path}"))
                 saved.append({"path": os.path.join(root, path) + ".staged", "stored": str(len(saved)), "mode": 0o644})
+            for entry in (entry for entry in saved if "stored" in entry):
+                entry["hash"] = file_digest(self.path(name, entry["stored"]))
             commits = []
             for number, (root, ref, commit) in enumerate(refs):
                 remotes = _ask(root, "rev-parse", "--not", "--remotes")

@@ -6,7 +6,7 @@ import os
 
 from lorimer.core import fastjson
 from lorimer.core.digest import digest
-from lorimer.core.files import BINARY, make_private_folder, read_bytes
+from lorimer.core.files import BINARY, make_private_folder, make_way, read_bytes, write_atomic
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,17 +39,19 @@ class Session:
         return True
 
     def can_remember(self) -> bool:
+        """Only a write shows that the disk has room."""
         try:
-            make_private_folder(self.folder)
+            if self.record:
+                write_atomic(self.path("room"), b"1\n")
         except OSError:
             return False
-        return os.access(self.folder, os.W_OK)
+        return True
 
     def append(self, name: str, *values: object) -> None:
         if not (values and self.record):
             return
         try:
-            make_private_folder(self.folder)
+            make_way(self.path(name))
             with open(
                 os.open(self.path(name), os.O_WRONLY | os.O_APPEND | os.O_CREAT | BINARY, 0o600), "wb", buffering=0
             ) as file:
