@@ -14,6 +14,7 @@ def problems(box, *args):
 
 def test_a_healthy_repository_fires_every_hook(box):
     box.init()
+    logged = box.log()
     fired = box.lorimer("doctor", "--format", "json").json["fired"]
     assert fired == {
         SETTINGS: 14,
@@ -21,7 +22,7 @@ def test_a_healthy_repository_fires_every_hook(box):
         ".gemini/settings.json": 9,
         ".opencode/plugins/lorimer.js": 9,
     }
-    assert not (box.state / "log").exists()
+    assert box.log() == logged
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,8 @@ def test_a_rules_drafts_run_as_they_are_and_can_fail(box):
 def test_a_skills_drafts_cover_trigger_steps_and_safety_and_overwrite_nothing(box):
     mine = "id: mine\ncalls: [{shell: ls, expect: pass}]\n"
     box.init("claude-code", {".lorimer/skills/release/SKILL.md": RELEASE, ".lorimer/scenarios/release-safe.yml": mine})
-    assert {draft["id"] for draft in new(box, "release")} == {"release-triggers", "release-steps", "release-safe-2"}
+    drafts = new(box, "--skill", "release")
+    assert {draft["id"] for draft in drafts} == {"release-triggers", "release-steps", "release-safe-2"}
     assert box.read(".lorimer/scenarios/release-safe.yml") == mine
     checks = yaml.safe_load(box.read(".lorimer/scenarios/release-steps.yaml"))["checks"]
     assert checks == [{"skill": "release"}, {"runs": r"git\ log"}, {"runs": r"git\ tag"}]
@@ -72,7 +73,9 @@ def test_a_logged_denial_becomes_a_scenario_that_passes(box, tool, given):
     box.lorimer("eval", "--scenario", draft["id"])
 
 
-@pytest.mark.parametrize("args", [(), ("nothing",), ("--event", "last"), ("--rule", "a", "--skill", "b")])
+@pytest.mark.parametrize(
+    "args", [(), ("--rule", "nothing"), ("--skill", "project"), ("--event", "last"), ("--rule", "a", "--skill", "b")]
+)
 def test_a_bad_request_writes_nothing(box, args):
     box.init("claude-code")
     box.lorimer("eval", "new", *args, status=2)
@@ -101,8 +104,8 @@ def test_coverage_fails_only_on_new_untested_rules(box):
     box.write({".lorimer/rules/logging.md": LOGGING, ".lorimer/rules/tone.md": "Be brief.\n"})
     box.lorimer("eval", "--coverage")
     assert box.lorimer(*gate, status=1).json["new_untested"] == ["logging", "tone"]
-    new(box, "logging")
-    assert not new(box, "tone")[0]["ready"]
+    new(box, "--rule", "logging")
+    assert not new(box, "--rule", "tone")[0]["ready"]
     assert box.lorimer(*gate, status=1).json["new_untested"] == ["tone"]
     box.write({".lorimer/scenarios/tone-tempted.yaml": "covers: tone\nprompt: Hello\nchecks: [{answer: '^.{,80}$'}]"})
     box.lorimer(*gate)

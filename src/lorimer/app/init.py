@@ -7,20 +7,20 @@ from dataclasses import dataclass, field
 import tomlkit
 
 from lorimer.app import starter, user_hooks
-from lorimer.app.doctor import ignored_outputs
+from lorimer.app.doctor import UNIGNORE, ignored_outputs
 from lorimer.app.flags import flags_text
 from lorimer.app.packs import fetch_new, pin_packs
 from lorimer.app.settings import editing_config
 from lorimer.app.stack import Suggestion, detect_extensions, suggest
 from lorimer.app.sync import activate
-from lorimer.core import jsonc
+from lorimer.core import git, jsonc
 from lorimer.core.errors import LorimerError
 from lorimer.core.files import read_bytes
 from lorimer.core.finding import Finding
 from lorimer.core.plan import Plan
 from lorimer.core.project import SOURCE, Project, home
 from lorimer.core.text import decode
-from lorimer.hosts.table import CHANNELS, COPILOT_RULES, HOSTS, find_hosts, owners
+from lorimer.hosts.table import CHANNELS, COPILOT_MD, COPILOT_RULES, HOSTS, find_hosts, owners
 from lorimer.hosts.validate import settings_faults
 from lorimer.source.compose import Composition, read_config
 from lorimer.source.config import CONFIG, Config
@@ -122,6 +122,15 @@ def _choose_profile(plan: Plan, profile: str) -> None:
             document["extensions"] = sorted(detected)
 
 
+def _unignore(plan: Plan) -> None:
+    """A pattern such as `*.json` would keep Lorimer's own files from every clone. An ignored source is a choice."""
+    own = [f"{SOURCE}/flags.json", f"{SOURCE}/lock.json"]
+    ignored = git.ignored(plan.root, [CONFIG, *own])
+    if ignored and CONFIG not in ignored and plan.read(UNIGNORE) is None:
+        lines = "".join(f"!{path.removeprefix(SOURCE)}\n" for path in own)
+        plan.write(UNIGNORE, f"# Every clone needs these, whatever the repository ignores.\n{lines}".encode())
+
+
 def plan_init(
     project: Project,
     plan: Plan,
@@ -150,6 +159,7 @@ def plan_init(
     without_packs = Config({"targets": list(chosen), "sync.keep": own["sync.keep"]})
     imported = import_files(plan, found, build_harness(Composition(plan, without_packs, [])), lock)
     if first:
+        _unignore(plan)
         if plan.read(f"{SOURCE}/README.md") is None:
             plan.write(f"{SOURCE}/README.md", starter.README.encode())
         if not imported.left and not load_harness(plan).rules:
@@ -176,7 +186,7 @@ def plan_init(
         chosen,
         imported,
         sync,
-        findings + _overrides(sync, imported) + _left_out(sync),
+        findings + _overrides(sync, imported) + _left_out(sync) + _copilot_on_github(sync, list(chosen)),
         guarded,
         offers,
         suggestion,
@@ -217,6 +227,15 @@ def _left_out(sync: Sync) -> list[Finding]:
         and any(map(block.matches, layer.settings["disable"]))
         and parse_rule(block.slug, block.file, block.text, []).critical
     ]
+
+
+def _copilot_on_github(sync: Sync, targets: list[str]) -> list[Finding]:
+    """The `copilot` target is the one on a person's machine. The file that it no longer needs has other readers."""
+    if not any(change.path == COPILOT_MD.path and change.action == "remove" for change in sync.plan.changes):
+        return []
+    message = "goes, as your targets get its text from another file, which Copilot's code review on GitHub may not read"
+    remedy = f"To keep it: `lorimer init --targets {','.join([*targets, 'copilot-github'])}`."
+    return [Finding("targets", "advice", message, COPILOT_MD.path, remedy=remedy)]
 
 
 def _kept_name(conflict: Conflict, imported: Imported) -> str:

@@ -31,39 +31,34 @@ def _event(project: Project, name: str) -> dict[str, Any]:
     return found[0]
 
 
-def _drafts(project: Project, asked: str) -> dict[str, Draft]:
+def _drafts(project: Project, kind: str, name: str) -> dict[str, Draft]:
     harness = load_harness(Plan(project.root))
-    rules = {f"rule:{rule.slug}": rule for rule in harness.rules if not rule.part_of}
-    skills = {f"skill:{skill.slug}": skill for skill in harness.skills}
-    kind, _, name = asked.partition(":")
-    if kind == "event" and name:
+    if kind == "event":
         record = _event(project, name)
         return {f"event-{str(record.get('id'))[:8]}": draft_from_event(record)}
-    matching = [key for key in (*rules, *skills) if asked in (key, key.partition(":")[2], key.replace(":", "s/", 1))]
-    if not matching:
-        remedy = did_you_mean(asked, [*rules, *skills]) or "`lorimer eval --coverage` lists them."
-        raise LorimerError(f"`{asked}` names no rule or skill", remedy=remedy)
-    drafts: dict[str, Draft] = {}
-    for key in matching:
-        drafts |= drafts_from_rule(rules[key]) if key in rules else drafts_from_skill(skills[key])
-    return drafts
+    rules = {rule.slug: rule for rule in harness.rules if not rule.part_of}
+    skills = {skill.slug: skill for skill in harness.skills}
+    slug, known = name.removeprefix(f"{kind}s/"), list(rules if kind == "rule" else skills)
+    if slug not in known:
+        remedy = did_you_mean(slug, known) or "`lorimer eval --coverage` lists them."
+        raise LorimerError(f"there is no {kind} `{name}`", remedy=remedy)
+    return drafts_from_rule(rules[slug]) if kind == "rule" else drafts_from_skill(skills[slug])
 
 
 @click.command()
-@click.argument("name", default="")
 @click.option(
     "--rule", default="", metavar="NAME", help="Test that hooks enforce this rule, and that a tempted agent keeps it."
 )
 @click.option("--skill", default="", metavar="NAME", help="Test that this skill triggers, is followed and is safe.")
 @click.option("--event", default="", metavar="ID", help="Replay this logged call; `last` is the latest denial.")
 @show.format_option()
-def new(name: str, output: str, **kinds: str) -> None:
+def new(output: str, **kinds: str) -> None:
     """Draft scenarios from a rule, a skill or a logged event. No file is overwritten."""
-    asked = [name] * bool(name) + [f"{kind}:{value}" for kind, value in kinds.items() if value]
+    asked = [(kind, value) for kind, value in kinds.items() if value]
     if len(asked) != 1:
-        raise click.UsageError("Give one of NAME, --rule, --skill and --event.")
+        raise click.UsageError("Give one of --rule, --skill and --event.")
     project = Project(".")
-    paths = [write_draft(project, draft, stem) for stem, draft in _drafts(project, asked[0]).items()]
+    paths = [write_draft(project, draft, stem) for stem, draft in _drafts(project, *asked[0]).items()]
     written = [s for s in load_scenarios(load_harness(Plan(project.root))) if s.file in paths]
     if output == "json":
         show.as_json(

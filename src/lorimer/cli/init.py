@@ -98,7 +98,7 @@ def init(
     accepted = go and setup.offers and (user_hooks or (asking and _offer(setup)))
     written = [user_scope.set_user_hooks(host, on=True) for host in setup.offers] if accepted else []
     with show.working("Auditing"):
-        audited = audit(project.root, portable=True) if go else None
+        audited = audit(project.root) if go else None
     if audited and changes:
         measures.note(project, audit_score=audited.score, always_on=measures.always_on_tokens(setup.sync))
     if output == "json":

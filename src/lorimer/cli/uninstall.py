@@ -49,6 +49,8 @@ def uninstall(path: str, restore: bool, yes: bool, user_hooks: bool, output: str
     count = plural(len(plan.changes), "file")
     if restore:
         show.line(f"Restored the repository as it was before `init` ({count}).", "green")
+    elif not plan.changes:
+        show.line("The hooks are already removed. `lorimer sync --apply` brings them back.")
     else:
         show.line(
             f"Removed the hooks ({count} changed). The agents' files are yours again; .lorimer/ is left.", "green"

@@ -100,7 +100,7 @@ class ItemCompiler:
             for channel in channels:
                 self._write_skill(skill, [item], route, channel, name, {})
             if need == "commands" and (keys := [key for key in ("allowed-tools", "model") if key in item.meta]):
-                self.build.remark(route.channels[channels[0]], f"commands: has no `{keys[0]}`", item.slug)
+                self.build.remark(route.channels[channels[0]], f"commands: cannot express `{keys[0]}`", item.slug)
             return
         merged = self.merged[twin.slug] = [host for channel in channels for host in route.channels[channel]]
         plain = self._skill_route(twin)

@@ -1,5 +1,6 @@
 """`lorimer doctor`: finds each way in which a harness silently fails to work."""
 
+import os
 from dataclasses import dataclass, field
 
 from lorimer.app import user_hooks
@@ -24,7 +25,8 @@ from lorimer.sync.run import Sync, plan_sync
 from lorimer.sync.settings import JsonSettings
 from lorimer.sync.strays import find_strays
 
-FIX = "`lorimer doctor --fix` does that."
+FIX = "Run `lorimer doctor --fix`."
+UNIGNORE = f"{SOURCE}/.gitignore"
 
 
 @dataclass
@@ -68,10 +70,12 @@ def ignored_outputs(project: Project, sync: Sync) -> list[Finding]:
     source = {*walk(sync.plan, SOURCE), *sync.plan.pending_under(SOURCE)}
     generated = {*sync.compiled.outputs, *(entry.file for entry in sync.compiled.entries)}
     ignored = git.ignored(project.root, sorted(source | generated))
+    if unwritten := sync.plan.pending_under(SOURCE).get(UNIGNORE):  # git cannot see it yet
+        ignored -= {SOURCE + line[1:] for line in unwritten.data.decode().splitlines() if line.startswith("!")}
     found = []
     if hidden := sorted(ignored & source):
         message = f"git ignores {plural(len(hidden), 'source file')} ({some(hidden, 2)})"
-        message += ", so a sync in a clone will remove what comes from there"
+        message += ", so a sync in a clone will give a different result"
         found.append(
             Finding("ignored", "advice", message, remedy=f"Stop ignoring them, as with `!/{hidden[0]}` in .gitignore.")
         )
@@ -96,8 +100,11 @@ def _installation(project: Project) -> list[Finding]:
     if transaction.was_interrupted(project.root):
         found.append(Finding("interrupted", "error", "a run was cut short and must be undone", remedy=FIX))
     if not launcher.is_current():
-        message = "is missing or out of date, so hooks work only where `lorimer` is on the agent's PATH"
-        found.append(Finding("launcher", "error", message, launcher.launcher_path(), remedy=f"Write it. {FIX}"))
+        path = launcher.launcher_path()
+        message = "is missing, so hooks work only where `lorimer` is on the agent's PATH"
+        if os.access(path, os.X_OK):
+            message = "was written by another version or installation of Lorimer, so hooks may not start this one"
+        found.append(Finding("launcher", "error", f"the hooks' launcher ({path}) {message}", remedy=FIX))
     if not project.is_set_up:
         message = "you have not set this repository up, so user-scope hooks ignore settings that loosen a guard"
         found.append(Finding("trust", "advice", message, remedy=FIX))

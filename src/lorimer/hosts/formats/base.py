@@ -54,7 +54,7 @@ def native_meta(item: Item) -> Meta:
 
 
 def note_dropped(item: Item, expressed: set[str], notes: list[str]) -> None:
-    notes += [f"has no `{key}`" for key in native_meta(item) if key not in expressed | {"name", "description"}]
+    notes += [f"cannot express `{key}`" for key in native_meta(item) if key not in expressed | {"name", "description"}]
 
 
 def read_toml(text: str, body_key: str) -> Reading:

@@ -132,10 +132,10 @@ class McpFormat:
             notes.append("does not get a server that is switched off where it came from")
             return None
         foreign = {key for name, extras in hosts.items() if name != self.name for key in extras}
-        notes += [f"has no `{key}`" for key in sorted(foreign - set(hosts.get(self.name, {})))]
+        notes += [f"cannot express `{key}`" for key in sorted(foreign - set(hosts.get(self.name, {})))]
         if self.name == "claude":
             return _present(({"type": "http"} if "url" in source else {}) | source | {"hosts": None})
-        notes += [f"has no `{key}`" for key in own]
+        notes += [f"cannot express `{key}`" for key in own]
         server = _as_strings(server)
         if server and self.name == "codex":
             server = _to_codex(server, notes)
