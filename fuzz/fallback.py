@@ -25,6 +25,8 @@ def _nodes(node):
 
 def check(data):
     text = data.decode("utf-8", "replace").replace("\r", "")
+    if text.count("(") + text.count("{") > 100:
+        return  # the shell target covers nesting that exhausts the stack
     words = [word for node in _nodes(parse_loosely(text)) for word in node.words]
     assert all(word in text or word in (":", '"$@"') for word in words)
     assert ["first", "one"] in [node.words for node in _nodes(parse_loosely(f"first one; {text}"))]

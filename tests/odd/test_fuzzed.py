@@ -7,12 +7,14 @@ import pytest
 from fuzz import NAMES
 from lorimer.core import frontmatter, jsonc
 from lorimer.core.patch import patch_edits
+from lorimer.shell.interpreter import analyse
 
 FAILURES = [
     ("frontmatter", "a\x85b"),
     ("frontmatter", "globs: *sage\n"),
     ("frontmatter", "-" * 60 + "\n"),
     ("frontmatter", "---\nglobs: **,{*y: \u2028se\n---\nBody\n"),
+    ("frontmatter", "---\nds: *c\n**/forbid:\n  - pattern* 'a\\alad:  - src/**\n- pa.\n---\n"),
     ("jsonc", "[//c\n\n\t2 // one\r\n\t,\n\t1 // one\r\n, 2\r\n]"),
     ("jsonc", '{"a": /*" */ "x"}'),
     ("patch", "*** Delete File: b"),
@@ -46,6 +48,13 @@ def test_a_key_that_is_given_twice_is_removed():
 def test_an_indented_patch_still_names_each_file():
     edits = patch_edits("  *** Update File: a\n  @@\n  -x\n  *** Delete File: b\n", "/repo")
     assert [(edit.path, edit.delete) for edit in edits] == [("/repo/a", False), ("/repo/b", True)]
+
+
+def test_long_repeats_are_read():
+    assert frontmatter.parse("---\na: 1\n---\n" * 30_000).meta == {"a": 1}
+    assert frontmatter.parse(f"---\npaths: [{'*a,' * 30_000}*.{{b,c}}]\n---\n").meta["paths"][-2:] == ["*a", "*.{b,c}"]
+    assert len(patch_edits("*** Update File: a\n" + "*** Move to: b\n+a\n" * 5000, "/repo")[-1].replacements) <= 2
+    assert analyse("$(" * 50_000, "/repo", environment={}).steps[-1].kind == "unreadable"
 
 
 def test_prose_between_rules_stays_prose():

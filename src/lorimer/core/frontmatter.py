@@ -34,6 +34,7 @@ _ITEM_KEYS += ("disallowedTools", "permissionMode", "applyTo", "alwaysApply", "h
 _SPELLINGS = {key.lower(): key for key in (*_KNOWN_KEYS, *_ITEM_KEYS)}
 _ODD_SPACE = re.compile(r"^[-\s]*(?:[\w-]+:\s*)?")
 _MAX_NESTING = 50
+_MAX_BLOCKS = 20
 
 
 class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
@@ -101,7 +102,9 @@ def parse(text: str) -> Document:
     lead = _LEADING_COMMENTS.match(text)
     start = position = lead.end() if lead else 0
     fields: list[Field] = []
-    while (opening := _FENCE.match(text, position)) and (closing := _FENCE.search(text, opening.end())):
+    for _ in range(_MAX_BLOCKS):
+        if not ((opening := _FENCE.match(text, position)) and (closing := _FENCE.search(text, opening.end()))):
+            break
         block = text[opening.end() : closing.start()]
         found = _fields(block, text.count("\n", 0, opening.end()) + 1)
         keys = [item.spelling for item in found or [] if item.key]
@@ -201,7 +204,7 @@ def _loose(key: str, after: str) -> Any:
         return _unquote(text)
     text = text.partition(" #")[0].strip()
     if text.startswith("[") and text.endswith("]"):
-        return [_unquote(part) for part in re.split(r",(?![^{]*})", text[1:-1]) if part.strip()]
+        return [_unquote(part) for part in re.findall(r"(?:\{[^{}]*+\}|[^,])++", text[1:-1]) if part.strip()]
     return _WORDS.get(text.lower(), _unquote(text))
 
 
@@ -239,13 +242,14 @@ def dump(meta: dict[str, Any]) -> str:
     for key, value in meta.items():
         if value is None:
             continue
+        name = f"'{key}'" if re.match(r"[*&!|>%@`,?\[\]{}]|.* #", key) else key
         if isinstance(value, (list, tuple)) and value and all(isinstance(item, str) for item in value):
-            lines.append(f"{key}:\n" + "".join(f"  - {_scalar(item)}\n" for item in value))
+            lines.append(f"{name}:\n" + "".join(f"  - {_scalar(item)}\n" for item in value))
         elif isinstance(value, (dict, list)) and value:
             plain = not re.search("[\x85\u2028\u2029]", json.dumps(value, ensure_ascii=False, default=str))
             lines.append(yaml.safe_dump({key: value}, allow_unicode=plain, sort_keys=False, width=10**6))
         else:
-            lines.append(f"{key}: {_scalar(value)}".rstrip(" ") + "\n")
+            lines.append(f"{name}: {_scalar(value)}".rstrip(" ") + "\n")
     return "".join(lines)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 _FENCE = re.compile(r"[ \t>]*(?:[-*+] +|\d+[.)] +)?(`{3,}|~{3,})(.*)")
 _HEADING = re.compile(r"(#{1,6})[ \t]+\S")
-_IMPORT = re.compile(r"(`+).*?\1|<!--.*?-->|(?<![^\s(])@((?:\\ |[^\s`])+)")
+_IMPORT = re.compile(r"(?<!`)(`++).*?\1|<!--.*?-->|(?<![^\s(])@((?:\\ |[^\s`])+)")
 _TRAILING = ".,;:!?)]*_\"'。、"
 
 

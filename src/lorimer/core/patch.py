@@ -24,7 +24,7 @@ def patch_edits(patch: str, cwd: str) -> list[FileEdit]:
     for action, path, lines in sections:
         if action == "Add File":
             edits.append(FileEdit(path, "".join(line[1:] + "\n" for line in lines if line.startswith("+"))))
-        elif action == "Move to" and edits:
+        elif action == "Move to" and edits and not edits[-1].moved_from:
             source = edits[-1]
             edits.append(FileEdit(path, replacements=source.replacements + _hunks(lines), moved_from=source.path))
         else:

@@ -1,7 +1,7 @@
 """Reads a command line that tree-sitter rejects. It may be valid Bash all the same, so it cannot just pass.
 
-This parser never fails. It keeps what matters to a guard (commands, their order, pipes, redirections, loops over words
-and subshells) and treats every other keyword as a separator.
+It keeps what matters to a guard (commands, their order, pipes, redirections, loops over words and subshells) and treats
+every other keyword as a separator. It fails only on hundreds of nested substitutions, which `analyse` calls unreadable.
 """
 
 from __future__ import annotations
