@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 
 from lorimer.core import fastjson
 from lorimer.core.digest import digest
@@ -96,6 +97,16 @@ def make_way(path: str) -> None:
         move_aside(path)
 
 
+def _replace(source: str, target: str) -> None:
+    """Windows refuses while another hook, or a virus scanner, has the file open."""
+    for _ in range(20 if os.name == "nt" else 0):
+        try:
+            return os.replace(source, target)
+        except PermissionError:
+            time.sleep(0.05)
+    return os.replace(source, target)
+
+
 def write_atomic(path: str, data: bytes, mode: int = 0o600, *, durable: bool = False) -> None:
     make_way(path)
     temporary = os.path.join(os.path.dirname(path), f".{os.urandom(6).hex()}.tmp")
@@ -105,7 +116,7 @@ def write_atomic(path: str, data: bytes, mode: int = 0o600, *, durable: bool = F
             if durable or mode & 0o100:  # a launcher that a power cut emptied would pass every call
                 file.flush()
                 os.fsync(file.fileno())
-        os.replace(temporary, path)
+        _replace(temporary, path)
     except BaseException as error:
         if os.path.lexists(temporary):
             remove(temporary)
@@ -147,7 +158,12 @@ class FolderLock:
 
             name = os.path.join(os.environ.get("TEMP", "."), f"lorimer-{digest(os.path.normcase(self.folder))}.lock")
             self.fd = os.open(name, os.O_RDWR | os.O_CREAT)
-            msvcrt.locking(self.fd, msvcrt.LK_LOCK, 1)
+            while True:
+                try:
+                    msvcrt.locking(self.fd, msvcrt.LK_NBLCK, 1)  # the blocking form gives up after ten seconds
+                    return
+                except PermissionError:
+                    time.sleep(0.02)
         else:
             import fcntl
 
