@@ -7,6 +7,7 @@ import shlex
 import shutil
 import signal
 import subprocess
+import sys
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from typing import Any
@@ -137,7 +138,10 @@ def run_checker(checker: Checker, path: str, seconds: float) -> list[Complaint]:
     try:
         output = process.communicate(timeout=seconds)[0].decode("utf-8", "replace")
     except subprocess.TimeoutExpired:
-        os.killpg(process.pid, signal.SIGKILL) if hasattr(os, "killpg") else process.kill()
+        if sys.platform == "win32":
+            process.kill()
+        else:
+            os.killpg(process.pid, signal.SIGKILL)
         process.wait()
         raise Unavailable(f"{checker.name} took longer than {seconds:g} seconds") from None
     # Node and plugins may print warnings around eslint's report.
