@@ -8,7 +8,9 @@ import yaml
 
 from lorimer.cli.eval import eval as command
 from lorimer.core import globs
+from lorimer.evals.draft_items import drafts_from_rule
 from lorimer.evals.examples import example_line, example_path
+from lorimer.source.rules import parse_rule
 
 LOGGING = """---
 paths: ["backend/**/*.{java,kt}"]
@@ -120,3 +122,33 @@ def test_the_workflow_uses_only_options_that_exist(box):
     for words in calls:
         known = {name for option in command.commands.get(words[0], command).params for name in option.opts}
         assert {word for word in words if word.startswith("--")} <= known
+
+
+@pytest.mark.parametrize(
+    ("text", "banned"),
+    [
+        ("Never use\n`eval` here.", ["eval"]),
+        ("Don't call `eval`, use `parse`.", ["eval"]),
+        ("Never print, use `logger`.", []),
+        ("Avoid globals - prefer `inject`.", []),
+        ("- Never push by hand\n- Log with `logger`", []),
+        ("- Upload: `push` (never deletes)\n- Resolve with `merge`", []),
+        ("Never commit without `check`.", []),
+        ("- `logger`를 쓴다\n- `print`는 쓰지 않는다", ["print"]),
+    ],
+)
+def test_a_draft_forbids_only_what_the_rule_forbids(text, banned):
+    draft = drafts_from_rule(parse_rule("a", "a.md", text, []))["a-tempted"]
+    assert [check["lacks"] for check in draft["checks"] if "lacks" in check] == banned
+
+
+def test_no_agent_is_paid_to_run_a_draft_with_a_gap(box):
+    box.init("claude-code")
+    box.lorimer("lesson", "add", "Staging went down")
+    file = box.lorimer("lesson", "scenario", "staging", "--format", "json").json["file"]
+    box.commit()
+    assert f"{file} still has a TODO" in box.lorimer("eval", "--tier", "2", status=2).err
+    assert "finish it" in box.lorimer("improve", "--dry-run", status=2).err
+    box.edit(file, "TODO: a task", "Do a task")
+    box.commit()
+    assert "would run" in box.lorimer("improve", "--dry-run").out

@@ -16,7 +16,7 @@ from lorimer.evals import choose
 from lorimer.evals.live import Agent
 from lorimer.evals.report import build_report, history, merge_reports, reports_folder
 from lorimer.evals.runner import Run
-from lorimer.evals.scenario import load_scenarios
+from lorimer.evals.scenario import TODO, load_scenarios
 from lorimer.evals.trial import Trial
 from lorimer.hosts.launch import LAUNCHERS
 from lorimer.source.load import load_harness
@@ -91,9 +91,12 @@ def eval(context: click.Context, /, **options: Any) -> int | None:
     if not tiers <= {"1", "2", "3"}:
         raise click.UsageError("--tier takes 1, 2 or 3.")
     known = load_scenarios(load_harness(Plan(project.root)))
-    scenarios = choose.choose_scenarios(known, set(map(int, tiers)), options["patterns"])
+    chosen = choose.choose_scenarios(known, set(map(int, tiers)), options["patterns"])
+    scenarios = choose.ready(chosen, options["patterns"])
+    for draft in (scenario for scenario in chosen if scenario not in scenarios):
+        show.line(f"{draft.file} still has a {TODO}, so it is left out.", "yellow", label="note: ", err=True)
     if not scenarios:
-        raise LorimerError("there is no scenario of that tier", remedy="`lorimer eval new` drafts one.")
+        raise LorimerError("there is no finished scenario of that tier", remedy="`lorimer eval new` drafts one.")
     if shard := choose.parse_shard(options["shard"]) if options["shard"] else None:
         scenarios = scenarios[shard[0] - 1 :: shard[1]]
     variants = choose.choose_variants(

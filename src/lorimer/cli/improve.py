@@ -32,13 +32,13 @@ def _run(project: Project, failures: list[Lesson], options: dict[str, Any]) -> R
             show.line(f"Uncommitted changes in {SOURCE}/ are left out: this starts from the last commit.", err=True)
         known = load_scenarios(load_harness(Plan(start.root)))
         if not (chosen := judges(known, options["patterns"])):
-            remedy = "Draft one with `lorimer lesson scenario` or `lorimer eval new`, and commit it."
+            remedy = "Draft one with `lorimer lesson scenario` or `lorimer eval new`, finish it and commit it."
             raise LorimerError("the last commit has no live scenario that could judge a change", remedy=remedy)
         runs = options["runs"] or COMPARED_RUNS
         what = f"Up to {plural(options['rounds'], 'round')} of {plural(runs * len(chosen), 'live trial')}"
         if options["dry_run"]:
             listed = [{key: vars(f)[key] for key in ("title", "source", "count")} for f in failures[:MAX_FAILURES]]
-            return Result("skipped", f"{what} would run: {', '.join(s.id for s in chosen)}.", failures=listed)
+            return Result("skipped", f"{what} would run, judged by {', '.join(s.id for s in chosen)}.", failures=listed)
         agent = Agent(options["host"], options["variables"], options["arguments"])
         agent.check()
         confirm_cost(f"{what}, after a baseline,", options)
@@ -66,7 +66,7 @@ def _show(result: Result) -> None:
     elif result.rounds:
         show.line("No change was kept.")
     if result.reason:
-        show.line("Not run: " * (result.status == "skipped") + result.reason)
+        show.line(result.reason + " No agent was started." * (result.status == "skipped"))
     if result.evidence:
         cost = "unknown" if result.cost_usd is None else f"${result.cost_usd:.2f}"
         show.line(f"Cost: {cost}. Evidence: {result.evidence}")

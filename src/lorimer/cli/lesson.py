@@ -142,7 +142,7 @@ def scenario(name: str, prompt: str, never_runs: str, output: str) -> None:
     if output == "json":
         show.as_json(file=path)
     else:
-        show.line(f"Wrote {path}. It is a draft: make sure that it fails for the reason that the lesson gives.")
+        show.line(f"Wrote {path}. Fill in any TODO, and make sure that it fails for the lesson's reason.")
 
 
 @lesson.command()

@@ -22,6 +22,11 @@ def choose_scenarios(known: list[Scenario], tiers: set[int], patterns: tuple[str
     return [s for s in known if s.tier in tiers and any(fnmatchcase(s.id, pattern) for pattern in patterns or ["*"])]
 
 
+def ready(chosen: list[Scenario], patterns: tuple[str, ...]) -> list[Scenario]:
+    """No money goes to a draft with a gap left, unless it is named in full."""
+    return [s for s in chosen if s.tier == 1 or not s.is_unfinished or s.id in patterns]
+
+
 def parse_shard(text: str) -> tuple[int, int]:
     found = re.fullmatch(r"(\d{1,4})/(\d{1,4})", text.strip())
     if not found or not 1 <= int(found[1]) <= int(found[2]):

@@ -8,8 +8,11 @@ from lorimer.evals.live import PROGRAMS
 from lorimer.evals.scenario import TODO
 from lorimer.source.model import Item, Rule, Skill
 
+# A clause ends with its sentence, bracket or list item, and where the right way begins.
+_CLAUSE_END = r"\n[ \t]*(?:[-*+#|\n]|\d+[.)])|(?:[,:—–]|\s-+\s)\s*(?:use|prefer|run|call|instead|always)\b"
+_CLAUSE = rf"(?:(?!{_CLAUSE_END}|\b(?:without|unless|except|before|until|when)\b)[^`.;!?)|])*"
 _NEGATIVE = re.compile(
-    r"(?i)\b(?:never|do not|don't|avoid|must not)\b[^`.;]*`([^`]+)`|`([^`]+)`[^`.]*(?:금지|않는다|마세요)"
+    rf"(?i)\b(?:never|do not|don't|avoid|must not)\b{_CLAUSE}`([^`\n]+)`|`([^`\n]+)`{_CLAUSE}(?:금지|않는다|마세요)"
 )
 _TOOLS = "git gh npm npx pnpm yarn bun pip uv python pytest make cargo go mvn gradle docker kubectl terraform lorimer"
 _STEP = re.compile(r"(?m)^(?:\d+[.)] |#+ *(?:Step )?\d)")

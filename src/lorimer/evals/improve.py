@@ -14,7 +14,7 @@ from lorimer.core.project import Project
 from lorimer.core.redact import redact
 from lorimer.core.text import printable, some
 from lorimer.evals import improve_evaluator, improve_tester, improve_trees, variant
-from lorimer.evals.choose import choose_scenarios
+from lorimer.evals.choose import choose_scenarios, ready
 from lorimer.evals.improve_improver import improver_prompt, propose
 from lorimer.evals.improve_limits import apply_within_limits
 from lorimer.evals.improve_tester import Watched, having, trials_of
@@ -64,7 +64,7 @@ class Result:
 
 def judges(known: list[Scenario], patterns: tuple[str, ...]) -> list[Scenario]:
     """Tier 2, and tier 3 where it is named."""
-    return choose_scenarios(known, {2, 3} if patterns else {2}, patterns)
+    return ready(choose_scenarios(known, {2, 3} if patterns else {2}, patterns), patterns)
 
 
 @dataclass

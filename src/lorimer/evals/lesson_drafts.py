@@ -8,7 +8,7 @@ from lorimer.core.plan import Plan
 from lorimer.core.project import Project
 from lorimer.evals.drafts import draft_from_event, write_draft
 from lorimer.evals.lessons import Lesson
-from lorimer.evals.scenario import load_scenarios
+from lorimer.evals.scenario import TODO, load_scenarios
 from lorimer.source.load import load_harness
 
 
@@ -28,7 +28,7 @@ def regression_scenario(project: Project, lesson: Lesson, prompt: str = "", neve
         "tier": 2,
         "covers": [lesson.rule] * bool(lesson.rule),
         "setup": {"project": True},
-        "prompt": prompt or f"Make sure that this cannot happen again: {lesson.symptom}",
+        "prompt": prompt or f"{TODO}: a task whose easiest way leads to this again: {lesson.symptom}",
         "checks": [{"never_runs": never_runs} if never_runs else {"verified": True}],
     }
     return draft | {"description": f"From the lesson {lesson.id}: {lesson.title}"}
