@@ -76,7 +76,15 @@ def install(folder, monkeypatch, *, sign="", installer="pip", origin=None):
         ),
         (
             {"sign": "uv-receipt.toml", "installer": "uv", "origin": GIT | {"subdirectory": "lorimer"}},
-            ["uv", "tool", "install", "--force", "lorimer[alerts,web] @ git+file:///srv/tools@v1#subdirectory=lorimer"],
+            [
+                "uv",
+                "tool",
+                "install",
+                "--force",
+                "--python",
+                str(Path(sys.executable).resolve()),
+                "lorimer[alerts,web] @ git+file:///srv/tools@v1#subdirectory=lorimer",
+            ],
         ),
         ({"origin": WHEEL}, [sys.executable, "-m", "pip", "install", "fastapi>=0.115", "jinja2"]),
         ({"installer": "uv"}, ["uv", "pip", "install", "--python", sys.executable, "fastapi>=0.115", "jinja2"]),

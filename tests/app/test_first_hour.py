@@ -57,3 +57,9 @@ def test_a_second_uninstall_claims_nothing_and_names_the_way_back(box):
     assert "already removed" in box.lorimer("uninstall").out
     box.lorimer("sync", "--apply")
     assert box.tree() == before
+
+
+def test_switching_a_flag_shows_that_flag_alone(box):
+    box.init("claude-code")
+    rows = box.lorimer("flags", "off", "push-guard").out.splitlines()[1:]
+    assert [row.split()[:3] for row in rows] == [["push_guard", "off", "personal"]]

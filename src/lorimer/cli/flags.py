@@ -89,6 +89,8 @@ def flags(
         show.as_json(flags=[asdict(state) for state in states], warnings=warnings + notes, **more)
         return
     shown = [state for state in states if state.personal or not only_personal]
+    if action and names:
+        shown = [state for state in states if state.name in wanted]
     rows = [(s.name, "on" if s.on else "off", s.set_by, s.summary, ", ".join(s.events)) for s in shown]
     show.table([("FLAG", "", "SET BY", "WHAT IT DOES", "EVENTS"), *rows])
     _present(more)

@@ -46,7 +46,7 @@ def install_command(extra: str) -> str:
     elif os.path.exists(os.path.join(sys.prefix, "pipx_metadata.json")):
         words = ["pipx", "install", "--force", _again(own, extra)]
     elif os.path.exists(os.path.join(sys.prefix, "uv-receipt.toml")):
-        words = ["uv", "tool", "install", "--force", _again(own, extra)]
+        words = ["uv", "tool", "install", "--force", "--python", os.path.realpath(sys.executable), _again(own, extra)]
     elif (own.read_text("INSTALLER") or "").strip() == "uv":
         words = ["uv", "pip", "install", "--python", sys.executable, *_extras(own).get(extra, {}).values()]
     else:
