@@ -30,6 +30,17 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).last.click()
 
 
+def test_a_skills_files_are_listed_under_it(box, chromium, server):
+    skill = "---\nname: release\ndescription: Cuts a release.\n---\nTag it.\n"
+    box.write({".lorimer/skills/release/SKILL.md": skill, ".lorimer/skills/release/assets/notes.md": "Notes\n"})
+    with visiting(chromium, server) as page:
+        editing(page)
+        listed = page.locator("#groups a[data-path*='/release/']")
+        expect(listed).to_have_text(["release", "assets/notes.md"])
+        page.locator("#filter").fill("notes")
+        expect(listed).to_have_text(["release/assets/notes.md"])
+
+
 def test_an_edit_is_checked_saved_on_leaving_and_synced(box, chromium, server):
     with visiting(chromium, server) as page:
         text = editing(page)

@@ -20,6 +20,18 @@ export function say(box, text, target = box) {
   if (target.dataset.said !== text) target.replaceChildren(...prose((target.dataset.said = text)));
 }
 
+/** Each skill's SKILL.md, and then its other files, which are marked as its parts. */
+function bySkill(files) {
+  const skillOf = ({ name }) => name.split("/")[0];
+  return [...new Set(files.map(skillOf))].flatMap((skill) => {
+    const own = files.filter((file) => skillOf(file) === skill);
+    const main = own.find(({ name }) => name === `${skill}/SKILL.md`);
+    if (!main) return own;
+    const parts = own.filter((file) => file !== main).map((file) => ({ ...file, name: file.name.slice(skill.length + 1), isPart: true }));
+    return [{ ...main, name: skill }, ...parts];
+  });
+}
+
 export function drawFiles(groups, current) {
   const wanted = $("filter").value.trim().toLowerCase();
   const focused = $("groups").contains(document.activeElement) && document.activeElement.id;
@@ -28,12 +40,12 @@ export function drawFiles(groups, current) {
     if (wanted && !files.length) return [];
     const label = `New ${group.noun}`;
     const add = { type: "button", class: "quiet", id: `new:${group.folder}`, "data-new": group.folder, "aria-label": label, title: label };
-    const links = files.map(({ path, name, has_draft, leads_outside }) => {
+    const links = bySkill(files).map(({ path, name, isPart, has_draft, leads_outside }) => {
       const why = "This link leads outside the editor's folders.";
       if (leads_outside) return make("li", { class: "outside muted", title: why }, name, make("span", { class: "badge" }, "links out"));
-      const link = { href: address(path), id: `file:${path}`, "data-path": path, "aria-current": path === current && "page" };
+      const link = { href: address(path), id: `file:${path}`, "data-path": path, title: path, "aria-current": path === current && "page" };
       const dot = has_draft && make("span", { class: "dot", role: "img", "aria-label": "unsaved", title: "Unsaved text" });
-      return make("li", {}, make("a", link, make("span", {}, name), dot));
+      return make("li", { class: isPart && "part" }, make("a", link, make("span", {}, name), dot));
     });
     const heading = make("h2", { title: group.role.replaceAll("`", "") }, group.title);
     const top = make("div", { class: "row" }, heading, group.noun && make("button", add, "+"));
