@@ -233,7 +233,7 @@ def _copilot_on_github(sync: Sync, targets: list[str]) -> list[Finding]:
     """The `copilot` target is the one on a person's machine. The file that it no longer needs has other readers."""
     if not any(change.path == COPILOT_MD.path and change.action == "remove" for change in sync.plan.changes):
         return []
-    message = "goes, as your targets get its text from another file, which Copilot's code review on GitHub may not read"
+    message = "is removed: your targets get its text elsewhere, but Copilot's code review on GitHub may not"
     remedy = f"To keep it: `lorimer init --targets {','.join([*targets, 'copilot-github'])}`."
     return [Finding("targets", "advice", message, COPILOT_MD.path, remedy=remedy)]
 
