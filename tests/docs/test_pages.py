@@ -1,11 +1,12 @@
 import os
 import posixpath
+import re
 import subprocess
 import sys
 
 import pytest
 
-from tests.support.manual import PAGES, ROOT, anchors, links
+from tests.support.manual import PAGES, ROOT, anchors, links, spans
 from tests.support.sandbox import BIN
 
 
@@ -21,6 +22,17 @@ def test_links_lead_to_a_file_and_a_heading(page):
         target = posixpath.normpath(posixpath.join(posixpath.dirname(page), path)) if path else page
         assert (ROOT / target).exists(), link
         assert not anchor or anchor in anchors(target), link
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_the_modules_and_scripts_that_are_named_exist(page):
+    """The audit lets a doubtful path pass. These are never examples, so they must all be there."""
+    packages = "|".join(path.parent.name for path in (ROOT / "src/lorimer").glob("*/__init__.py"))
+    for span in spans(page):
+        if re.fullmatch(rf"({packages})/[\w/]+(\.py|/)", span):
+            assert (ROOT / "src/lorimer" / span).exists(), span
+        elif named := re.match(r"(scripts|src/lorimer)/[\w./-]+", span):
+            assert (ROOT / named[0]).exists(), span
 
 
 def test_the_readme_leads_to_every_page():
