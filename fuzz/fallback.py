@@ -1,6 +1,7 @@
 """The fallback parser never fails, invents no word, and finds a plain command that follows whatever came before."""
 
 import json
+import re
 
 from fuzz import DATA
 from lorimer.shell.fallback import parse_loosely
@@ -30,5 +31,5 @@ def check(data):
     words = [word for node in _nodes(parse_loosely(text)) for word in node.words]
     assert all(word in text or word in (":", '"$@"') for word in words)
     assert ["first", "one"] in [node.words for node in _nodes(parse_loosely(f"first one; {text}"))]
-    if not set(text) & set("'\"`\\$") and "<(" not in text and ">(" not in text and "=(" not in text:
+    if not set(text) & set("'\"`\\$") and not re.search(r"[<>=!@+]\(", text):  # nothing can be left open
         assert any("last" in node.words for node in _nodes(parse_loosely(f"{text} x\n: last")))

@@ -15,6 +15,7 @@ FAILURES = [
     ("frontmatter", "-" * 60 + "\n"),
     ("frontmatter", "---\nglobs: **,{*y: \u2028se\n---\nBody\n"),
     ("frontmatter", "---\nds: *c\n**/forbid:\n  - pattern* 'a\\alad:  - src/**\n- pa.\n---\n"),
+    ("frontmatter", "---\nd\x01d:\n-->s: **,{*y: \u2028s?\n---\ny\n"),
     ("jsonc", "[//c\n\n\t2 // one\r\n\t,\n\t1 // one\r\n, 2\r\n]"),
     ("jsonc", '{"a": /*" */ "x"}'),
     ("patch", "*** Delete File: b"),

@@ -133,7 +133,7 @@ def _fields(block: str, first_line: int) -> list[Field] | None:
     indent = min((len(line) - len(line.lstrip()) for line in lines if line.strip()), default=0)
     for number, whole in enumerate(lines, first_line):
         line = whole[indent:]
-        if key := _KEY.match(line):
+        if (key := _KEY.match(line)) and key[2].strip().isprintable():
             chunks.append((key[2].strip(), number, [line]))
         elif chunks and chunks[-1][0]:
             chunks[-1][2].append(line)
