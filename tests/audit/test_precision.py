@@ -154,3 +154,10 @@ def test_a_link_from_the_root_is_fixed_from_the_root(box):
 def test_a_command_is_read_whatever_space_the_editor_put_in_it(box, space):
     box.commit(PROJECT | {"CLAUDE.md": "Run `npm run db:seed`.\n\nRun `npm run nope`.\n".replace(" ", space)})
     assert lines(box) == [3]
+
+
+@pytest.mark.parametrize(("elsewhere", "is_safe"), [("docs/pages/ui.md", True), ("src/pack/rules/ui.md", False)])
+def test_a_namesake_far_away_is_no_safe_fix(box, elsewhere, is_safe):
+    box.commit(PROJECT | {elsewhere: "", "CLAUDE.md": "Read `docs/ui.md` first.\n"})
+    [finding] = box.lorimer("audit", "--format", "json", status=1).json["findings"]
+    assert elsewhere in str(finding) and bool(finding["fix"] and finding["fix"]["safe"]) == is_safe

@@ -6,6 +6,7 @@ import pytest
 
 from lorimer.core import transaction
 from lorimer.core.errors import ConflictError, LorimerError
+from lorimer.core.files import write_atomic
 from lorimer.core.plan import Plan
 
 BEFORE = {"keep.txt": "keep", "old/gone.txt": "gone", "edit.txt": "old", "was-file": "file"}
@@ -74,3 +75,8 @@ def test_a_diff_applies_with_git(box):
     box.write({"patch": "".join(change.diff() for change in plan.changes)}, box.top)
     box.git("apply", str(box.top / "patch"))
     assert (box.read("a b.txt"), box.exists("gone.txt")) == ("one\n둘\n", False)
+
+
+def test_a_private_file_can_be_written_by_a_relative_path(box):
+    write_atomic("reports/new/a.json", b"{}")
+    assert box.read("reports/new/a.json") == "{}"

@@ -79,7 +79,7 @@ def move_aside(path: str) -> bool:
 
 
 def make_private_folder(path: str) -> None:
-    if not os.path.isdir(path):
+    if path and not os.path.isdir(path):
         if os.path.dirname(path) != path:
             make_private_folder(os.path.dirname(path))
         if os.path.isfile(path):

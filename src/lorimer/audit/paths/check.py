@@ -96,7 +96,9 @@ def _successor(tree: Tree, document: Document, verdict: Verdict) -> tuple[str, b
         return renamed, True
     same = tree.by_name.get(name, [])
     if len(same) == 1 and same[0] in tree.files and verdict.path not in tree.deleted.files:
-        return same[0], not document.is_shared
+        # One name in two far-apart places, with no folder in common, may well be two files.
+        above = same[0].split("/")[:-1]
+        return same[0], not document.is_shared and (len(above) <= 2 or not set(above).isdisjoint(folder.split("/")))
     # A shared extension alone does not make two names alike.
     alike = (other for other in tree.children.get(folder, []) if fixes.closest(stem(name), [stem(other)])[0])
     near, sure = fixes.closest(name, alike)
