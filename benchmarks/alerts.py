@@ -6,7 +6,7 @@ from itertools import product
 from random import Random
 
 from lorimer.core.project import Project
-from lorimer.insight.alerts import find_alerts
+from lorimer.insight.alerts.find import find_alerts
 from tests.support.traffic import START, counts, steady
 
 SEEDS = range(100, 120)

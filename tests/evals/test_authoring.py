@@ -8,8 +8,8 @@ import yaml
 
 from lorimer.cli.eval import eval as command
 from lorimer.core import globs
-from lorimer.evals.draft_items import drafts_from_rule
-from lorimer.evals.examples import example_line, example_path
+from lorimer.evals.drafts.examples import example_line, example_path
+from lorimer.evals.drafts.items import drafts_from_rule
 from lorimer.source.rules import parse_rule
 
 LOGGING = """---

@@ -3,8 +3,8 @@ from dataclasses import asdict
 import pytest
 
 from lorimer.core.plan import Blob, Change
-from lorimer.evals.improve_evaluator import evaluator_prompt, pairs_of
-from lorimer.evals.improve_tester import Work, judge
+from lorimer.evals.improve.evaluator import evaluator_prompt, pairs_of
+from lorimer.evals.improve.tester import Work, judge
 from lorimer.evals.scenario import Scenario
 from lorimer.evals.trial import Trial
 from lorimer.evals.verdict import status_of

@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from lorimer.evals.improve_limits import apply_within_limits
-from lorimer.evals.improve_trees import changes_between, snapshot
+from lorimer.evals.improve.limits import apply_within_limits
+from lorimer.evals.improve.trees import changes_between, snapshot
 
 TABLE = '| Excuse | Reality | Right action |\n|---|---|---|\n| "Later." | It never comes. | Do it now. |\n'
 ROW = '| "It is small." | Small things break. | Run `a \\| b`. |\n'

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lorimer.core.project import Project
-from lorimer.evals.improve_schedule import note_tried
-from lorimer.evals.lesson_sources import gather
-from lorimer.evals.lessons import Lesson, list_lessons, parse_lesson
+from lorimer.evals.improve.schedule import note_tried
+from lorimer.evals.lessons.sources import gather
+from lorimer.evals.lessons.store import Lesson, list_lessons, parse_lesson
 from tests.support.commits import agent_commits, on_a_branch
 
 RULE = {".lorimer/rules/logging.md": "---\nforbid:\n  - pattern: 'print\\('\n---\nUse the logger.\n"}

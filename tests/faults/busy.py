@@ -10,10 +10,10 @@ from starlette.testclient import TestClient
 
 from lorimer.core.clock import timestamp
 from lorimer.core.project import Project
-from lorimer.evals import improve_schedule
-from lorimer.insight.alerts import Alert
-from lorimer.insight.notify import send_alerts
-from lorimer.insight.notify_channels import find_channels
+from lorimer.evals.improve import schedule as improve_schedule
+from lorimer.insight.alerts.channels import find_channels
+from lorimer.insight.alerts.find import Alert
+from lorimer.insight.alerts.send import send_alerts
 from lorimer.session import breaker
 from lorimer.session.store import Session
 from lorimer.web.app import create_app

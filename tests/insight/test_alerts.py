@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from lorimer.core.project import Project
-from lorimer.insight.alerts import find_alerts
+from lorimer.insight.alerts.find import find_alerts
 from tests.support.traffic import START, counts, steady
 
 CALM = (200, {"logger": 1}, 0)

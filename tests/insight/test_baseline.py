@@ -3,7 +3,7 @@ import json
 import pytest
 
 from lorimer.core import log
-from lorimer.insight.baseline_metrics import differences
+from lorimer.insight.baseline.metrics import differences
 from tests.support.commits import agent_commits, explained, on_a_branch
 
 FILE = ".lorimer/baselines/one.json"

@@ -10,7 +10,7 @@ from opentelemetry.proto.metrics.v1.metrics_pb2 import AGGREGATION_TEMPORALITY_D
 
 from lorimer.core import log
 from lorimer.core.project import Project
-from lorimer.insight.export import BATCH
+from lorimer.insight.export.send import BATCH
 from tests.support.receiver import Receiver
 
 SECRET = "ghp_" + "Zx81KqPw3nVb7RtY2mLc9HsD4fGj6AeU0oIi"
@@ -254,7 +254,7 @@ def test_two_exports_at_once_send_each_event_once(box, receiver):
 
 
 def test_a_missing_extra_is_named(box, receiver, monkeypatch):
-    monkeypatch.setitem(sys.modules, "lorimer.insight.otlp", None)
+    monkeypatch.setitem(sys.modules, "lorimer.insight.export.otlp", None)
     assert "pip install 'opentelemetry" in export(box, receiver, status=2).err
 
 

@@ -9,9 +9,9 @@ import pytest
 
 from lorimer.core.clock import timestamp
 from lorimer.core.project import Project
-from lorimer.insight.alerts import Alert
-from lorimer.insight.notify import send_alerts
-from lorimer.insight.notify_channels import find_channels
+from lorimer.insight.alerts.channels import find_channels
+from lorimer.insight.alerts.find import Alert
+from lorimer.insight.alerts.send import send_alerts
 from tests.support.receiver import Receiver
 
 KEY = "plainword"

@@ -4,8 +4,8 @@ import shutil
 import pytest
 
 from lorimer.core.project import Project
-from lorimer.insight.outcomes import list_provenance, note_reverts, quality
-from lorimer.insight.trace import trace_records
+from lorimer.insight.provenance.outcomes import list_provenance, note_reverts, quality
+from lorimer.insight.provenance.trace import trace_records
 from tests.support.commits import agent_commits, agent_runs, explained, on_a_branch, person_commits
 
 SECRET = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from lorimer.hosts.transcripts import Response, lines, read_usage
 from lorimer.hosts.transcripts.tools import commits_in
 from lorimer.insight.prices import price
-from lorimer.insight.usage import collect
+from lorimer.insight.usage.collect import collect
 from tests.support.transcripts import Collector, jsonl
 
 RECORDED = Path(__file__).parents[1] / "data/transcripts"

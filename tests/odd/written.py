@@ -12,7 +12,7 @@ from lorimer.core.flags import Flags
 from lorimer.core.plan import Plan
 from lorimer.core.project import Project
 from lorimer.evals.scenario import load_scenarios
-from lorimer.insight import notify_channels
+from lorimer.insight.alerts import channels as notify_channels
 from lorimer.session import handoff
 from lorimer.source.compose import read_config
 from lorimer.source.consent import pack_settings

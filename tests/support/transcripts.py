@@ -5,7 +5,7 @@ import sqlite3
 
 from lorimer.core import log
 from lorimer.core.project import Project
-from lorimer.insight.usage import collect
+from lorimer.insight.usage.collect import collect
 
 TOKENS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lorimer.work import plan_skeleton
+from lorimer.work.plans import skeleton
 from lorimer.work.templates import KINDS
 
 TEMPLATES = ".config/lorimer/templates"
@@ -82,7 +82,7 @@ def test_an_edited_template_applies_at_once_and_a_reset_keeps_a_copy(box):
 def test_tasks_are_read_back_as_written(rows):
     cited = [tuple(f"R{n}" for n in numbers) for _, numbers, _ in rows]
     lines = [f"- [{'x' if row[0] else ' '}] {row[2]} ({', '.join(c)})" for row, c in zip(rows, cited, strict=True)]
-    found = plan_skeleton.tasks("\n".join(lines))
+    found = skeleton.tasks("\n".join(lines))
     assert [(task.done, task.cites) for task in found] == [(row[0], c) for row, c in zip(rows, cited, strict=True)]
 
 

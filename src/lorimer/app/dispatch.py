@@ -22,11 +22,11 @@ from lorimer.core.text import some
 from lorimer.guards.secrets import is_credentials_file
 from lorimer.hosts.launch import LAUNCHERS, Launch
 from lorimer.hosts.table import HOSTS
-from lorimer.insight.provenance_tasks import record_task
+from lorimer.insight.provenance.tasks import record_task
 from lorimer.source.compose import Composition
 from lorimer.source.config import Config
 from lorimer.work import worktrees
-from lorimer.work.plans import new_plan
+from lorimer.work.plans.create import new_plan
 from lorimer.work.prompt import task_prompt
 from lorimer.work.tasks import Task, check_id, read_task, save_task, tasks_folder, tasks_lock, this_process
 

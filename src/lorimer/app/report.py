@@ -8,11 +8,11 @@ from typing import Any
 from lorimer.core.errors import LorimerError
 from lorimer.core.plan import Plan
 from lorimer.core.project import Project
-from lorimer.insight import outcomes
-from lorimer.insight.alerts import find_alerts
+from lorimer.insight.alerts.find import find_alerts
 from lorimer.insight.calibration import calibration
 from lorimer.insight.figures import Step, Stretch
 from lorimer.insight.index import meta, open_index
+from lorimer.insight.provenance import outcomes
 from lorimer.insight.trust import FORMULA, trust_of
 from lorimer.source.load import load_harness
 from lorimer.source.model import Rule

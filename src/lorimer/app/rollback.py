@@ -11,8 +11,8 @@ from lorimer.core.finding import Finding
 from lorimer.core.git import git, git_bytes
 from lorimer.core.plan import Blob, Plan
 from lorimer.core.project import SOURCE, Project
-from lorimer.insight.baseline_store import load_baseline, names
-from lorimer.insight.provenance_harness import harness_at, harness_now, is_same
+from lorimer.insight.baseline.store import load_baseline, names
+from lorimer.insight.provenance.harness import harness_at, harness_now, is_same
 from lorimer.session.provenance import fingerprint_of
 from lorimer.source.config import CONFIG
 from lorimer.source.lock import LOCK, Lock, read_lock, write_lock

@@ -8,10 +8,10 @@ import click
 
 from lorimer.cli import show
 from lorimer.core.project import Project, known_projects
-from lorimer.insight.alerts import Alert, find_alerts
+from lorimer.insight.alerts.channels import find_channels
+from lorimer.insight.alerts.find import Alert, find_alerts
+from lorimer.insight.alerts.send import send_alerts, send_test
 from lorimer.insight.index import open_index
-from lorimer.insight.notify import send_alerts, send_test
-from lorimer.insight.notify_channels import find_channels
 
 every_project = click.option("--all-projects", is_flag=True, help="Every repository that you have set up.")
 

@@ -7,10 +7,10 @@ import click
 from lorimer.cli import show
 from lorimer.core.project import Project
 from lorimer.core.text import plural
-from lorimer.insight import baseline as baselines
-from lorimer.insight.baseline_metrics import METRICS, Difference
-from lorimer.insight.baseline_store import Baseline, all_baselines
-from lorimer.insight.baseline_tasks import DISPATCHES, SESSIONS
+from lorimer.insight.baseline import measure as baselines
+from lorimer.insight.baseline.metrics import METRICS, Difference
+from lorimer.insight.baseline.store import Baseline, all_baselines
+from lorimer.insight.baseline.tasks import DISPATCHES, SESSIONS
 from lorimer.source.config import did_you_mean
 
 _FORMATS = {"rate": "{:.1%}", "tokens": "{:,.0f}", "seconds": "{:,.1f} s", "writes": "{:,.1f}", "dollars": "${:,.4f}"}

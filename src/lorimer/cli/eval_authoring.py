@@ -12,8 +12,8 @@ from lorimer.core.plan import Plan
 from lorimer.core.project import Project
 from lorimer.core.text import plural
 from lorimer.evals.coverage import coverage
-from lorimer.evals.draft_items import drafts_from_rule, drafts_from_skill
-from lorimer.evals.drafts import Draft, draft_from_event, write_draft
+from lorimer.evals.drafts.events import Draft, draft_from_event, write_draft
+from lorimer.evals.drafts.items import drafts_from_rule, drafts_from_skill
 from lorimer.evals.scenario import TODO, load_scenarios
 from lorimer.source.config import did_you_mean
 from lorimer.source.load import load_harness

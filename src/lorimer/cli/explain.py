@@ -60,7 +60,7 @@ def _command(command: str, shell: str, output: str) -> None:
 
 def _commit(revision: str, output: str) -> None:
     from lorimer.cli.mark import show_provenance
-    from lorimer.insight.provenance import explain_commit
+    from lorimer.insight.provenance.review import explain_commit
 
     show_provenance(explain_commit(Project("."), revision), output)
 

@@ -8,8 +8,8 @@ import click
 from lorimer.cli import completers, show
 from lorimer.core.project import Project, known_projects
 from lorimer.core.text import plural
-from lorimer.insight.export import Outcome, export_project, require_sdk, waiting_events
-from lorimer.insight.otlp_settings import Endpoint, find_endpoints, has_address
+from lorimer.insight.export.endpoints import Endpoint, find_endpoints, has_address
+from lorimer.insight.export.send import Outcome, export_project, require_sdk, waiting_events
 
 
 @click.command()
@@ -102,8 +102,8 @@ def _preview(projects: list[Project], logs: Endpoint | None, output: str, *, det
 
 
 def _trace(revisions: list[str], folder: str | None, output: str) -> None:
-    from lorimer.insight.export_trace import redacted, write_traces
-    from lorimer.insight.trace import trace_records
+    from lorimer.insight.provenance.trace import trace_records
+    from lorimer.insight.provenance.trace_files import redacted, write_traces
 
     records = trace_records(Project("."), revisions, folder)
     written = write_traces(records, folder) if folder else []

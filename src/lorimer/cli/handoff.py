@@ -10,8 +10,8 @@ from lorimer.core.flags import Flags
 from lorimer.core.project import Project
 from lorimer.session.handoff import FILE
 from lorimer.session.handoff_block import as_text
-from lorimer.work import handoff as notes
-from lorimer.work import handoff_claims
+from lorimer.work.handoff import claims as handoff_claims
+from lorimer.work.handoff import note as notes
 
 
 @click.group(invoke_without_command=True)

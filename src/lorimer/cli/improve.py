@@ -13,10 +13,10 @@ from lorimer.core.errors import LorimerError
 from lorimer.core.plan import Plan
 from lorimer.core.project import SOURCE, Project
 from lorimer.core.text import plural
-from lorimer.evals import improve_schedule, improve_trees
-from lorimer.evals.improve import MAX_FAILURES, MAX_ROUNDS, Improvement, Result, before_and_after, judges
-from lorimer.evals.lesson_sources import gather
-from lorimer.evals.lessons import Lesson
+from lorimer.evals.improve import schedule, trees
+from lorimer.evals.improve.rounds import MAX_FAILURES, MAX_ROUNDS, Improvement, Result, before_and_after, judges
+from lorimer.evals.lessons.sources import gather
+from lorimer.evals.lessons.store import Lesson
 from lorimer.evals.live import Agent
 from lorimer.evals.runner import COMPARED_RUNS
 from lorimer.evals.scenario import load_scenarios
@@ -27,7 +27,7 @@ _COLOURS = {"kept": "green", "dropped": "yellow", "rejected": "red", "error": "r
 
 
 def _run(project: Project, failures: list[Lesson], options: dict[str, Any]) -> Result:
-    with improve_trees.worktree(project, improve_trees.starting_commit(project)) as start:
+    with trees.worktree(project, trees.starting_commit(project)) as start:
         if any(f"{SOURCE}/" in path for path in uncommitted(project.root)):
             show.line(f"Uncommitted changes in {SOURCE}/ are left out: this starts from the last commit.", err=True)
         known = load_scenarios(load_harness(Plan(start.root)))
@@ -46,7 +46,7 @@ def _run(project: Project, failures: list[Lesson], options: dict[str, Any]) -> R
         work = Improvement(project, start, known, chosen, agent, *settings, lambda text: show.line(text, err=True))
         result = work.execute(failures, options["rounds"])
     if result.status != "error":
-        improve_schedule.note_tried(project, failures)
+        schedule.note_tried(project, failures)
     return result
 
 
@@ -86,7 +86,7 @@ def improve(output: str, **options: Any) -> int:
     """Let agents propose and test a change to the skills. Your checkout stays as it is."""
     project = Project(".")
     failures = gather(project, parse_day(options["since"]), options["reports"])
-    not_due = options["threshold"] and improve_schedule.why_not_due(project, failures, options["threshold"])
+    not_due = options["threshold"] and schedule.why_not_due(project, failures, options["threshold"])
     result = Result("skipped", not_due) if not_due else _run(project, failures, options)
     if output == "json":
         show.as_json(**asdict(result))

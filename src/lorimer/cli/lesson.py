@@ -10,10 +10,10 @@ from lorimer.cli import show
 from lorimer.core.plan import Plan
 from lorimer.core.project import Project
 from lorimer.core.text import plural
-from lorimer.evals import lesson_sources
-from lorimer.evals.improve_excuses import HEADER
-from lorimer.evals.lesson_drafts import write_regression
-from lorimer.evals.lessons import SEVERITIES, SOURCES, Lesson, add_lessons, find_lesson, read_lessons
+from lorimer.evals.improve.excuses import HEADER
+from lorimer.evals.lessons import sources as lesson_sources
+from lorimer.evals.lessons.regression import write_regression
+from lorimer.evals.lessons.store import SEVERITIES, SOURCES, Lesson, add_lessons, find_lesson, read_lessons
 from lorimer.insight import calibration as claims
 from lorimer.insight.index import open_index
 

@@ -7,7 +7,7 @@ import click
 from lorimer.cli import show
 from lorimer.core.project import Project
 from lorimer.core.text import plural
-from lorimer.insight.provenance import mark_commit
+from lorimer.insight.provenance.review import mark_commit
 
 
 @click.command()

@@ -10,8 +10,8 @@ from lorimer.cli import show
 from lorimer.core.project import Project
 from lorimer.core.text import plural
 from lorimer.work import templates as own
-from lorimer.work.plan_check import PlanReport, list_plans
-from lorimer.work.plans import DESIGN, REQUIREMENTS, TASKS, new_plan
+from lorimer.work.plans.check import PlanReport, list_plans
+from lorimer.work.plans.create import DESIGN, REQUIREMENTS, TASKS, new_plan
 
 _NONE = "No plans. `lorimer plan new NAME --type feature` starts one."
 

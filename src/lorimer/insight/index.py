@@ -14,8 +14,10 @@ from lorimer.core.errors import LorimerError
 from lorimer.core.project import Project
 from lorimer.core.transaction import unwritable
 from lorimer.hook.policy import load_policy
-from lorimer.insight import calibration, outcomes, usage
+from lorimer.insight import calibration
+from lorimer.insight.provenance import outcomes
 from lorimer.insight.tally import Tally
+from lorimer.insight.usage.collect import collect
 
 SCHEMA = 2
 _SUFFIXES = ("", "-wal", "-shm", "-journal")
@@ -153,7 +155,7 @@ def _refreshed(project: Project, since: float, checks: list[str], transcripts: b
     try:
         with db:
             if transcripts:
-                read = usage.collect(project, db, since=since)
+                read = collect(project, db, since=since)
                 db.executemany("REPLACE INTO meta VALUES (?, ?)", [(f"transcript_{k}", n) for k, n in read.items()])
             outcomes.note_reverts(project)
             _read_log(project, db, checks)

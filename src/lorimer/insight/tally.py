@@ -12,7 +12,7 @@ from typing import Any
 from lorimer.core import event as kinds
 from lorimer.guards.verification import DOCUMENTS, is_check
 from lorimer.insight.calibration import Claims
-from lorimer.insight.outcomes import WITHDRAWN
+from lorimer.insight.provenance.outcomes import WITHDRAWN
 from lorimer.shell.interpreter import analyse
 
 TOKENS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")

@@ -16,7 +16,7 @@ from lorimer.core.plan import Blob, Plan
 from lorimer.core.redact import find_secrets, redact
 from lorimer.core.text import printable
 from lorimer.core.tokens import estimate_tokens
-from lorimer.evals.lessons import parse_lesson
+from lorimer.evals.lessons.store import parse_lesson
 from lorimer.evals.scenario import load_scenarios, parse_scenarios
 from lorimer.source.compose import Composition
 from lorimer.source.config import did_you_mean
@@ -26,9 +26,9 @@ from lorimer.source.parts import split_rule
 from lorimer.source.profiles import Profiles
 from lorimer.source.rules import parse_rule
 from lorimer.sync.run import plan_sync
-from lorimer.work import plan_skeleton
-from lorimer.work.plan_check import read_plan
-from lorimer.work.plans import DESIGN, REQUIREMENTS, TASKS
+from lorimer.work.plans import skeleton as plan_skeleton
+from lorimer.work.plans.check import read_plan
+from lorimer.work.plans.create import DESIGN, REQUIREMENTS, TASKS
 
 _PLACEHOLDERS = ("name", "type", "date", "request")
 _MOST_LIMITS = 3

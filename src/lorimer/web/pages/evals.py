@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from lorimer.evals.lessons import list_lessons
+from lorimer.evals.lessons.store import list_lessons
 from lorimer.evals.report import history, problems, reports_folder
 from lorimer.web import charts
 from lorimer.web.site import CurrentSite

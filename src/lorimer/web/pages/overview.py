@@ -11,7 +11,7 @@ from lorimer.app import overview
 from lorimer.app.report import parse_day, project_report
 from lorimer.app.report_tables import cell
 from lorimer.core.project import known_projects
-from lorimer.insight.alerts import find_alerts
+from lorimer.insight.alerts.find import find_alerts
 from lorimer.web import charts
 from lorimer.web.site import CurrentSite, fragment
 

@@ -4,7 +4,7 @@ from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
 from lorimer.web.site import CurrentSite
-from lorimer.work.plan_check import list_plans
+from lorimer.work.plans.check import list_plans
 from lorimer.work.worktrees import list_worktrees
 
 router = APIRouter(tags=["Plans"])

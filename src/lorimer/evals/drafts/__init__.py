@@ -1,0 +1,1 @@
+"""Drafts of scenarios, from a rule, a skill or a logged event."""

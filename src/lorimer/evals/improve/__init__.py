@@ -1,0 +1,1 @@
+"""Agents propose, test and review a change to the harness."""

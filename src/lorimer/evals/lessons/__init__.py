@@ -1,0 +1,1 @@
+"""Past failures: gathering them, keeping them, and testing against them."""

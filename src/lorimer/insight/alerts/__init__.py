@@ -1,0 +1,1 @@
+"""Alerts: finding them in the index, and sending them."""

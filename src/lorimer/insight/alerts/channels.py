@@ -1,0 +1,86 @@
+"""Where a person's alerts go. A channel's URL holds its key, so it is never shown, stored or read from a repository."""
+
+import os
+import re
+import tomllib
+from dataclasses import dataclass, field
+from typing import Any
+
+from lorimer.core import text
+from lorimer.core.digest import digest
+from lorimer.core.errors import LorimerError, missing_extra
+from lorimer.core.files import read_bytes
+from lorimer.core.personal import personal_path
+from lorimer.core.redact import redact
+from lorimer.insight.quiet import quiet_libraries
+
+SCHEMA = 1
+VARIABLE = "LORIMER_ALERT_URLS"
+MAX_BYTES = 1 << 20
+EXAMPLE = 'Under [channels], write lines such as team = "slack://TOKEN_A/TOKEN_B/TOKEN_C".'
+
+
+@dataclass(frozen=True)
+class Channel:
+    name: str
+    key: str
+    """A hash of the URL."""
+    apprise: Any = field(repr=False)
+
+    def send(self, title: str, body: str, level: str = "warning") -> bool:
+        with quiet_libraries():
+            return bool(self.apprise.notify(redact(body), redact(title), level, body_format="text"))
+
+
+def _configured(file: str) -> dict[str, str]:
+    data = read_bytes(file, MAX_BYTES + 1)
+    if data is None and os.path.lexists(file):
+        raise LorimerError("cannot be read", file=file, remedy="Check its permissions.")
+    if len(data or b"") > MAX_BYTES:
+        raise LorimerError("is larger than 1 MiB", file=file, remedy=EXAMPLE)
+    try:
+        stored = {key.lower(): value for key, value in tomllib.loads(text.decode(data or b"", file)).items()}
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        # The parser's own message can quote a URL.
+        place = re.search(r"at line (\d+)", str(error))
+        raise LorimerError("is not valid TOML", file=file, line=int(place[1]) if place else 0, remedy=EXAMPLE) from None
+    if stored.pop("schema", SCHEMA) != SCHEMA:
+        raise LorimerError("has a schema that this version cannot read", file=file, remedy="Upgrade Lorimer.")
+    channels = stored.pop("channels", {})
+    if stored or not isinstance(channels, dict) or not all(isinstance(url, str) for url in channels.values()):
+        raise LorimerError("should hold only a table of names and URLs", file=file, remedy=EXAMPLE)
+    if any("://" in name for name in channels):
+        raise LorimerError("has a URL in the place of a name", file=file, remedy=EXAMPLE)
+    return channels
+
+
+def _connect(name: str, url: str, source: str) -> Channel:
+    try:
+        import apprise
+    except ImportError:
+        raise missing_extra("sending alerts", "alerts") from None
+    asset = apprise.AppriseAsset()
+    asset.app_id = asset.app_desc = "Lorimer"
+    client = apprise.Apprise(asset=asset)
+    with quiet_libraries():
+        try:
+            valid = client.add(url) and len(client) == 1
+        except ValueError:
+            valid = False
+    if not valid:
+        remedy = "Give each channel one URL. A plain webhook is jsons://HOST/PATH, or json:// without TLS."
+        raise LorimerError(f"the URL of channel `{name}` is not one that Apprise knows", file=source, remedy=remedy)
+    return Channel(name, digest(url), client)
+
+
+def find_channels() -> list[Channel]:
+    file = personal_path("alerts.toml")
+    found = {url.strip(): (name, file) for name, url in _configured(file).items()}
+    urls = re.split(r"[\s,]+(?=\w+://)", os.environ.get(VARIABLE, "").strip(" \t\r\n,"))
+    for number, url in enumerate(filter(None, urls), 1):
+        found.setdefault(url, (f"env-{number}", VARIABLE))
+    if not found:
+        raise LorimerError(
+            "alerts have no channel", remedy=f"Set {VARIABLE}, or create {file}. {EXAMPLE} `alerts list` needs none."
+        )
+    return [_connect(name, url, source) for url, (name, source) in found.items()]

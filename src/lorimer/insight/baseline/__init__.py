@@ -1,0 +1,1 @@
+"""Baselines: the figures of the last tasks, kept to compare later ones with."""

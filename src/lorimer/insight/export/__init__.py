@@ -1,0 +1,1 @@
+"""The log as OpenTelemetry events and metrics."""

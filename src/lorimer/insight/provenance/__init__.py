@@ -1,0 +1,1 @@
+"""Which agent made a commit, and what became of it."""

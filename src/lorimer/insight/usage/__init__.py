@@ -1,0 +1,1 @@
+"""Tokens and cost, from the agents' transcripts."""

@@ -1,0 +1,92 @@
+"""Brings the agents' transcripts into the index, and summaries of them into the log."""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+
+from lorimer.core.digest import digest
+from lorimer.core.project import Project, home
+from lorimer.core.redact import redact
+from lorimer.hosts.transcripts import FINDERS
+from lorimer.hosts.transcripts.model import Action, Cursor, Transcript
+from lorimer.insight.usage import ledger
+from lorimer.insight.usage.folders import Folders
+
+SCHEMA = 2
+COUNTS = ("files", "lines", "torn", "unknown")
+_TABLES = {
+    "transcript_about": "(schema INTEGER, since REAL, prices TEXT)",
+    "transcript_files": "(name TEXT PRIMARY KEY, stamp, folder, ours, lines, torn, unknown, cursor)",
+    **ledger.TABLES,
+}
+
+
+def collect(project: Project, db: sqlite3.Connection, *, since: float) -> dict[str, int]:
+    """Read what is new, and count the files and lines of this project's transcripts. The caller holds the lock."""
+    since = max(since, 0.0)
+    book, folders = ledger.Ledger(db, project.state, since), Folders(project)
+    _prepare(db, book, since)
+    book.forget_old()
+    book.read_log()
+    known = {name: rest for name, *rest in db.execute("SELECT name, stamp, folder, ours FROM transcript_files")}
+    unreadable = 0
+    for host, find in FINDERS.items():
+        try:
+            transcripts = find(home(), os.environ, folders.roots)
+        except OSError:
+            unreadable += 1
+            continue
+        for transcript in transcripts:
+            if transcript.modified < since:
+                continue
+            name = digest(os.fsencode(transcript.name))
+            stamp, folder, ours = known.pop(name, ("", "", False))
+            if stamp != transcript.stamp or (not ours and folders.owns(folder)):
+                try:
+                    _read(db, book, folders, host, name, transcript)
+                except OSError:
+                    unreadable += 1
+    db.executemany("DELETE FROM transcript_files WHERE name = ?", [(name,) for name in known])
+    prices = book.prices.stamp
+    repriced = db.execute("UPDATE transcript_about SET prices = ? WHERE prices IS NOT ?", (prices, prices))
+    book.write_log(reprice=bool(repriced.rowcount))
+    totals = "SELECT count(*), total(lines), total(torn) + ?, total(unknown) FROM transcript_files WHERE ours"
+    return dict(zip(COUNTS, map(int, db.execute(totals, (unreadable,)).fetchone()), strict=True))
+
+
+def _prepare(db: sqlite3.Connection, book: ledger.Ledger, since: float) -> None:
+    """Start afresh when the tables are another version's, when more history is wanted, or when the log was cut."""
+    db.execute(f"CREATE TABLE IF NOT EXISTS transcript_about {_TABLES['transcript_about']}")
+    about = db.execute("SELECT schema, since FROM transcript_about").fetchone()
+    if not about or about[0] != SCHEMA or since < about[1] or book.log_has_lost_records():
+        for table, columns in _TABLES.items():
+            db.execute(f"DROP TABLE IF EXISTS {table}")
+            db.execute(f"CREATE TABLE {table} {columns}")
+        for index in ledger.INDEXES:
+            db.execute(f"CREATE INDEX {index}")
+        db.execute("INSERT INTO transcript_about (schema) VALUES (?)", (SCHEMA,))
+    db.execute("UPDATE transcript_about SET since = ?", (since,))
+
+
+def _read(
+    db: sqlite3.Connection, book: ledger.Ledger, folders: Folders, host: str, name: str, transcript: Transcript
+) -> None:
+    stored = db.execute("SELECT cursor FROM transcript_files WHERE name = ? AND ours", (name,)).fetchone()
+    cursor = Cursor(**json.loads(stored[0])) if stored else Cursor()
+    # A session stays the project's after its worktree is removed.
+    accepted = cursor.folder
+
+    def wanted(folder: str) -> bool:
+        return bool(folder) and (folder == accepted or folders.owns(folder))
+
+    for item in transcript.read(cursor, wanted):
+        if cursor.folder:
+            if isinstance(item, Action) and item.wrote:
+                item.wrote = [redact(path) for path in map(folders.relative, item.wrote) if path]
+            book.add(host, item)
+    ours = wanted(cursor.folder)
+    counts = (cursor.lines + cursor.unfinished, cursor.torn + cursor.unfinished, cursor.unknown)
+    row = (name, transcript.stamp, cursor.folder, ours, *counts, json.dumps(vars(cursor)) if ours else None)
+    db.execute("INSERT OR REPLACE INTO transcript_files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)

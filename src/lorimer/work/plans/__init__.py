@@ -1,0 +1,1 @@
+"""Plans: requirements, design and tasks."""
