@@ -114,6 +114,8 @@ def kinds_of_state(box):
     "scene", [init, sync, sync_force, sync_adopt, audit_fix, pack_add, uninstall_restore, undo, undo_force]
 )
 def test_nothing_is_lost_and_the_next_run_finishes(box, scene, fault):
+    if fault is fill and scene in (sync_adopt, audit_fix, pack_add) and not EXHAUSTIVE:
+        pytest.skip("writes as `sync` does; set LORIMER_ALL_FAULTS=1")
     command = scene(box)
     saved, before = contents(box.home), checkout(box)
     box.lorimer(*command)
@@ -167,7 +169,7 @@ def half_done(box):
     saved, before = contents(box.home), checkout(box)
     writes = count_writes(lambda: box.lorimer(*command))
     put_back(box.home, saved)
-    with_fault(kill, writes.index("os.remove"), lambda: box.lorimer(*command))
+    with_fault(kill, writes.index("os.remove", writes.index("os.link")), lambda: box.lorimer(*command))
     assert box.exists(f"{transaction.STAGING}/journal") and "Generated" in box.read("CLAUDE.md")
     return before
 

@@ -257,6 +257,12 @@ def test_a_damaged_snapshot_is_named_and_never_restored(busy, name):
     assert "damaged" in refusal and str(file.parent) in refusal and not busy.exists("notes.txt") and file.exists()
 
 
+def test_a_snapshot_without_its_time_is_still_listed(busy):
+    [file] = busy.state.glob("snapshots/*/manifest.json")
+    spoil(file, each_value(lambda manifest: manifest | {"time": None}))
+    assert file.parent.name in busy.web.get("/activity").text
+
+
 def test_an_index_that_is_damaged_deep_inside_is_rebuilt(busy):
     expected, file = busy.lorimer("report").out, busy.state / "index.sqlite"
     saved = contents(busy.home)

@@ -47,7 +47,8 @@ def _usable(snapshots: Snapshots) -> list[dict[str, Any]]:
             is_file if "stored" in entry else entry.get("link", "folder" in entry)
         )
 
-    return [manifest for manifest in snapshots.all() if all(map(is_whole, manifest["files"]))]
+    whole = (manifest for manifest in snapshots.all() if all(map(is_whole, manifest["files"])))
+    return [manifest | {"time": str(manifest.get("time"))} for manifest in whole]
 
 
 def _damaged(snapshots: Snapshots) -> list[str]:
