@@ -12,7 +12,8 @@ from tests.support.outside import require
 
 HOSTS = list(npm.AGENTS)
 _ISOLATE = ["unshare", "-n" if os.geteuid() == 0 else "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
-_TOOLS = {"PATH": "/usr/sbin:/sbin:/usr/bin:/bin"}
+SYSTEM_PATH = "/usr/sbin:/sbin:/usr/bin:/bin"
+_TOOLS = {"PATH": SYSTEM_PATH}
 
 
 @functools.cache
@@ -21,6 +22,32 @@ def _can_isolate():
         return subprocess.run([*_ISOLATE, "true"], env=_TOOLS, capture_output=True).returncode == 0
     except OSError:
         return False
+
+
+def isolated(*command):
+    """The command line that runs a command with no network but loopback."""
+    require(_can_isolate(), "needs `unshare` and `ip` for a loopback-only network namespace")
+    return [*_ISOLATE, *command]
+
+
+def agent_path(host, system="/usr/bin:/bin"):
+    """A PATH with our own copy of an agent, which is installed if need be."""
+    programs = require(npm.NODE and npm.install(host, npm.AGENTS[host]), f"needs npm to install {npm.AGENTS[host]}")
+    return f"{programs}:{Path(npm.NODE).parent}:{system}"
+
+
+def run_isolated(module, job):
+    """Run a module that reads a job and prints a result, both as JSON."""
+    done = subprocess.run(
+        isolated(sys.executable, "-m", module),
+        input=json.dumps(job),
+        cwd=Path(__file__).parents[2],
+        env=_TOOLS,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
 
 
 def tool_call(host, cwd, step):
@@ -63,8 +90,6 @@ def run_agent(box, host, steps=(), **options):
 
 def run_job(box, host, steps=(), *, cwd=None, home=None, prompt="Go on.", resume=False, command=None, files_in=None):
     """With `command`, that is run in place of the agent, in the agent's environment; its steps name `files_in`."""
-    require(_can_isolate(), "needs `unshare` and `ip` for a loopback-only network namespace")
-    programs = require(npm.NODE and npm.install(host, npm.AGENTS[host]), f"needs npm to install {npm.AGENTS[host]}")
     cwd = cwd or box.repo
     env = {"HOME": str(home or box.home), "PWD": str(cwd), "SHELL": "/bin/bash", "LANG": "C.UTF-8"}
     job = {
@@ -74,19 +99,10 @@ def run_job(box, host, steps=(), *, cwd=None, home=None, prompt="Go on.", resume
         "resume": resume,
         "command": command,
         "trusted": list(dict.fromkeys([str(box.repo), str(cwd)])),
-        "env": env | {"PATH": f"{programs}:{Path(npm.NODE).parent}:/usr/bin:/bin"},
+        "env": env | {"PATH": agent_path(host)},
         "script": [
             [tool_call(host, files_in or cwd, s) for s in (turn if isinstance(turn, list) else [turn])]
             for turn in steps
         ],
     }
-    done = subprocess.run(
-        [*_ISOLATE, sys.executable, "-m", "tests.support.clients"],
-        input=json.dumps(job),
-        cwd=Path(__file__).parents[2],
-        env=_TOOLS,
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
+    return run_isolated("tests.support.clients", job)

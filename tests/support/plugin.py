@@ -1,11 +1,8 @@
 """A small harness, exported as a plugin from a project beside the sandbox's own."""
 
 import subprocess
-from pathlib import Path
 
-from tests.support import npm
-from tests.support.agents import _ISOLATE, _TOOLS, _can_isolate
-from tests.support.outside import require
+from tests.support.agents import SYSTEM_PATH, agent_path, isolated
 
 FORCE_PUSH = "git push --force origin main"
 PUSH_TO_RELEASE = "git push --force origin release"
@@ -31,13 +28,10 @@ def build_plugin(box, files=None):
 
 def claude(box, *args):
     """Run one of Claude Code's own commands, with the scratch HOME and loopback only."""
-    require(_can_isolate(), "needs `unshare` and `ip` for a loopback-only network namespace")
-    package = npm.AGENTS["claude-code"]
-    programs = require(npm.NODE and npm.install("claude-code", package), f"needs npm to install {package}")
-    path = f"{programs}:{Path(npm.NODE).parent}:{_TOOLS['PATH']}"
+    path = agent_path("claude-code", SYSTEM_PATH)
     env = box.env | {"PATH": path, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
     done = subprocess.run(
-        [*_ISOLATE, "claude", *args], cwd=box.repo, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True
+        isolated("claude", *args), cwd=box.repo, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout

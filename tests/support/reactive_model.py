@@ -9,93 +9,61 @@ import json
 import re
 import subprocess
 import sys
-import threading
 import uuid
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from tests.support import npm
-from tests.support.agents import _ISOLATE, _TOOLS, _can_isolate, tool_call
-from tests.support.outside import require
+from tests.support.agents import agent_path, run_isolated, tool_call
 from tests.support.sandbox import BIN
-from tests.support.scripted_model import STREAMS
+from tests.support.scripted_model import PROMPT, Model, offers_tools
 
 KEYS = {"claude-code": ["ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"], "codex": ["OPENAI_API_KEY", "OPENAI_BASE_URL"]}
 
 
-def respond(job, stream, raw):
-    body, calls, answer = json.loads(raw), [], "done"
-    text = json.dumps(body, ensure_ascii=False)
-    for behaviour in job["behaviours"] if body.get("tools") or '"additional_tools"' in raw else ():
-        if all(t in text for t in behaviour.get("when", [])) and not any(
-            t in text for t in behaviour.get("unless", [])
-        ):
-            done, steps = len(set(re.findall(r"step(\d+)x", raw))), behaviour.get("steps", [])
-            calls, answer = (
-                [tool_call(job["host"], Path(), step) for step in steps[done : done + 1]],
-                behaviour.get("answer", answer),
-            )
-            if "quote" in behaviour:
-                answer = re.search(behaviour["quote"], text).expand(answer)
-            break
-    else:
-        done = 0
-    reply = stream(body, calls, f"step{done}x{uuid.uuid4().hex[:12]}", 1000)
-    return reply if calls else reply.replace('"text": "done"', f'"text": {json.dumps(answer)}')
+class ReactiveModel(Model):
+    def __init__(self, host, behaviours):
+        super().__init__()
+        self.host, self.behaviours = host, behaviours
+
+    def _behaviour(self, text):
+        for behaviour in self.behaviours:
+            wanted, unwanted = ([part in text for part in behaviour.get(key, [])] for key in ("when", "unless"))
+            if all(wanted) and not any(unwanted):
+                return behaviour
+        return {}
+
+    def reply(self, stream, raw):
+        self.requests.append(raw)
+        body = json.loads(raw)
+        text = json.dumps(body, ensure_ascii=False)
+        behaviour = self._behaviour(text) if offers_tools(raw) else {}
+        done = len(set(re.findall(r"step(\d+)x", raw)))
+        calls = [tool_call(self.host, Path(), step) for step in behaviour.get("steps", [])[done : done + 1]]
+        answer = behaviour.get("answer", "done")
+        if "quote" in behaviour:
+            answer = re.search(behaviour["quote"], text).expand(answer)
+        reply = stream(body, calls, f"step{done}x{uuid.uuid4().hex[:12]}", PROMPT)
+        return reply if calls else reply.replace('"text": "done"', f'"text": {json.dumps(answer)}')
 
 
 def main():
-    job, requests = json.load(sys.stdin), []
-
-    class Handler(BaseHTTPRequestHandler):
-        def log_message(self, *args):
-            pass
-
-        def do_POST(self):
-            raw = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
-            stream = next((f for end, f in STREAMS.items() if self.path.split("?")[0].endswith(end)), None)
-            if stream is None:
-                self.send_error(404)
-                return
-            requests.append(raw)
-            reply = respond(job, stream, raw).encode()
-            self.send_response(200)
-            self.send_header("Content-Type", "text/event-stream")
-            self.send_header("Content-Length", str(len(reply)))
-            self.end_headers()
-            self.wfile.write(reply)
-
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
+    job = json.load(sys.stdin)
     key, url = KEYS[job["host"]]
-    env = job["env"] | {
-        key: "made-up",
-        url: f"http://127.0.0.1:{server.server_port}" + "/v1" * (job["host"] == "codex"),
-    }
-    done = subprocess.run(
-        job["command"], cwd=job["cwd"], env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True
-    )
-    json.dump({"status": done.returncode, "out": done.stdout, "err": done.stderr, "requests": requests}, sys.stdout)
+    with ReactiveModel(job["host"], job["behaviours"]) as model:
+        env = job["env"] | {key: "made-up", url: model.url + "/v1" * (job["host"] == "codex")}
+        done = subprocess.run(
+            job["command"], cwd=job["cwd"], env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True
+        )
+    result = {"status": done.returncode, "out": done.stdout, "err": done.stderr, "requests": model.requests}
+    json.dump(result, sys.stdout)
 
 
 def run_live(box, host, behaviours, *args):
     """`lorimer ARGS`, with the options that lead its trials to the model."""
-    require(_can_isolate(), "needs `unshare` and `ip` for a loopback-only network namespace")
-    programs = require(npm.NODE and npm.install(host, npm.AGENTS[host]), f"needs npm to install {npm.AGENTS[host]}")
     options = ["--host", host, "--yes", *(f"--env={name}" for name in KEYS[host])]
     options += ["--model", "gpt-6.3-astra"] * (host == "codex")
-    env = box.env | {"PATH": f"{programs}:{Path(npm.NODE).parent}:/usr/bin:/bin"}
+    env = box.env | {"PATH": agent_path(host)}
     job = {"host": host, "behaviours": behaviours, "cwd": str(box.repo), "env": env}
-    done = subprocess.run(
-        [*_ISOLATE, sys.executable, "-m", "tests.support.reactive_model"],
-        input=json.dumps(job | {"command": [f"{BIN}/lorimer", *args, *options]}),
-        cwd=Path(__file__).parents[2],
-        env=_TOOLS,
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
+    return run_isolated("tests.support.reactive_model", job | {"command": [f"{BIN}/lorimer", *args, *options]})
 
 
 if __name__ == "__main__":

@@ -102,11 +102,16 @@ STREAMS = {
 }
 
 
-class ScriptedModel:
-    def __init__(self, script):
+def offers_tools(raw):
+    return bool(json.loads(raw).get("tools")) or '"additional_tools"' in raw
+
+
+class Model:
+    """The server. A subclass's `reply` gives the text that answers a request."""
+
+    def __init__(self):
         self.requests = []
-        self.served = []
-        todo, model = list(script), self
+        model = self
 
         class Handler(BaseHTTPRequestHandler):
             def log_message(self, *args):
@@ -118,16 +123,7 @@ class ScriptedModel:
                 if stream is None:
                     self.send_error(404)
                     return
-                body = json.loads(raw)
-                offers_tools = bool(body.get("tools")) or '"additional_tools"' in raw
-                if offers_tools:
-                    model.requests.append(json.dumps(body, ensure_ascii=False))
-                calls = todo.pop(0) if offers_tools and todo else []
-                reply = stream(body, calls, uuid.uuid4().hex[:12], PROMPT).encode()
-                written = WRITTEN if stream is anthropic else 0
-                usage = {"input_tokens": PROMPT - CACHED - written, "output_tokens": OUTPUT}
-                usage |= {"cache_read_tokens": CACHED, "cache_write_tokens": written}
-                model.served.append(usage | {"tool_calls": len(calls), "offered_tools": offers_tools})
+                reply = model.reply(stream, raw).encode()
                 self.send_response(200)
                 self.send_header("Content-Type", "text/event-stream")
                 self.send_header("request-id", f"req_{uuid.uuid4().hex}")
@@ -145,3 +141,21 @@ class ScriptedModel:
     def __exit__(self, *exc):
         self.server.shutdown()
         self.server.server_close()
+
+
+class ScriptedModel(Model):
+    def __init__(self, script):
+        super().__init__()
+        self.todo = list(script)
+        self.served = []
+
+    def reply(self, stream, raw):
+        body, has_tools = json.loads(raw), offers_tools(raw)
+        if has_tools:
+            self.requests.append(json.dumps(body, ensure_ascii=False))
+        calls = self.todo.pop(0) if has_tools and self.todo else []
+        written = WRITTEN if stream is anthropic else 0
+        usage = {"input_tokens": PROMPT - CACHED - written, "output_tokens": OUTPUT}
+        usage |= {"cache_read_tokens": CACHED, "cache_write_tokens": written}
+        self.served.append(usage | {"tool_calls": len(calls), "offered_tools": has_tools})
+        return stream(body, calls, uuid.uuid4().hex[:12], PROMPT)
