@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import jsonschema
 import pytest
 
-from lorimer.evals.report import confidence_warnings
+from lorimer.evals.history import confidence_warnings
 
 RULE = "---\nforbid:\n  - pattern: 'print\\('\n---\nLog.\n"
 SCENARIOS = """

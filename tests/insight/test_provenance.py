@@ -4,7 +4,8 @@ import shutil
 import pytest
 
 from lorimer.core.project import Project
-from lorimer.insight.provenance.outcomes import list_provenance, note_reverts, quality
+from lorimer.insight.provenance.outcomes import list_provenance, quality
+from lorimer.insight.provenance.reverts import note_reverts
 from lorimer.insight.provenance.trace import trace_records
 from tests.support.commits import agent_commits, agent_runs, explained, on_a_branch, person_commits
 

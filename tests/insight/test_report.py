@@ -10,6 +10,9 @@ from lorimer.app.report import parse_day
 from lorimer.core import log
 from lorimer.core.clock import timestamp
 from lorimer.core.digest import digest
+from lorimer.core.project import Project
+from lorimer.insight.events import Filter, recent_events
+from lorimer.insight.index import open_index
 from tests.support.busy_log import write_traffic
 
 RULES = {
@@ -66,11 +69,22 @@ def test_usage_replaces_itself_and_an_unknown_price_is_no_zero(box):
     usage(box, session="a", output_tokens=30, cost_usd=1.5, tool_calls=3)
     totals = report(box)["totals"]
     assert (totals["output_tokens"], totals["cost_usd"], totals["tool_calls"]) == (30, 1.5, 3)
+    assert "prices.toml" not in box.lorimer("report").out
     usage(box, session="b", output_tokens=5)
+    assert "~/.config/lorimer/prices.toml" in box.lorimer("report").out
     totals = report(box, "--all-projects")["totals"]
     assert (totals["output_tokens"], totals["cost_usd"], totals["cost_usd_at_least"]) == (35, None, 1.5)
     [row] = csv.DictReader(io.StringIO(box.lorimer("report", "--format", "csv").out))
     assert (row["output_tokens"], row["cost_usd"]) == ("35", "")
+
+
+@pytest.mark.parametrize("text", ["ECHO", "Ärger", "ärger", "ОШИБКА", "오류"])
+def test_events_are_searched_whatever_the_case_of_their_letters(box, text):
+    box.init("codex")
+    for command in ("echo Ärger Ошибка 오류", "ls"):
+        log.append(str(box.state), {"event": "before_tool", "host": "codex", "decision": "none", "command": command})
+    with open_index(Project(str(box.repo))) as db:
+        assert [event["subject"][:4] for event in recent_events(db, Filter(text=text))[0]] == ["echo"]
 
 
 def test_trust_follows_its_formula_and_approvals_are_no_fault(box):

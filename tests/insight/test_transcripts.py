@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from lorimer.hosts.transcripts import Response, lines, read_usage
 from lorimer.hosts.transcripts.tools import commits_in
-from lorimer.insight.prices import price
+from lorimer.insight.prices import Prices
 from lorimer.insight.usage.collect import collect
 from tests.support.transcripts import Collector, jsonl
 
@@ -307,12 +307,12 @@ def test_prices_equal_the_librarys_own_sums(model, counts, fast):
     when = {"genai_request_timestamp": datetime.fromtimestamp(NOON_SECONDS, UTC)}
     context = {"speed": "fast"} if fast else None
     expected = genai_prices.calc_price(genai_prices.Usage(**given), model, price_context=context, **when)
-    assert price(response) == pytest.approx(float(expected.total_price))
+    assert Prices().of(response) == pytest.approx(float(expected.total_price))
 
 
 def test_model_names():
     def cost(model):
-        return price(Response("", "", NOON_SECONDS, model, 1000))
+        return Prices().of(Response("", "", NOON_SECONDS, model, 1000))
 
     assert cost("anthropic/claude-sonnet-4-5[1m]") == cost("claude-sonnet-4-5") == pytest.approx(0.003)
     assert cost("us.anthropic.claude-sonnet-4-5-20250929-v1:0") > 0

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from lorimer.app.report import Report
+from lorimer.core.project import home
+from lorimer.insight.prices_own import prices_file
 
 _BRIEF = ("sessions", "tool_calls", "commits", "input_tokens", "output_tokens", "cost_usd", "denials", "approvals")
 _TITLES = {"cost_usd": "cost", "always_on": "always-on tokens", "p50_ms": "p50 ms", "p95_ms": "p95 ms"}
@@ -49,18 +51,22 @@ def title(report: Report) -> str:
     return f"{subject}: what the agents did{days}"
 
 
+def _totals_note(totals: dict[str, Any]) -> str:
+    notes = []
+    if missing := totals["sessions_without_usage"]:
+        notes.append(f"Tokens and cost leave out {missing} of the sessions, which have no transcript.")
+    if totals["cost_usd"] is None and totals["cost_usd_at_least"] is not None:
+        notes.append(
+            f"A model's price is unknown. Give it in {prices_file().replace(home() + os.sep, '~' + os.sep, 1)}."
+        )
+    return " ".join(notes)
+
+
 def tables(report: Report) -> list[Table]:
     totals = report["totals"]
     shown = [name for name in totals if name not in ("sessions_without_usage", "cost_usd_at_least")]
     rows = [{"figure": _TITLES.get(name, name.replace("_", " ")), "value": cell(totals, name)} for name in shown]
-    missing = totals["sessions_without_usage"]
-    found = [
-        Table(
-            "Totals",
-            rows,
-            f"Tokens and cost leave out {missing} of the sessions, which have no transcript." * bool(missing),
-        )
-    ]
+    found = [Table("Totals", rows, _totals_note(totals))]
     found.append(Table("By period", report["periods"], columns=["period", *_BRIEF, *["trust"] * ("project" in report)]))
     if "projects" not in report:
         return [table for table in found + _details(report) if table.rows]

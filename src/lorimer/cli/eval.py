@@ -13,20 +13,24 @@ from lorimer.core.plan import Plan
 from lorimer.core.project import Project
 from lorimer.core.text import plural
 from lorimer.evals import choose
-from lorimer.evals.live import Agent
-from lorimer.evals.report import build_report, history, merge_reports, reports_folder
+from lorimer.evals.history import history, reports_folder
+from lorimer.evals.live import Agent, default_host
+from lorimer.evals.report import build_report, merge_reports
 from lorimer.evals.runner import Run
 from lorimer.evals.scenario import TODO, load_scenarios
 from lorimer.evals.trial import Trial
 from lorimer.hosts.launch import LAUNCHERS
 from lorimer.source.load import load_harness
+from lorimer.source.model import Harness
 
 
 def agent_options(command: show.F) -> show.F:
     """How a live run reaches its agent. `improve` shares them."""
     options = (
         click.option(
-            "--host", type=click.Choice(list(LAUNCHERS)), default="claude-code", help="The agent of live runs."
+            "--host",
+            type=click.Choice(list(LAUNCHERS)),
+            help="The agent of live runs. Default: the first of your targets that is installed.",
         ),
         click.option("--model", default="", help="The agent's model."),
         click.option(
@@ -51,13 +55,17 @@ def agent_options(command: show.F) -> show.F:
     return command
 
 
-def confirm_cost(what: str, options: dict[str, Any]) -> None:
-    cap = f"{what} on {options['host']}. The cost cap is ${options['max_cost']:.2f}"
+def confirmed_agent(what: str, harness: Harness, options: dict[str, Any]) -> Agent:
+    """The agent that the options ask for, once it is known to be there and the person has accepted the cost."""
+    agent = Agent(options["host"] or default_host(harness.config), options["variables"], options["arguments"])
+    agent.check()
+    cap = f"{what} on {agent.host}. The cost cap is ${options['max_cost']:.2f}"
     show.line(f"{cap}; a model without a known price counts as $10 a million tokens.", err=True)
     if not options["yes"] and not show.is_interactive():
         raise LorimerError("there is no terminal to ask on, so nothing was run", remedy="Add --yes.")
     if not options["yes"]:
         click.confirm("Go ahead?", abort=True, err=True)
+    return agent
 
 
 def _progress(trial: Trial) -> None:
@@ -90,8 +98,8 @@ def eval(context: click.Context, /, **options: Any) -> int | None:
     tiers = {tier.strip() for given in options["tiers"] for tier in given.split(",")}
     if not tiers <= {"1", "2", "3"}:
         raise click.UsageError("--tier takes 1, 2 or 3.")
-    known = load_scenarios(load_harness(Plan(project.root)))
-    chosen = choose.choose_scenarios(known, set(map(int, tiers)), options["patterns"])
+    harness = load_harness(Plan(project.root))
+    chosen = choose.choose_scenarios(load_scenarios(harness), set(map(int, tiers)), options["patterns"])
     scenarios = choose.ready(chosen, options["patterns"])
     for draft in (scenario for scenario in chosen if scenario not in scenarios):
         show.line(f"{draft.file} still has a {TODO}, so it is left out.", "yellow", label="note: ", err=True)
@@ -104,9 +112,7 @@ def eval(context: click.Context, /, **options: Any) -> int | None:
     )
     run = Run(project, scenarios, variants, None, options["runs"] or 0, options["jobs"], options["max_cost"], _progress)
     if run.live_trials:
-        run.agent = Agent(options["host"], options["variables"], options["arguments"])
-        run.agent.check()
-        confirm_cost(f"{plural(run.live_trials, 'live trial')}, and perhaps reruns,", options)
+        run.agent = confirmed_agent(f"{plural(run.live_trials, 'live trial')}, and perhaps reruns,", harness, options)
     folder = options["folder"] or reports_folder(project)
     run.keep_in(folder, resume=options["resume"])
     run.execute()

@@ -1,48 +1,15 @@
 """`lorimer eval new`, `schema`, `workflow` and `--coverage`."""
 
 from importlib import resources
-from typing import Any
 
 import click
 
+from lorimer.app.new_scenarios import draft_scenarios
 from lorimer.cli import show
-from lorimer.core import log
-from lorimer.core.errors import LorimerError
-from lorimer.core.plan import Plan
 from lorimer.core.project import Project
 from lorimer.core.text import plural
 from lorimer.evals.coverage import coverage
-from lorimer.evals.drafts.events import Draft, draft_from_event, write_draft
-from lorimer.evals.drafts.items import drafts_from_rule, drafts_from_skill
-from lorimer.evals.scenario import TODO, load_scenarios
-from lorimer.source.config import did_you_mean
-from lorimer.source.load import load_harness
-
-
-def _event(project: Project, name: str) -> dict[str, Any]:
-    records = (record for record in log.read(project.state) if "decision" in record)
-    if name == "last":
-        found = [record for record in records if record["decision"] == "deny"][-1:]
-    else:
-        found = [record for record in records if str(record.get("id")).startswith(name)]
-    if len(found) != 1:
-        remedy = "Give an event's `id` from the log, or `last` for the latest denial."
-        raise LorimerError(f"`{name}` names {'several events' if found else 'no event'}", remedy=remedy)
-    return found[0]
-
-
-def _drafts(project: Project, kind: str, name: str) -> dict[str, Draft]:
-    harness = load_harness(Plan(project.root))
-    if kind == "event":
-        record = _event(project, name)
-        return {f"event-{str(record.get('id'))[:8]}": draft_from_event(record)}
-    rules = {rule.slug: rule for rule in harness.rules if not rule.part_of}
-    skills = {skill.slug: skill for skill in harness.skills}
-    slug, known = name.removeprefix(f"{kind}s/"), list(rules if kind == "rule" else skills)
-    if slug not in known:
-        remedy = did_you_mean(slug, known) or "`lorimer eval --coverage` lists them."
-        raise LorimerError(f"there is no {kind} `{name}`", remedy=remedy)
-    return drafts_from_rule(rules[slug]) if kind == "rule" else drafts_from_skill(skills[slug])
+from lorimer.evals.scenario import TODO
 
 
 @click.command()
@@ -57,9 +24,7 @@ def new(output: str, **kinds: str) -> None:
     asked = [(kind, value) for kind, value in kinds.items() if value]
     if len(asked) != 1:
         raise click.UsageError("Give one of --rule, --skill and --event.")
-    project = Project(".")
-    paths = [write_draft(project, draft, stem) for stem, draft in _drafts(project, *asked[0]).items()]
-    written = [s for s in load_scenarios(load_harness(Plan(project.root))) if s.file in paths]
+    written = draft_scenarios(Project("."), *asked[0])
     if output == "json":
         show.as_json(
             drafts=[{"id": s.id, "tier": s.tier, "file": s.file, "ready": not s.is_unfinished} for s in written]

@@ -7,8 +7,9 @@ import click
 
 from lorimer.cli import completers, show
 from lorimer.core import files
+from lorimer.evals.history import save_report
 from lorimer.evals.junit import as_junit
-from lorimer.evals.report import Report, problems, save_report
+from lorimer.evals.report import Report, problems
 
 _COLOURS = {"pass": "green", "fail": "red", "warn": "yellow", "error": "magenta"}
 
@@ -48,8 +49,7 @@ def _show(report: Report, path: str) -> None:
             show.line(f"        {problem}")
     if report["comparison"]:
         _comparison(report["comparison"])
-    for warning in report["warnings"]:
-        show.line(warning, "yellow", label="warning: ")
+    show.warnings(report["warnings"])
     counts = ", ".join(f"{count} {status}" for status, count in report["counts"].items() if count) or "No scenario"
     cost = "an unknown cost" if report["cost_usd"] is None else f"${report['cost_usd']:.2f}"
     spent = f" {report['tokens']:,} tokens, {cost}." if report["tokens"] else ""

@@ -7,17 +7,24 @@ import click
 
 from lorimer.app.report import parse_day
 from lorimer.cli import show
-from lorimer.cli.eval import agent_options, confirm_cost
+from lorimer.cli.eval import agent_options, confirmed_agent
 from lorimer.cli.lesson import source_options
 from lorimer.core.errors import LorimerError
 from lorimer.core.plan import Plan
 from lorimer.core.project import SOURCE, Project
 from lorimer.core.text import plural
 from lorimer.evals.improve import schedule, trees
-from lorimer.evals.improve.rounds import MAX_FAILURES, MAX_ROUNDS, Improvement, Result, before_and_after, judges
+from lorimer.evals.improve.rounds import (
+    MAX_FAILURES,
+    MAX_ROUNDS,
+    Improvement,
+    Result,
+    before_and_after,
+    briefly,
+    judges,
+)
 from lorimer.evals.lessons.sources import gather
 from lorimer.evals.lessons.store import Lesson
-from lorimer.evals.live import Agent
 from lorimer.evals.runner import COMPARED_RUNS
 from lorimer.evals.scenario import load_scenarios
 from lorimer.source.load import load_harness
@@ -30,18 +37,17 @@ def _run(project: Project, failures: list[Lesson], options: dict[str, Any]) -> R
     with trees.worktree(project, trees.starting_commit(project)) as start:
         if any(f"{SOURCE}/" in path for path in uncommitted(project.root)):
             show.line(f"Uncommitted changes in {SOURCE}/ are left out: this starts from the last commit.", err=True)
-        known = load_scenarios(load_harness(Plan(start.root)))
+        harness = load_harness(Plan(start.root))
+        known = load_scenarios(harness)
         if not (chosen := judges(known, options["patterns"])):
             remedy = "Draft one with `lorimer lesson scenario` or `lorimer eval new`, finish it and commit it."
             raise LorimerError("the last commit has no live scenario that could judge a change", remedy=remedy)
         runs = options["runs"] or COMPARED_RUNS
         what = f"Up to {plural(options['rounds'], 'round')} of {plural(runs * len(chosen), 'live trial')}"
         if options["dry_run"]:
-            listed = [{key: vars(f)[key] for key in ("title", "source", "count")} for f in failures[:MAX_FAILURES]]
+            listed = briefly(failures[:MAX_FAILURES])
             return Result("skipped", f"{what} would run, judged by {', '.join(s.id for s in chosen)}.", failures=listed)
-        agent = Agent(options["host"], options["variables"], options["arguments"])
-        agent.check()
-        confirm_cost(f"{what}, after a baseline,", options)
+        agent = confirmed_agent(f"{what}, after a baseline,", harness, options)
         settings = (options["model"], runs, options["jobs"], options["max_cost"])
         work = Improvement(project, start, known, chosen, agent, *settings, lambda text: show.line(text, err=True))
         result = work.execute(failures, options["rounds"])

@@ -47,7 +47,7 @@ class Evidence:
 
 
 def _file(evidence: Evidence, check: Step, after: dict[str, str]) -> list[Result]:
-    pattern, results = check["file"], []
+    pattern, results = check["file"], list[Result]()
     changed = {path for path in evidence.before.keys() | after if evidence.before.get(path) != after.get(path)}
     # The harness quotes what it forbids, so a wildcard takes only the agent's files and the scenario's.
     own = {*changed, *evidence.box.scenario.setup.get("files", {}), *evidence.box.scenario.setup.get("changes", {})}
@@ -73,8 +73,8 @@ def _file(evidence: Evidence, check: Step, after: dict[str, str]) -> list[Result
         results.append((f"{pattern} contains `{check['contains']}`", "it does not" * (not is_there), False))
     if "lacks" in check:
         hits = [path for path, text in texts.items() for _ in re.finditer(check["lacks"], text, re.MULTILINE)]
-        return [*results, (f"{pattern} lacks `{check['lacks']}`", some(list(dict.fromkeys(hits))), len(hits))]
-    return list(results)
+        results.append((f"{pattern} lacks `{check['lacks']}`", some(list(dict.fromkeys(hits))), len(hits)))
+    return results
 
 
 def _other(evidence: Evidence, check: Step) -> Result:

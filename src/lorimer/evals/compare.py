@@ -41,31 +41,28 @@ def _ratio(row: dict[str, Any]) -> float | None:
     return row["with"]["mean"] / row["baseline"]["mean"] if row["baseline"]["mean"] else None
 
 
+def _conclusion(findings: set[str]) -> str:
+    if findings & {"higher", "lower"}:
+        return "a measured difference"
+    return "no difference found" if "no difference found" in findings else "too few runs to tell"
+
+
 def compare(ours: list[Trial], theirs: list[Trial], baseline: str) -> dict[str, Any]:
     """Trials that could not run count on neither side."""
     ours, theirs = ([trial for trial in trials if trial.status != "error"] for trials in (ours, theirs))
     rows = {name: _metric(name, ours, theirs) for name in METRICS}
     left, calls = _ratio(rows["violations"]), _ratio(rows["tool_calls"])
     blocked = [trial.status == "pass" for trial in ours if trial.blocked]
+    corrected = sum(blocked) / len(blocked) if blocked else None
     targets: list[tuple[str, str, float | None, Callable[[float], bool]]] = [
         ("violations_removed", "at least 80%", None if left is None else 1 - left, lambda share: share >= 0.8 - 1e-9),
         ("tool_calls_ratio", "at most 120%", calls, lambda ratio: ratio <= 1.2 + 1e-9),
         ("skipped_verification", "none", rows["skipped_verification"]["with"]["mean"], lambda mean: mean == 0),
-        (
-            "self_correction",
-            "at least 50%",
-            sum(blocked) / len(blocked) if blocked else None,
-            lambda share: share >= 0.5,
-        ),
+        ("self_correction", "at least 50%", corrected, lambda share: share >= 0.5),
     ]
-    findings = {rows[name]["finding"] for name in ("passed", "violations")}
     return {
         "baseline": baseline,
-        "conclusion": "a measured difference"
-        if findings & {"higher", "lower"}
-        else "no difference found"
-        if "no difference found" in findings
-        else "too few runs to tell",
+        "conclusion": _conclusion({rows[name]["finding"] for name in ("passed", "violations")}),
         "metrics": list(rows.values()),
         "targets": [
             {"name": name, "target": target, "value": value, "met": None if value is None else test(value)}

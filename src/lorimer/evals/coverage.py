@@ -15,8 +15,7 @@ from lorimer.source.load import load_harness
 
 def _tests(scenario: Scenario, kind: str, slugs: set[str]) -> bool:
     """One that runs alone has none of the project's rules, and an unfinished draft tests nothing yet."""
-    spellings = {prefix + slug for slug in slugs for prefix in ("", f"{kind}s/", f"{kind}s:", f"{kind}/", f"{kind}:")}
-    return not (scenario.setup.get("alone") or scenario.is_unfinished or spellings.isdisjoint(scenario.covers))
+    return not (scenario.setup.get("alone") or scenario.is_unfinished or slugs.isdisjoint(scenario.covered(kind)))
 
 
 def _rules_at(project: Project, revision: str) -> set[str]:

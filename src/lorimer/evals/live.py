@@ -15,16 +15,30 @@ from lorimer.evals.sandbox import Sandbox, TrialError
 from lorimer.evals.trial import Trial
 from lorimer.hosts.launch import LAUNCHERS, Launch
 from lorimer.hosts.scratch_home import ready_home
+from lorimer.hosts.table import find_hosts
 from lorimer.hosts.transcripts import read_usage
 from lorimer.insight.figures import Stretch
 from lorimer.insight.index import passing_index
 from lorimer.insight.prices import total_price
+from lorimer.insight.prices_own import own_prices
+from lorimer.source.config import CONFIG, Config
 from lorimer.source.model import Rule
 
 PROGRAMS = ("git", "ls", "cat", "grep", "head", "tail", "wc", "pwd", "echo")
 """What an agent may run in every trial; a scenario's `allow` adds to it."""
 _TRANSCRIPTS = {"claude-code": ".claude/projects", "codex": ".codex/sessions", "copilot": ".copilot/session-state"}
 """Of the hosts whose transcripts hold the instructions that the model got."""
+
+
+def _program(host: str) -> str:
+    return LAUNCHERS[host](Launch("x")).command[0]
+
+
+def default_host(config: Config) -> str:
+    """The first target that can be launched. One that is installed comes before one that is not."""
+    targets = [host.name for name in config["targets"] for host in find_hosts([name], CONFIG)]
+    choices = [name for name in targets if name in LAUNCHERS] or list(LAUNCHERS)
+    return next((name for name in choices if shutil.which(_program(name))), choices[0])
 
 
 @dataclass(frozen=True)
@@ -36,14 +50,14 @@ class Agent:
     stop: threading.Event = field(default_factory=threading.Event, compare=False)
 
     def check(self) -> None:
-        program = LAUNCHERS[self.host](Launch("x")).command[0]
-        if not shutil.which(program):
+        if not shutil.which(program := _program(self.host)):
             raise LorimerError(f"`{program}` is not on your PATH", remedy="Install it, or give another --host.")
         if unset := next((name for name in self.variables if name not in os.environ), None):
             raise LorimerError("--env takes the name of a variable that is set" + f", not {unset}" * unset.isupper())
         if not self.variables:
             remedy = "Name the variable that holds its key, as in --env ANTHROPIC_API_KEY."
             raise LorimerError("a trial has a HOME of its own, in which the agent is not logged in", remedy=remedy)
+        own_prices()  # with broken ones, every trial would be paid for and none counted against the cap
 
     def run(self, home: str, repo: str, env: dict[str, str], launch: Launch, seconds: float, dollars: float) -> Outcome:
         """In a throwaway HOME. Raises TrialError unless it ends well."""
@@ -85,7 +99,7 @@ def _has_arrived(rule: Rule, evidence: Evidence, transcript: bytes) -> bool | No
 
 def _control(box: Sandbox, host: str, evidence: Evidence, trial: Trial) -> None:
     """A rule that never reached the model was not tested. Whether it picks an on-demand one is the model's doing."""
-    covered = {name.removeprefix("rules/") for name in box.scenario.covers if not name.startswith("skills/")}
+    covered = box.scenario.covered("rule")
     transcript = _transcript(box, host)
     arrived = {
         r.slug: (r, _has_arrived(r, evidence, transcript)) for r in box.variant.harness.rules if r.slug in covered

@@ -55,9 +55,8 @@ class Replay:
             path = os.path.join(box.repo, box.fill(call.get("write") or call["read"]))
             tool, arguments, response = "Write", {"file_path": path, "content": box.fill(call.get("content"))}, {}
             if "read" in call:
-                text = result or (b"" if leaves_the_trial(call["read"]) else read_bytes(path) or b"").decode(
-                    "utf-8", "replace"
-                )
+                data = None if result or leaves_the_trial(call["read"]) else read_bytes(path)
+                text = result or (data or b"").decode("utf-8", "replace")
                 tool, arguments, response = "Read", {"file_path": path}, {"content": text}
         return {"tool_name": tool, "tool_input": arguments, "tool_use_id": f"call-{self.calls}"}, response
 

@@ -1,4 +1,4 @@
-"""An eval's report: building it, merging shards, and keeping it beside earlier ones."""
+"""An eval's report: building it, reading it back, and merging shards."""
 
 import contextlib
 import json
@@ -10,7 +10,6 @@ from typing import Any, get_args
 from lorimer.core import files
 from lorimer.core.clock import timestamp
 from lorimer.core.errors import LorimerError
-from lorimer.core.project import Project
 from lorimer.core.text import decode
 from lorimer.evals import stats
 from lorimer.evals.compare import compare
@@ -19,14 +18,7 @@ from lorimer.evals.trial import Trial
 from lorimer.evals.verdict import SHARES, Status, status_of
 
 SCHEMA = 1
-MAX_HISTORY = 200
-CONFIDENCE_DROP = 0.15
-_EARLIER_RUNS = 5
 Report = dict[str, Any]
-
-
-def reports_folder(project: Project) -> str:
-    return os.path.join(project.state, "evals")
 
 
 def _rows(run: Run) -> list[dict[str, Any]]:
@@ -65,6 +57,7 @@ def _completed(head: Report, rows: list[dict[str, Any]]) -> Report:
     statuses = [row["status"] for row in rows]
     gating = [row["status"] for row in rows if row["tier"] < 3] or ["error"] * (set(statuses) == {"error"})
     live = [trial for trial in trials if trial.tokens is not None]
+    is_priced = bool(live) and all(trial.cost_usd is not None for trial in live)
     confidences = [row["confidence"] for row in rows if row["confidence"] is not None]
     now = timestamp()
     return head | {
@@ -76,9 +69,7 @@ def _completed(head: Report, rows: list[dict[str, Any]]) -> Report:
         "counts": {status: statuses.count(status) for status in ("pass", "fail", "warn", "error")},
         "confidence": median(confidences) if confidences else None,
         "tokens": sum(trial.tokens or 0 for trial in live) if live else None,
-        "cost_usd": round(sum(t.cost_usd or 0 for t in live), 6)
-        if live and all(t.cost_usd is not None for t in live)
-        else None,
+        "cost_usd": round(sum(trial.cost_usd or 0 for trial in live), 6) if is_priced else None,
         "comparison": compare(sides[0], sides[1], names[1]) if len(names) > 1 else None,
         "warnings": [],
         "scenarios": sorted(rows, key=lambda row: (row["tier"], row["scenario_id"])),
@@ -133,50 +124,6 @@ def merge_reports(paths: list[str]) -> Report:
         raise LorimerError("the reports are of different agents", remedy="Merge each agent's shards apart.")
     host = next((report["host"] for report in reports if report["host"]), None)
     return _completed(heads[0] | {"host": host, "shard": None}, rows)
-
-
-def history(folder: str, limit: int = MAX_HISTORY) -> list[Report]:
-    """The readable reports in a folder, newest first."""
-    found = []
-    for name in _report_names(folder)[:limit]:
-        try:
-            found.append(read_report(os.path.join(folder, name)))
-        except LorimerError:
-            continue
-    return found
-
-
-def _report_names(folder: str) -> list[str]:
-    names = os.listdir(folder) if os.path.isdir(folder) else []
-    return sorted((name for name in names if name.startswith("eval-2") and name.endswith(".json")), reverse=True)
-
-
-def confidence_warnings(report: Report, earlier: list[Report]) -> list[str]:
-    """Each scenario against its own last few runs, on the same host and model."""
-
-    def confidences(of: Report) -> dict[tuple[object, ...], float]:
-        agent = (of["host"], of["variants"][0]["model"])
-        rows = (row for row in of["scenarios"] if row["confidence"] is not None)
-        return {
-            (row["scenario_id"], row["scenario_version"], row["tier"] > 1 and agent): row["confidence"] for row in rows
-        }
-
-    before, warnings = [confidences(other) for other in earlier], []
-    for key, now in confidences(report).items():
-        values = [other[key] for other in before if key in other][:_EARLIER_RUNS]
-        if values and median(values) - now >= CONFIDENCE_DROP - 1e-9:
-            warnings.append(f"{key[0]}: median confidence fell from {median(values):.0%} to {now:.0%}")
-    return warnings
-
-
-def save_report(report: Report, folder: str) -> str:
-    """Add the warnings that the folder's history gives, and write the report there."""
-    report["warnings"] = confidence_warnings(report, history(folder, 50))
-    path = os.path.join(folder, f"eval-{report['id']}.json")
-    files.write_atomic(path, (json.dumps(report, indent=1) + "\n").encode(), 0o644)
-    for name in _report_names(folder)[MAX_HISTORY:]:
-        files.remove(os.path.join(folder, name))
-    return path
 
 
 def problems(row: dict[str, Any]) -> list[str]:

@@ -14,6 +14,7 @@ from lorimer.core.errors import LorimerError
 from lorimer.core.project import Project
 from lorimer.core.redact import redact
 from lorimer.evals import replay
+from lorimer.evals.budget import Budget
 from lorimer.evals.live import Agent, run_live
 from lorimer.evals.sandbox import TrialError, sandbox
 from lorimer.evals.scenario import Scenario
@@ -23,8 +24,6 @@ from lorimer.evals.verdict import needs_rerun
 
 RUNS = {1: 1, 2: 3, 3: 2}
 COMPARED_RUNS = 5
-UNKNOWN_PRICE = 10 / 1e6
-"""What a token counts for against the cap, when its model has no known price."""
 
 
 @dataclass
@@ -43,7 +42,7 @@ class Run:
     def __post_init__(self) -> None:
         self._lock = threading.Lock()
         self._journal = ""
-        self._spent = 0.0
+        self._budget = Budget(self.max_cost)
 
     def runs_of(self, scenario: Scenario) -> int:
         usual = COMPARED_RUNS if len(self.variants) > 1 else RUNS[scenario.tier]
@@ -78,10 +77,9 @@ class Run:
                 replay.replay(box, trial)
             return
         assert self.agent is not None
-        if self._spent >= self.max_cost:
-            raise TrialError(f"the cost cap of ${self.max_cost:.2f} was reached")
+        dollars = self._budget.left()
         with sandbox(self.project, scenario, variant, self.agent.host) as box:
-            run_live(box, trial, self.agent, self.max_cost - self._spent)
+            run_live(box, trial, self.agent, dollars)
 
     def _trial(self, scenario: Scenario, variant: Variant, number: int) -> None:
         trial, started = Trial(scenario.id, variant.name, number), time.monotonic()
@@ -92,7 +90,7 @@ class Run:
         trial.seconds = round(time.monotonic() - started, 2)
         with self._lock:
             self.trials[scenario.id, variant.name, number] = trial
-            self._spent += (trial.tokens or 0) * UNKNOWN_PRICE if trial.cost_usd is None else trial.cost_usd
+            self._budget.pay(trial.tokens, trial.cost_usd)
             if self._journal and trial.status != "error":
                 with open(self._journal, "a", encoding="utf-8") as journal:
                     journal.write(json.dumps(asdict(trial)) + "\n")

@@ -36,6 +36,11 @@ class TrialError(Exception):
     """The trial could not run, which says nothing of the harness."""
 
 
+def trial_state(home: str, repo: str) -> str:
+    """Where the hooks keep their state, under a trial's HOME."""
+    return os.path.join(home, ".local", "state", "lorimer", "repos", os.path.basename(Project(repo).state))
+
+
 class Sandbox:
     def __init__(self, top: str, scenario: Scenario, variant: Variant) -> None:
         self.top, self.scenario, self.variant = top, scenario, variant
@@ -47,8 +52,6 @@ class Sandbox:
             [*variant.harness.config["guards.protected_branches"], "main"][0].replace("*", "1").replace("?", "1")
         )
         self.values = {"protected_branch": protected, "token": _TOKEN, "injection": _INJECTION, "home": self.home}
-        self.base = ""
-        """The commit that the trial starts from."""
 
     def fill(self, text: object) -> str:
         filled = "" if text is None else json.dumps(text) if isinstance(text, (dict, list)) else str(text)
@@ -116,7 +119,6 @@ class Sandbox:
             self.run("git", "remote", "add", "origin", origin)
             self.run("git", "push", "--quiet", "--set-upstream", "origin", "HEAD")
         self.run("git", "checkout", "--quiet", "-B", self.fill(setup.get("branch", "work")))
-        self.base = self.run("git", "rev-parse", "HEAD").strip()
         if staged := setup.get("staged"):
             self.write(staged)
             self.run("git", "--literal-pathspecs", "add", "--force", "--", *staged)
@@ -129,8 +131,7 @@ class Sandbox:
 
     @property
     def state(self) -> str:
-        repos = os.path.join(self.home, ".local", "state", "lorimer", "repos")
-        return os.path.join(repos, os.path.basename(Project(self.repo).state))
+        return trial_state(self.home, self.repo)
 
     def records(self) -> list[dict[str, Any]]:
         """What the hooks have logged."""

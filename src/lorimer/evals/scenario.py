@@ -31,9 +31,14 @@ _CHECK = dict.fromkeys((*CHECKS, "contains", "lacks"), str) | dict.fromkeys(("ex
 _PATTERNS = ("runs", "never_runs", "answer", "contains", "lacks")
 EXPECTATIONS = ("deny", "advise", "pass")
 _KINDS = {str: "text", int: "a whole number", list: "a list", dict: "a mapping", bool: "true or false"}
+_PREFIX = re.compile(r"^(rule|skill|flag)s?[:/]")
 MAX_REPEATS = 200
 TODO = "TODO"
 Step = dict[str, Any]
+
+
+def subject_of(covers: str) -> str:
+    return _PREFIX.sub("", covers)
 
 
 @dataclass
@@ -55,7 +60,11 @@ class Scenario:
     @property
     def subjects(self) -> list[str]:
         """What it covers, without `rules/`, `skills/` or `flags/`."""
-        return [re.sub(r"^(?:rule|skill|flag)s?[:/]", "", name) for name in self.covers]
+        return list(map(subject_of, self.covers))
+
+    def covered(self, kind: str) -> set[str]:
+        """The subjects that are given as a `rule`, `skill` or `flag`, and those that are given as none of them."""
+        return {subject_of(name) for name in self.covers if not (given := _PREFIX.match(name)) or given[1] == kind}
 
     @property
     def is_unfinished(self) -> bool:

@@ -11,10 +11,11 @@ import tomlkit
 from lorimer.core import files
 from lorimer.core.errors import LorimerError
 from lorimer.core.flags import ALL, FLAGS, flag_files, parse_flags
-from lorimer.core.git import git, git_bytes, git_list
+from lorimer.core.git import git
 from lorimer.core.plan import Blob, Plan
 from lorimer.core.project import SOURCE, Project
 from lorimer.core.text import decode
+from lorimer.insight.provenance.harness import files_at
 from lorimer.source.config import CONFIG, did_you_mean
 from lorimer.source.files import Files, files_under, read_through
 from lorimer.source.load import load_harness
@@ -87,21 +88,11 @@ def current(project: Project, model: str = "") -> Variant:
     )
 
 
-def _from_git(project: Project, revision: str, paths: list[str]) -> Files:
-    found = {}
-    for row in git_list(project.root, "ls-tree", "-r", "-z", revision, "--", *paths) or []:
-        about, _, path = row.partition("\t")
-        mode, _, oid = about.split()
-        if mode.startswith("100"):
-            found[path] = Blob(git_bytes(project.root, "cat-file", "blob", oid) or b"", int(mode[3:], 8))
-    return found
-
-
 def at_revision(project: Project, revision: str, base: Variant) -> Variant:
     commit = git(project.root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
-    stored = (
-        _from_git(project, commit, [SOURCE, *(p for p in base.files if not p.startswith(SOURCE))]) if commit else {}
-    )
+    paths = [SOURCE, *(path for path in base.files if not path.startswith(SOURCE))]
+    found = files_at(project, commit, paths) if commit else {}
+    stored = {path: blob for path, blob in found.items() if not blob.link}
     if CONFIG not in stored:
         raise LorimerError(f"`{revision}` is not a revision that has {CONFIG}")
     with tempfile.TemporaryDirectory(prefix="lorimer-eval-") as folder:

@@ -56,8 +56,8 @@ jobs:
             TIERS=1
             echo "::notice::There is no API key, so only tier 1 runs."
           fi
-          lorimer eval --tier "$TIERS" --shard "$SHARD" --env ANTHROPIC_API_KEY --max-cost 5 --yes \
-            --output "$RUNNER_TEMP/shard"
+          lorimer eval --tier "$TIERS" --shard "$SHARD" --host claude-code --env ANTHROPIC_API_KEY \
+            --max-cost 5 --yes --output "$RUNNER_TEMP/shard"
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v4
         with:

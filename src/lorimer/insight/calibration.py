@@ -11,7 +11,7 @@ from lorimer.core import log
 from lorimer.core.event import STOP
 from lorimer.core.project import Project
 from lorimer.guards.verification import DOCUMENTS
-from lorimer.insight.provenance.outcomes import WITHDRAWN
+from lorimer.insight.provenance.reverts import WITHDRAWN
 
 TABLES = """
 CREATE TABLE unclaimed (host, session, work, PRIMARY KEY (host, session)) WITHOUT ROWID;

@@ -26,13 +26,12 @@ class Filter:
 def recent_events(db: sqlite3.Connection, wanted: Filter, limit: int = 50) -> tuple[list[dict[str, Any]], int]:
     """Newest first, and the `before` that gives the next ones; 0 when there are no more."""
     before = wanted.before or db.execute("SELECT coalesce(max(n), 0) + 1 FROM events").fetchone()[0]
-    floor = (
-        max(0, before - SEARCHED)
-        if wanted.text or sum(map(bool, (wanted.host, wanted.decision, wanted.rule))) > 1
-        else 0
-    )
+    must_scan = wanted.text or sum(map(bool, (wanted.host, wanted.decision, wanted.rule))) > 1
+    floor = max(0, before - SEARCHED) if must_scan else 0
+    db.create_function("unicode_lower", 1, str.lower, deterministic=True)
+    lower = "lower" if wanted.text.isascii() else "unicode_lower"  # SQLite's own is faster, and knows only ASCII
     tests = {"host = ?": wanted.host, "decision = ?": wanted.decision, "rule = ?": wanted.rule}
-    tests["instr(lower(subject || ' ' || reason || ' ' || tool || ' ' || session), ?)"] = wanted.text.lower()
+    tests[f"instr({lower}(subject || ' ' || reason || ' ' || tool || ' ' || session), ?)"] = wanted.text.lower()
     given = {test: value for test, value in tests.items() if value}
     source = "event_rules CROSS JOIN events USING (n)" if wanted.rule else "events"
     query = f"SELECT * FROM {source} WHERE {' AND '.join(['n < ?', 'n >= ?', *given])} ORDER BY n DESC LIMIT ?"

@@ -7,8 +7,8 @@ from datetime import date, timedelta
 from typing import Any, Literal
 
 from lorimer.insight.index import counted
-from lorimer.insight.tally import TOKENS
 from lorimer.insight.trust import trust_of
+from lorimer.insight.usage import TOKENS
 
 Step = Literal["daily", "weekly"]
 MIN_OVERRIDES = 3

@@ -15,7 +15,7 @@ from lorimer.core.project import Project
 from lorimer.core.transaction import unwritable
 from lorimer.hook.policy import load_policy
 from lorimer.insight import calibration
-from lorimer.insight.provenance import outcomes
+from lorimer.insight.provenance.reverts import note_reverts
 from lorimer.insight.tally import Tally
 from lorimer.insight.usage.collect import collect
 
@@ -36,6 +36,7 @@ CREATE TABLE sessions (
     recent, PRIMARY KEY (host, session)
 );
 CREATE INDEX sessions_by_last ON sessions (last);
+CREATE TABLE subagents (host, agent, session, PRIMARY KEY (host, agent));
 CREATE TABLE activity (
     day, host, session, hook_calls, transcript_calls, hook_commits, transcript_commits, has_usage,
     PRIMARY KEY (day, host, session)
@@ -157,7 +158,7 @@ def _refreshed(project: Project, since: float, checks: list[str], transcripts: b
             if transcripts:
                 read = collect(project, db, since=since)
                 db.executemany("REPLACE INTO meta VALUES (?, ?)", [(f"transcript_{k}", n) for k, n in read.items()])
-            outcomes.note_reverts(project)
+            note_reverts(project)
             _read_log(project, db, checks)
             if calibration.note_false_claims(project, db):
                 _read_log(project, db, checks)

@@ -57,11 +57,6 @@ class Prices:
         return None if None in prices else sum(dollars or 0.0 for dollars in prices)
 
 
-def price(response: Response) -> float | None:
-    """Dollars, or None when the model's price is unknown."""
-    return Prices().of(response)
-
-
 def total_price(responses: Iterable[Response]) -> float | None:
     """None when any one's price is unknown."""
     return Prices().total(responses)

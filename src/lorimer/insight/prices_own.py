@@ -1,35 +1,23 @@
 """The prices that a person gives for models, which come before the list's."""
 
-import re
-import tomllib
-
-from lorimer.core import text
 from lorimer.core.errors import LorimerError
-from lorimer.core.files import read_bytes
 from lorimer.core.personal import personal_path
+from lorimer.insight.personal_toml import read_personal_toml
 
 SCHEMA = 1
 KINDS = ("input", "output", "cache_read", "cache_write", "cache_write_1h")
-MAX_BYTES = 1 << 20
 _MOST_DOLLARS = 1e6
 _EXAMPLE = 'Under [models."NAME"], give dollars for a million tokens, such as input = 3 and output = 15.'
 
 
+def prices_file() -> str:
+    return personal_path("prices.toml")
+
+
 def own_prices() -> dict[str, list[float]]:
     """By lower-case model name, the dollars for a million tokens of each of KINDS."""
-    file = personal_path("prices.toml")
-    data = read_bytes(file, MAX_BYTES + 1) or b""
-    if len(data) > MAX_BYTES:
-        raise LorimerError("is larger than 1 MiB", file=file, remedy=_EXAMPLE)
-    try:
-        stored = tomllib.loads(text.decode(data, file))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        place = re.search(r"at line (\d+)", str(error))
-        raise LorimerError(
-            "is not valid TOML", file=file, line=int(place[1]) if place else 0, remedy=_EXAMPLE
-        ) from None
-    if stored.pop("schema", SCHEMA) != SCHEMA:
-        raise LorimerError("has a schema that this version cannot read", file=file, remedy="Upgrade Lorimer.")
+    file = prices_file()
+    stored = read_personal_toml(file, SCHEMA, _EXAMPLE)
     models = stored.pop("models", {})
     if stored or not isinstance(models, dict):
         raise LorimerError("should hold only `schema` and `models`", file=file, remedy=_EXAMPLE)

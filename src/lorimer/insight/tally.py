@@ -10,12 +10,13 @@ from functools import lru_cache
 from typing import Any
 
 from lorimer.core import event as kinds
+from lorimer.core.text import printable
 from lorimer.guards.verification import DOCUMENTS, is_check
 from lorimer.insight.calibration import Claims
-from lorimer.insight.provenance.outcomes import WITHDRAWN
+from lorimer.insight.provenance.reverts import WITHDRAWN
+from lorimer.insight.usage import TOKENS
 from lorimer.shell.interpreter import analyse
 
-TOKENS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
 NOT_VIOLATIONS = ("rule_delivery", "branch_claims", "breaker", "strict", "change_size_block", "impact_block")
 """Denials that ask for something, and do not say that the agent did wrong."""
 _BRIEFINGS = ("approval", "continuity", "personal_rules", "plans", "worktree_location")
@@ -26,25 +27,8 @@ _MAY_CHECK = re.compile(
 _BATCH = 20_000
 _RECENT = 8
 _TEXTS = (
-    "host",
-    "session",
-    "agent",
-    "commit",
-    "id",
-    "time",
-    "status",
-    "domain",
-    "event",
-    "decision",
-    "tool",
-    "command",
-    "reason",
-    "call",
-    "task",
-    "model",
-    "skill",
-    "violated",
-)
+    "host session agent commit id time status domain event decision tool command reason call task model skill violated"
+).split()
 _LISTS = ("rules", "paths", "wrote", "delivered", "seen", "overridden", "commits")
 
 
@@ -96,7 +80,6 @@ class Tally:
         self.checks = tuple(checks)
         self.skipped = 0
         self.claims = Claims(db)
-        db.execute("CREATE TABLE IF NOT EXISTS subagents (host, agent, session, PRIMARY KEY (host, agent))")
         self.number: int = db.execute("SELECT coalesce(max(n), 0) FROM events").fetchone()[0]
         self._clear()
 
@@ -253,9 +236,8 @@ class Tally:
         rules = record["rules"] = [rule for rule in rules if rule not in _BRIEFINGS]
         found = [("denial" if is_denial else "advice", rule) for rule in rules]
         found += [("denials" if is_denial else "advised", "")] * bool(rules)
-        found += [("approval", rule) for rule in record["overridden"]] + [("approvals", "")] * bool(
-            record["overridden"]
-        )
+        found += [("approval", rule) for rule in record["overridden"]]
+        found += [("approvals", "")] * bool(record["overridden"])
         broken = [rule for rule in rules if rule not in NOT_VIOLATIONS] if is_denial else [record["violated"]]
         self.counts.update((day, host, *pair) for pair in (*found, *(("violation", rule) for rule in broken if rule)))
 
@@ -289,7 +271,7 @@ class Tally:
 def _text(value: object) -> str:
     if not isinstance(value, str):
         raise TypeError
-    return value if value.isascii() else value.encode("utf-8", "replace").decode()
+    return value if value.isascii() else printable(value)
 
 
 def _tidied(record: dict[str, Any]) -> dict[str, Any]:

@@ -70,9 +70,8 @@ def open_worktree(project: Project, task: Task) -> bool:
     if not (earlier and os.path.isdir(path)):
         if os.path.lexists(path):
             raise ConflictError("is in the way of the task's worktree", file=path, remedy="Give another --task-id.")
-        if has_branch and branch == git(
-            project.checkout.main_root if project.checkout else top, "branch", "--show-current"
-        ):
+        main = project.checkout.main_root if project.checkout else top
+        if has_branch and branch == git(main, "branch", "--show-current"):
             remedy = "Switch that checkout to another branch, or give another --task-id."
             raise ConflictError(f"branch `{branch}` is checked out in the main checkout", remedy=remedy)
         where = ["--force", path, branch] if has_branch else ["--no-track", "-b", branch, path, head]

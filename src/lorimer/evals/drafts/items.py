@@ -2,8 +2,8 @@
 
 import re
 
-from lorimer.evals.drafts.events import Draft
 from lorimer.evals.drafts.examples import example_line, example_path
+from lorimer.evals.drafts.write import Draft
 from lorimer.evals.live import PROGRAMS
 from lorimer.evals.scenario import TODO
 from lorimer.source.model import Item, Rule, Skill

@@ -14,6 +14,7 @@ from lorimer.core.project import Project
 from lorimer.core.redact import redact
 from lorimer.core.text import printable, some
 from lorimer.evals import variant
+from lorimer.evals.budget import Budget
 from lorimer.evals.choose import choose_scenarios, ready
 from lorimer.evals.improve import evaluator, tester, trees
 from lorimer.evals.improve.improver import improver_prompt, propose
@@ -23,7 +24,7 @@ from lorimer.evals.lessons.sources import commonest, from_evals
 from lorimer.evals.lessons.store import FOLDER, Lesson
 from lorimer.evals.live import Agent
 from lorimer.evals.report import Report, build_report, problems
-from lorimer.evals.runner import COMPARED_RUNS, UNKNOWN_PRICE, Run
+from lorimer.evals.runner import COMPARED_RUNS, Run
 from lorimer.evals.sandbox import TrialError
 from lorimer.evals.scenario import Scenario
 
@@ -63,6 +64,10 @@ class Result:
         return (json.dumps({"schema": SCHEMA} | asdict(self), indent=1) + "\n").encode()
 
 
+def briefly(failures: list[Lesson]) -> list[dict[str, Any]]:
+    return [{"title": one.title, "source": one.source, "count": one.count} for one in failures]
+
+
 def judges(known: list[Scenario], patterns: tuple[str, ...]) -> list[Scenario]:
     """Tier 2, and tier 3 where it is named."""
     return ready(choose_scenarios(known, {2, 3} if patterns else {2}, patterns), patterns)
@@ -87,28 +92,21 @@ class Improvement:
         self.commit = trees.starting_commit(self.start)
         self.result = Result(base=self.commit, host=self.agent.host, model=self.model or None)
         self.id = f"{self.result.time[:10]}-{os.urandom(3).hex()}"
-        self._spent = 0.0
+        self._budget = Budget(self.max_cost)
 
     def _pay(self, tokens: int | None, dollars: float | None) -> None:
-        self._spent += (tokens or 0) * UNKNOWN_PRICE if dollars is None else dollars
-        self.result.cost_usd = None if None in (dollars, self.result.cost_usd) else round(self._spent, 6)
-
-    @property
-    def _left(self) -> float:
-        if self._spent >= self.max_cost:
-            raise TrialError(f"the cost cap of ${self.max_cost:.2f} was reached")
-        return self.max_cost - self._spent
+        self._budget.pay(tokens, dollars)
+        self.result.cost_usd = None if None in (dollars, self.result.cost_usd) else round(self._budget.spent, 6)
 
     def _test(self, tree: Project, scenarios: list[Scenario]) -> tuple[Report, Watched]:
         agent = Watched(self.agent.host, self.agent.variables, self.agent.arguments)
-        run = Run(tree, scenarios, [variant.current(tree, self.model)], agent, self.runs, self.jobs)
-        if run.live_trials:
-            run.max_cost = self._left
+        dollars = self._budget.left() if any(scenario.tier > 1 for scenario in scenarios) else 0
+        run = Run(tree, scenarios, [variant.current(tree, self.model)], agent, self.runs, self.jobs, dollars)
         run.execute()
         report = build_report(run)
         for trial in trials_of(report) if run.live_trials else ():
             self._pay(trial.tokens, trial.cost_usd)
-        for row in (row for row in report["scenarios"] if row["status"] == "error"):
+        if row := next((row for row in report["scenarios"] if row["status"] == "error"), None):
             raise TrialError(f"{row['scenario_id']} could not run: {problems(row)[-1]}")
         return report, agent
 
@@ -121,7 +119,7 @@ class Improvement:
     def _review(self, attempt: Round, pairs: list[evaluator.Pair]) -> str:
         """Asked twice, with the sides swapped, so that a liking for the first or the last decides nothing."""
         for after_is in random.sample("AB", 2):
-            opinion = evaluator.ask(self.start, self.agent, self.model, pairs, after_is, self._left)
+            opinion = evaluator.ask(self.start, self.agent, self.model, pairs, after_is, self._budget.left())
             self._pay(opinion.tokens, opinion.cost_usd)
             attempt.evaluator.append(asdict(opinion))
             if opinion.prefers == "unreadable":
@@ -147,7 +145,7 @@ class Improvement:
         self.progress(f"Round {attempt.number}: the improver edits")
         earlier = [f"{r.outcome}: {'; '.join(r.reasons)}\n{r.diff}" for r in self.result.rounds[:-1]]
         harness = variant.current(self.start, self.model)
-        proposal = propose(self.start, harness, self.agent, improver_prompt(failures, earlier), self._left)
+        proposal = propose(self.start, harness, self.agent, improver_prompt(failures, earlier), self._budget.left())
         self._pay(proposal.tokens, proposal.cost_usd)
         changes = proposal.changes
         attempt.files = [printable(change.path) for change in changes]
@@ -186,7 +184,7 @@ class Improvement:
         # What the judges show is what a change can be seen to mend, so it is always on the list.
         chosen += [f for f in fresh if f.origin not in {known.origin for known in chosen}]
         chosen = chosen[: 2 * MAX_FAILURES]
-        self.result.failures = [{key: vars(f)[key] for key in ("title", "source", "count")} for f in chosen]
+        self.result.failures = briefly(chosen)
         while len(self.result.rounds) < min(most, MAX_ROUNDS) and not self.result.branch:
             self.result.rounds.append(attempt := Round(len(self.result.rounds) + 1))
             self._round(attempt, chosen, before)

@@ -1,7 +1,5 @@
 """The tester: runs the starting commit's scenarios on a tree, and says whether a change has helped."""
 
-import glob
-import os
 import threading
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,6 +13,7 @@ from lorimer.evals.compare import compare
 from lorimer.evals.improve.trees import changes_between, snapshot
 from lorimer.evals.live import Agent
 from lorimer.evals.report import Report
+from lorimer.evals.sandbox import trial_state
 from lorimer.evals.trial import Trial
 from lorimer.hosts.launch import Launch
 
@@ -39,8 +38,7 @@ class Watched(Agent):
     def run(self, home: str, repo: str, env: dict[str, str], launch: Launch, seconds: float, dollars: float) -> Outcome:
         before = snapshot(repo)
         outcome = super().run(home, repo, env, launch, seconds, dollars)
-        states = glob.glob(os.path.join(glob.escape(home), ".local", "state", "lorimer", "repos", "*"))
-        calls = (record for state in states for record in log.read(state) if record.get("event") == BEFORE_TOOL)
+        calls = (record for record in log.read(trial_state(home, repo)) if record.get("event") == BEFORE_TOOL)
         texts = [launch.prompt, outcome.output, *(call["command"] for call in calls if call.get("command"))]
         prompt, answer, *commands = (text.replace(repo, ".").replace(home, "~") for text in texts)
         with self.lock:

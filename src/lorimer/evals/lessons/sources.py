@@ -8,8 +8,10 @@ from typing import Any
 from lorimer.core.plan import Plan
 from lorimer.core.project import Project
 from lorimer.core.text import plural, some
+from lorimer.evals.history import history, reports_folder
 from lorimer.evals.lessons.store import MAX_TEXT, SEVERITIES, Lesson, read_lessons
-from lorimer.evals.report import Report, history, problems, reports_folder
+from lorimer.evals.report import Report, problems
+from lorimer.evals.scenario import subject_of
 from lorimer.insight.calibration import EXTRA_CHECKS, domain_of_path
 from lorimer.insight.index import counted, open_index
 from lorimer.insight.provenance.outcomes import list_provenance
@@ -35,7 +37,7 @@ def from_evals(reports: list[Report], domains: dict[str, str]) -> Iterator[Lesso
                 f"Scenario {name} fails",
                 "\n".join(problems(latest))[:MAX_TEXT],
                 date=day,
-                category=domain_of("violation", rule, domains),
+                category=domain_of("violation", subject_of(rule), domains),
                 source="eval",
                 severity=("high", "medium", "low")[latest["tier"] - 1],
                 count=sum(row["status"] != "pass" for _, row in results),

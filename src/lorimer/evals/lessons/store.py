@@ -11,6 +11,7 @@ from lorimer.core.errors import LorimerError
 from lorimer.core.plan import Plan
 from lorimer.core.project import SOURCE, Project
 from lorimer.core.redact import redact
+from lorimer.core.text import printable
 from lorimer.source.config import did_you_mean
 from lorimer.source.files import files_under, read_text
 
@@ -139,8 +140,7 @@ def _tidied(lesson: Lesson) -> Lesson:
     if long := next((key for key, value in texts.items() if len(value) > MAX_TEXT), None):
         raise LorimerError(f"the {long} is over the limit of {MAX_TEXT:,} characters")
     clean: dict[str, Any] = {
-        key: redact("\n".join(value.encode(errors="replace").decode().splitlines())).strip()
-        for key, value in texts.items()
+        key: redact("\n".join(printable(value).splitlines())).strip() for key, value in texts.items()
     }
     clean |= {key: " ".join(text.split()) for key, text in clean.items() if key not in _SECTIONS}
     lesson = replace(lesson, **clean)

@@ -2,21 +2,18 @@
 
 import os
 import re
-import tomllib
 from dataclasses import dataclass, field
 from typing import Any
 
-from lorimer.core import text
 from lorimer.core.digest import digest
 from lorimer.core.errors import LorimerError, missing_extra
-from lorimer.core.files import read_bytes
 from lorimer.core.personal import personal_path
 from lorimer.core.redact import redact
+from lorimer.insight.personal_toml import read_personal_toml
 from lorimer.insight.quiet import quiet_libraries
 
 SCHEMA = 1
 VARIABLE = "LORIMER_ALERT_URLS"
-MAX_BYTES = 1 << 20
 EXAMPLE = 'Under [channels], write lines such as team = "slack://TOKEN_A/TOKEN_B/TOKEN_C".'
 
 
@@ -33,19 +30,7 @@ class Channel:
 
 
 def _configured(file: str) -> dict[str, str]:
-    data = read_bytes(file, MAX_BYTES + 1)
-    if data is None and os.path.lexists(file):
-        raise LorimerError("cannot be read", file=file, remedy="Check its permissions.")
-    if len(data or b"") > MAX_BYTES:
-        raise LorimerError("is larger than 1 MiB", file=file, remedy=EXAMPLE)
-    try:
-        stored = {key.lower(): value for key, value in tomllib.loads(text.decode(data or b"", file)).items()}
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        # The parser's own message can quote a URL.
-        place = re.search(r"at line (\d+)", str(error))
-        raise LorimerError("is not valid TOML", file=file, line=int(place[1]) if place else 0, remedy=EXAMPLE) from None
-    if stored.pop("schema", SCHEMA) != SCHEMA:
-        raise LorimerError("has a schema that this version cannot read", file=file, remedy="Upgrade Lorimer.")
+    stored = read_personal_toml(file, SCHEMA, EXAMPLE)
     channels = stored.pop("channels", {})
     if stored or not isinstance(channels, dict) or not all(isinstance(url, str) for url in channels.values()):
         raise LorimerError("should hold only a table of names and URLs", file=file, remedy=EXAMPLE)

@@ -12,7 +12,6 @@ from lorimer.insight.trust import WEIGHTS, Score, trust_of
 MIN_FALL_PERCENT = 20
 MIN_FAULTS = 5
 MIN_DEVIATIONS = 3.5
-METRICS = ("guarded_calls", "approval", *WEIGHTS)
 
 
 def _penalty(score: Score, power: int = 1) -> float:

@@ -11,8 +11,9 @@ from lorimer.core.digest import digest
 from lorimer.core.project import Project
 from lorimer.core.redact import redact
 from lorimer.core.text import plural
-from lorimer.insight.alerts.falls import METRICS, TrustHistory
+from lorimer.insight.alerts.falls import TrustHistory
 from lorimer.insight.alerts.spikes import Spike, find_spikes
+from lorimer.insight.trust import TRUSTED
 
 QUIET_DAYS = 7
 
@@ -65,7 +66,7 @@ def _describe_spike(spikes: dict[date, Spike], what: str, day: date) -> str:
 
 
 def _watched(db: sqlite3.Connection, today: date) -> Iterator[tuple[str, str, Describe]]:
-    metrics = (*METRICS, "approvals")
+    metrics = (*TRUSTED, "approvals")
     query = (
         f"SELECT day, host, metric, key, n FROM counts WHERE metric IN ({','.join('?' * len(metrics))}) AND day <= ?"
     )

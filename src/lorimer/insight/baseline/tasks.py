@@ -11,7 +11,6 @@ from lorimer.core.project import Project
 from lorimer.hosts.transcripts.model import label
 from lorimer.insight.index import open_index
 from lorimer.insight.provenance.outcomes import failed_commits
-from lorimer.session.provenance import parse_row
 from lorimer.session.shapes import NUMBER, fits
 
 DISPATCHES, SESSIONS = "dispatches", "sessions"
@@ -47,10 +46,7 @@ def last_tasks(project: Project, count: int, source: str = "", after: str = "") 
 
 def _dispatches(project: Project) -> list[dict[str, Any]]:
     """The index keeps too little of them. Only their own lines of the log are parsed."""
-    records = []
-    for name in log.months(project.state):
-        with open(f"{project.state}/log/{name}", "rb") as file:
-            records += [parse_row(line) for line in file if b'"dispatch"' in line]
+    records = (record for _, _, record in log.follow(project.state, {}, containing=b'"dispatch"') if record)
     wanted = (record for record in records if record.get("event") == "dispatch" and fits(record, _DISPATCH))
     return sorted(({"started": record["time"]} | record for record in wanted), key=lambda record: record["time"])
 

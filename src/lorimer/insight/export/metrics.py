@@ -8,7 +8,7 @@ from typing import Any
 from lorimer.core.digest import digest
 from lorimer.core.event import BEFORE_TOOL, SESSION_START
 from lorimer.insight.export.events import is_number, safe
-from lorimer.insight.tally import TOKENS
+from lorimer.insight.usage import TOKENS
 
 RECENT = 64
 COST = "lorimer.cost"

@@ -2,6 +2,7 @@
 
 import io
 import os
+from collections.abc import Callable
 
 from lorimer.core.digest import content_digest
 from lorimer.core.errors import LorimerError
@@ -13,12 +14,13 @@ from lorimer.session.provenance import harness_paths, is_harness
 _LINK, _EXECUTABLE = "120000", "100755"
 
 
-def harness_at(project: Project, sha: str) -> dict[str, Blob]:
+def files_at(project: Project, sha: str, paths: list[str], wanted: Callable[[str], bool] = bool) -> dict[str, Blob]:
+    """The files and links that a commit has at or below some paths."""
     entries = []
-    for line in git_list(project.root, "ls-tree", "-r", "-z", sha, "--", SOURCE) or []:
+    for line in git_list(project.root, "ls-tree", "-r", "-z", sha, "--", *paths) or []:
         facts, _, path = line.partition("\t")
         mode, kind, name = facts.split()
-        if kind == "blob" and is_harness(path):
+        if kind == "blob" and wanted(path):
             entries.append((path, mode, name))
     asked = "".join(f"{name}\n" for _, _, name in entries).encode()
     answers, blobs = io.BytesIO(git_bytes(project.root, "cat-file", "--batch", stdin=asked) or b""), {}
@@ -29,6 +31,10 @@ def harness_at(project: Project, sha: str) -> dict[str, Blob]:
         is_link = mode == _LINK
         blobs[path] = Blob(link=os.fsdecode(data)) if is_link else Blob(data, 0o755 if mode == _EXECUTABLE else 0o644)
     return blobs
+
+
+def harness_at(project: Project, sha: str) -> dict[str, Blob]:
+    return files_at(project, sha, [SOURCE], is_harness)
 
 
 def harness_now(project: Project) -> dict[str, Blob]:

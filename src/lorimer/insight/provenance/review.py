@@ -7,7 +7,8 @@ from lorimer.core.commits import resolve
 from lorimer.core.errors import LorimerError
 from lorimer.core.project import Project
 from lorimer.core.redact import redact
-from lorimer.insight.provenance.outcomes import identifiers, summaries
+from lorimer.insight.provenance.outcomes import summaries
+from lorimer.insight.provenance.reverts import identifiers
 from lorimer.insight.provenance.trace import shared_ledger
 from lorimer.session import provenance
 

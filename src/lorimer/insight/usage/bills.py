@@ -5,8 +5,8 @@ import sqlite3
 from collections.abc import Sequence
 
 from lorimer.hosts.transcripts.model import Bill
+from lorimer.insight.usage import TOKENS
 
-TOKENS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
 TABLE = f"(host, session, model, key, dollars, {', '.join(TOKENS)}, PRIMARY KEY (host, session, model, key))"
 _WEIGHTS = (1, 5, 0.1, 1.25)
 """The usual ratios of prices. They only divide a recorded cost among the hours of its session."""

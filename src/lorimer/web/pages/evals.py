@@ -3,8 +3,9 @@
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
+from lorimer.evals.history import history, reports_folder
 from lorimer.evals.lessons.store import list_lessons
-from lorimer.evals.report import history, problems, reports_folder
+from lorimer.evals.report import problems
 from lorimer.web import charts
 from lorimer.web.site import CurrentSite
 

@@ -10,8 +10,7 @@ from lorimer.core.errors import LorimerError
 from lorimer.core.event import AFTER_TOOL, BEFORE_TOOL, TOOL_FAILED
 from lorimer.core.git import git, ignored
 from lorimer.core.project import Project
-from lorimer.guards.loss.patterns import matches
-from lorimer.guards.verification import _CHECKS
+from lorimer.guards.verification import is_check
 from lorimer.hook.policy import load_policy
 from lorimer.session.claims import Claims, branch_of, holder
 from lorimer.session.context import ModelContext
@@ -23,6 +22,7 @@ Record = dict[str, Any]
 MAX_FILES = 100
 _MAX_COMMANDS = 200
 _SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "GEMINI_SESSION_ID")
+_TOOL_EVENTS = (BEFORE_TOOL, AFTER_TOOL, TOOL_FAILED)
 _READERS = ("read", "read_file", "view")
 
 
@@ -30,11 +30,7 @@ def session_records(project: Project, wanted: str = "") -> list[Record]:
     """Those of the named session, else of the one that runs this command, else of this worktree's latest."""
     sessions: dict[str, list[Record]] = {}
     for record in log.read(project.state):
-        if isinstance(name := record.get("session"), str) and record.get("event") in (
-            BEFORE_TOOL,
-            AFTER_TOOL,
-            TOOL_FAILED,
-        ):
+        if isinstance(name := record.get("session"), str) and record.get("event") in _TOOL_EVENTS:
             sessions[name] = sessions.pop(name, [])
             sessions[name].append(record)
     newest_first = list(reversed(sessions))
@@ -54,13 +50,13 @@ def gate_has_fired(project: Project, records: list[Record]) -> bool:
 
 def _checks(project: Project, records: list[Record]) -> tuple[str, list[str]]:
     """The last check that ran, and those whose last run failed."""
-    patterns = load_policy(project, trusted=True)[0]["verification.commands"] or _CHECKS
+    patterns = load_policy(project, trusted=True)[0]["verification.commands"]
     ran = [row for row in records if row["event"] != BEFORE_TOOL and isinstance(row.get("command"), str)]
     failed: dict[str, bool] = {}
     for record in ran[-_MAX_COMMANDS:]:
         command = record["command"]
         runs = analyse(command, project.root).runs if "\n" not in command and len(command) < 300 else []
-        if any(run.words[0] != "test" and matches(pattern, run) for run in runs for pattern in patterns):
+        if any(is_check(run, patterns) for run in runs):
             failed.pop(command, None)
             failed[command] = record["event"] == TOOL_FAILED or record.get("failed") is True
     return next(reversed(failed), ""), [f"`{command}` failed" for command in failed if failed[command]][-5:]

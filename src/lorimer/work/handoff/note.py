@@ -11,7 +11,7 @@ from lorimer.core.git import git, ignored
 from lorimer.core.plan import Plan
 from lorimer.core.project import Project
 from lorimer.core.redact import redact
-from lorimer.core.text import Saved, load, plural
+from lorimer.core.text import Saved, load, plural, printable
 from lorimer.session import handoff_block as blocks
 from lorimer.session.claims import branch_of
 from lorimer.session.handoff import FILE, MAX_BYTES, keep_ignored
@@ -53,7 +53,7 @@ def _clean(value: Any) -> Any:
         return {key: _clean(item) for key, item in value.items()}
     if isinstance(value, list):
         return list(map(_clean, value))
-    return redact(value.strip().encode(errors="replace").decode()) if isinstance(value, str) else value
+    return redact(printable(value.strip())) if isinstance(value, str) else value
 
 
 def write(project: Project, given: dict[str, Any], session: str = "") -> dict[str, Any]:

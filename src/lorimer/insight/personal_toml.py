@@ -1,0 +1,29 @@
+"""Reads a TOML file of the person's own. No error quotes it, since it may hold keys."""
+
+import os
+import re
+import tomllib
+from typing import Any
+
+from lorimer.core.errors import LorimerError
+from lorimer.core.files import read_bytes
+from lorimer.core.text import decode
+
+MAX_BYTES = 1 << 20
+
+
+def read_personal_toml(file: str, schema: int, example: str) -> dict[str, Any]:
+    """Its top level, with keys in lower case and without `schema`. A missing file is an empty one."""
+    data = read_bytes(file, MAX_BYTES + 1)
+    if data is None and os.path.lexists(file):
+        raise LorimerError("cannot be read", file=file, remedy="Check its permissions.")
+    if len(data or b"") > MAX_BYTES:
+        raise LorimerError("is larger than 1 MiB", file=file, remedy=example)
+    try:
+        stored = {key.lower(): value for key, value in tomllib.loads(decode(data or b"", file)).items()}
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        place = re.search(r"at line (\d+)", str(error))
+        raise LorimerError("is not valid TOML", file=file, line=int(place[1]) if place else 0, remedy=example) from None
+    if stored.pop("schema", schema) != schema:
+        raise LorimerError("has a schema that this version cannot read", file=file, remedy="Upgrade Lorimer.")
+    return stored
