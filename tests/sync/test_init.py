@@ -353,3 +353,53 @@ def test_starting_over_still_restores_the_first_bytes(box):
     box.init("claude-code,cursor")
     box.lorimer("uninstall", "--restore", "--yes")
     assert box.git("status", "--porcelain") == ""
+
+
+CONTINUE_SERVERS = """name: Team servers
+version: 0.0.1
+schema: v1
+mcpServers:
+  - name: Issue tracker
+    command: node
+    args: [tracker.js]
+    env:
+      TOKEN: ${{ secrets.TRACKER_TOKEN }}
+  - name: wiki
+    type: streamable-http
+    url: http://127.0.0.1/mcp
+    requestOptions:
+      headers:
+        X-Team: shop
+"""
+
+
+def test_continues_servers_are_imported_and_their_file_is_replaced(box):
+    box.init("claude-code,continue", {".continue/mcpServers/team.yaml": CONTINUE_SERVERS})
+    assert json.loads(box.read(".mcp.json"))["mcpServers"] == {
+        "issue-tracker": {"command": "node", "args": ["tracker.js"], "env": {"TOKEN": "${TRACKER_TOKEN}"}},
+        "wiki": {"type": "http", "url": "http://127.0.0.1/mcp", "headers": {"X-Team": "shop"}},
+    }
+    assert "${{ secrets.TRACKER_TOKEN }}" in box.read(".continue/mcpServers/issue-tracker.yaml")
+    assert not box.exists(".continue/mcpServers/team.yaml")
+    before = box.tree()
+    box.lorimer("init", "--yes")
+    assert box.tree() == before
+    box.lorimer("uninstall", "--restore", "--yes")
+    assert box.read(".continue/mcpServers/team.yaml") == CONTINUE_SERVERS
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("${{ secrets.TRACKER_TOKEN }}", "Hunter2hunter"),
+        ("secrets.", "inputs."),
+        ("schema: v1", "rules: [Be brief]"),
+        ("node", "node # pinned"),
+        ("- name: wiki", "- uses: acme/wiki"),
+        ("[tracker.js]", "[tracker.js"),
+    ],
+)
+def test_a_continue_file_that_the_source_cannot_hold_whole_is_left(box, old, new):
+    box.write({".continue/mcpServers/wiki.yaml": (text := CONTINUE_SERVERS.replace(old, new))})
+    assert ".continue/mcpServers/wiki.yaml" in box.lorimer("init", "--yes").out
+    assert box.read(".continue/mcpServers/wiki.yaml") == text and not box.exists(".lorimer/mcp.json")

@@ -309,3 +309,8 @@ def test_check_finds_a_generated_file_that_the_lock_has_lost(box):
     box.lorimer("sync", "--apply")
     box.lorimer("sync", "--check")
     assert not box.exists("api")
+
+
+def test_explain_finds_the_servers_in_opencodes_other_settings_file(box):
+    box.init("opencode", {"opencode.jsonc": '{"mcp": {"ledger": {"type": "local", "command": ["node"]}}}'})
+    assert "ledger" in box.lorimer("explain", "--host", "opencode").out

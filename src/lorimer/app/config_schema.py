@@ -4,7 +4,8 @@ import re
 from typing import Any
 
 from lorimer.hosts.table import HOSTS
-from lorimer.source.config import _ALIASES, PACK_NAME, SCHEMA, SETTINGS, UNITS
+from lorimer.source.config import ALIASES as _ALIASES
+from lorimer.source.config import PACK_NAME, SCHEMA, SETTINGS, UNITS
 
 Schema = dict[str, Any]
 _TEXT: Schema = {"type": "string"}

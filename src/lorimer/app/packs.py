@@ -19,10 +19,10 @@ from lorimer.source.compose import Composition, read_config
 from lorimer.source.config import CONFIG, PACK_NAME, did_you_mean
 from lorimer.source.files import Files, files_under
 from lorimer.source.lock import read_lock, write_lock
-from lorimer.source.losses import losses
 from lorimer.source.packs import PACKS, Pack, built_in, built_in_names, pack_hash, write_copy
 from lorimer.source.profiles import Profiles
 from lorimer.sync.fetch import fetch_pack, is_url
+from lorimer.sync.losses import losses
 from lorimer.sync.run import Sync, plan_sync
 
 _ESCAPE = re.compile(r"\\u[0-9a-fA-F]{4}|\\U[0-9a-fA-F]{8}")

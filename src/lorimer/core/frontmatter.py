@@ -22,15 +22,10 @@ _WORDS = {"true": True, "false": False, "null": None}
 _YAML_WORDS = {*_WORDS, "yes", "no", "on", "off", "y", "n"}
 _TEXT_KEYS = ("description", "name", "argument-hint", "when_to_use")
 _KNOWN_KEYS = (*_TEXT_KEYS, "paths", "globs", "applyto", "alwaysapply", "load", "folder", "forbid", "critical")
-_ITEM_KEYS: tuple[str, ...] = (
-    "tools",
-    "model",
-    "allowed-tools",
-    "disable-model-invocation",
-    "user-invocable",
-    "required_rules",
+_ITEM_KEYS = (
+    *("tools", "model", "allowed-tools", "disable-model-invocation", "user-invocable", "required_rules"),
+    *("disallowedTools", "permissionMode", "applyTo", "alwaysApply", "hosts", "phases", "roles", "keywords"),
 )
-_ITEM_KEYS += ("disallowedTools", "permissionMode", "applyTo", "alwaysApply", "hosts", "phases", "roles", "keywords")
 _SPELLINGS = {key.lower(): key for key in (*_KNOWN_KEYS, *_ITEM_KEYS)}
 _ODD_SPACE = re.compile(r"^[-\s]*(?:[\w-]+:\s*)?")
 _MAX_NESTING = 50
@@ -69,6 +64,11 @@ class Document:
     @property
     def meta(self) -> dict[str, Any]:
         return {item.key: item.value for item in self.fields if item.key}
+
+    @property
+    def text(self) -> str:
+        """All that is not frontmatter."""
+        return f"{self.preamble}\n{self.body}" if self.preamble else self.body
 
     @property
     def comments(self) -> list[str]:
@@ -119,6 +119,15 @@ def parse(text: str) -> Document:
     rest = text[position:].rstrip()
     body = trim(rest)
     return Document(body, fields, text.count("\n", 0, position + len(rest) - len(body)) + 1, text[:start].strip())
+
+
+def from_meta(meta: dict[str, Any], body: str = "") -> Document:
+    return Document(body, parse(join(dump(meta), "")).fields)
+
+
+def is_unclosed(text: str) -> bool:
+    """Whether frontmatter starts and never ends, so that its keys are read as text."""
+    return bool(re.match(r"---[ \t]*\n\w+:", text)) and not parse(text).fields
 
 
 def _is_setting(key: str) -> bool:

@@ -11,11 +11,15 @@ _SAFE = ["git", "--no-pager", "--no-optional-locks", "-c", "core.fsmonitor=false
 _REDIRECTING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 
 
+def git_environment() -> dict[str, str]:
+    """Without the variables by which a git hook would point git at another repository."""
+    return {name: value for name, value in os.environ.items() if name not in _REDIRECTING}
+
+
 def git_bytes(folder: str, *args: str, stdin: bytes | None = None, ok: tuple[int, ...] = (0,)) -> bytes | None:
     """What git prints, or None when it fails or is not installed."""
     command = [*_SAFE, "-C", folder, *args]
-    env = {name: value for name, value in os.environ.items() if name not in _REDIRECTING}
-    env.update(GIT_NO_LAZY_FETCH="1", GIT_TERMINAL_PROMPT="0")
+    env = git_environment() | {"GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0"}
     try:
         if stdin is None and sys.platform != "win32":
             status, output = _spawn(command, env)
@@ -86,7 +90,7 @@ def run_git(folder: str, *args: str) -> str:
     import subprocess
 
     require_git()
-    env = {name: value for name, value in os.environ.items() if name not in _REDIRECTING}
+    env = git_environment()
     done = subprocess.run(["git", "-C", folder, *args], env=env, stdin=subprocess.DEVNULL, capture_output=True)
     if done.returncode:
         said = (done.stderr or done.stdout).decode("utf-8", "replace").strip()[-500:].removeprefix("fatal: ")

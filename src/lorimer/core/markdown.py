@@ -3,10 +3,15 @@
 import re
 from collections.abc import Callable, Iterator
 
+SUFFIXES = ("md", "mdc", "markdown")
 _FENCE = re.compile(r"[ \t>]*(?:[-*+] +|\d+[.)] +)?(`{3,}|~{3,})(.*)")
 _HEADING = re.compile(r"(#{1,6})[ \t]+\S")
 _IMPORT = re.compile(r"(?<!`)(`++).*?\1|<!--.*?-->|(?<![^\s(])@((?:\\ |[^\s`])+)")
 _TRAILING = ".,;:!?)]*_\"'。、"
+
+
+def is_markdown(path: str) -> bool:
+    return path.lower().endswith(tuple(f".{suffix}" for suffix in SUFFIXES))
 
 
 def prose_lines(text: str) -> Iterator[tuple[str, bool]]:
@@ -45,6 +50,13 @@ def replace_imports(text: str, replace: Callable[[str], str | None]) -> str:
 
     lines = prose_lines(text)
     return "\n".join(_IMPORT.sub(substitute, line) if prose and "@" in line else line for line, prose in lines)
+
+
+def imports(text: str) -> list[str]:
+    """The target of each `@path` outside code."""
+    targets: list[str] = []
+    replace_imports(text, targets.append)
+    return targets
 
 
 def sections(text: str) -> list[tuple[tuple[str, ...], str]]:

@@ -82,7 +82,8 @@ class Project:
         for folder in [] if exact else ancestors(start):
             if os.path.isdir(os.path.join(folder, SOURCE)):
                 self.root = folder
-            if self.root == folder and (folder == top or os.path.isdir(os.path.join(folder, SOURCE))):
+                break
+            if folder == top:
                 break
         # Worktrees share one state folder, so it is named after the main checkout.
         identity = self.checkout.main_root + self.root[len(top) :] if self.checkout else self.root

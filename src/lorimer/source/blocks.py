@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
+from lorimer.core import markdown
 from lorimer.core.errors import LorimerError
 from lorimer.core.finding import Finding
 from lorimer.core.text import folded
@@ -10,7 +11,6 @@ from lorimer.source.files import Files, read_text, within
 from lorimer.source.packs import KINDS, Pack
 
 _SUFFIXES = {"scenarios": ("yaml", "yml"), "templates": None}
-_MARKDOWN = ("md", "mdc", "markdown")
 
 
 @dataclass
@@ -30,6 +30,11 @@ class Block:
         return f"{self.kind}/{self.slug}"
 
     @property
+    def key(self) -> str:
+        """The same for a block and for one that overrides it."""
+        return folded(self.id)
+
+    @property
     def file(self) -> str:
         return f"{self.folder}/{self.main}"
 
@@ -40,7 +45,7 @@ class Block:
     def matches(self, pattern: str) -> bool:
         """`rules/git`, `git`, `rules/*` or `acme:skills/*`."""
         pack, _, name = folded(pattern.strip()).removesuffix(".md").rpartition(":")
-        names = (folded(self.id).removesuffix(".md"), folded(self.slug))
+        names = (self.key.removesuffix(".md"), folded(self.slug))
         return pack in ("", self.pack) and any(fnmatchcase(own, name) for own in names)
 
 
@@ -48,7 +53,7 @@ def blocks_of(kind: str, folder: str, files: Files, findings: list[Finding]) -> 
     if kind == "skills":
         return _skills(folder, files, findings)
     blocks: dict[str, Block] = {}
-    suffixes = _SUFFIXES.get(kind, _MARKDOWN)
+    suffixes = _SUFFIXES.get(kind, markdown.SUFFIXES)
     for path, blob in files.items():
         slug, _, suffix = path.rpartition(".") if suffixes else (path, "", "")
         if suffixes and not (slug and suffix.lower() in suffixes):

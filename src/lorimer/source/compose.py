@@ -77,7 +77,7 @@ class Composition:
         for layer in self.layers:
             self.variables |= layer.settings["variables"]
             self._own_variables |= {} if layer.pack else layer.settings["variables"]
-        self._offered_ids = {block.id.casefold() for block in self.offered}
+        self._offered_keys = {block.key for block in self.offered}
 
     @classmethod
     def of(cls, plan: Plan) -> "Composition":
@@ -144,24 +144,25 @@ class Composition:
     def blocks(self, kinds: tuple[str, ...] = KINDS) -> list[Block]:
         """One block for each name: the project's, else the last pack's."""
         own = own_blocks(self.plan, () if self.packs_only else kinds, self.findings)
-        final = {block.id.casefold(): block for block in (*self.chosen(), *own) if block.kind in kinds}
+        final = {block.key: block for block in (*self.chosen(), *own) if block.kind in kinds}
         if self.own["disable"] and kinds == KINDS:
-            everything = own + self.offered
-            for pattern in self.own["disable"]:
-                if not pattern.startswith(("servers/", "scenarios/")) and not any(
-                    _matches(b, pattern) for b in everything
-                ):
-                    remedy = did_you_mean(pattern, [block.id for block in everything])
-                    message, line = f"`disable` names `{pattern}`, which is no block", self.own.line_of("disable")
-                    self.findings.append(Finding("source", "advice", message, CONFIG, line, remedy))
+            self._report_unknown_disabled(own + self.offered)
         return [block for block in final.values() if not _is_disabled(block, self.own)]
+
+    def _report_unknown_disabled(self, blocks: list[Block]) -> None:
+        for pattern in self.own["disable"]:
+            if pattern.startswith(("servers/", "scenarios/")) or any(_matches(block, pattern) for block in blocks):
+                continue
+            remedy = did_you_mean(pattern, [block.id for block in blocks])
+            message, line = f"`disable` names `{pattern}`, which is no block", self.own.line_of("disable")
+            self.findings.append(Finding("source", "advice", message, CONFIG, line, remedy))
 
     def text(self, block: Block) -> str:
         """With variables filled in. A file that overrides no block takes only those that the project declares."""
         text = block.text
         if "{{" not in text:
             return text
-        if block.id.casefold() not in self._offered_ids:
+        if block.key not in self._offered_keys:
             return _filled(text, self.own["variables"])
         filled, by_project = _filled(text, self.variables), _filled(text, self._own_variables)
         # Consent is given to a block's text, so a pack's variable may neither add a command to it nor change one.

@@ -141,7 +141,7 @@ SETTINGS = {
     "undo.total_megabytes": Setting(2000, "The most that a repository's snapshots may hold together."),
     "undo.keep_days": Setting(14, "How long a snapshot is kept."),
 }
-_ALIASES = {
+ALIASES = {
     "deliver": "rules.deliver",
     "guards.deliver": "rules.deliver",
     "strict": "guards.strict",
@@ -219,7 +219,7 @@ def _tidied(key: str, value: Any) -> Any:
 def read_table(config: Config, table: dict[str, Any], prefix: str = "") -> None:
     for name, value in table.items():
         key = prefix + plain_key(name)
-        key = _ALIASES.get(key, key)
+        key = ALIASES.get(key, key)
         if key in SETTINGS:
             value = _checked(config, key, _tidied(key, value))
             config.values[key] = value or config.values.get(key, value)

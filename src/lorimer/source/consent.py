@@ -85,7 +85,7 @@ def _block_request(block: Block, earlier: dict[str, Block]) -> str:
         text = block.text
         if found := re.search(r"\b(run|config|allow)[\"']?\s*:|\.lorimer\b|\\[xuU]", text):
             return f"is a scenario that may run commands (`{found[0]}`)"
-    if block.kind == "rules" and (other := earlier.get(block.id.casefold())):
+    if block.kind == "rules" and (other := earlier.get(block.key)):
         meta = {key.lower(): value for key, value in frontmatter.parse(other.text).meta.items()}
         if frontmatter.truthy(meta.get("critical")) or meta.get("forbid"):
             return f"replaces an enforced rule of pack `{other.pack}`"
@@ -101,7 +101,7 @@ def requests(pack: Pack, before: list[Pack]) -> list[Request]:
     for name, server in pack_servers(pack).items():
         shown = json.dumps(server, ensure_ascii=False, sort_keys=True)
         found.append(Request(f"server {name}", f"is an MCP server: {shown}", shown))
-    earlier = {block.id.casefold(): block for other in before for block in pack_blocks(other)}
+    earlier = {block.key: block for other in before for block in pack_blocks(other)}
     for block in pack_blocks(pack):
         if what := _block_request(block, earlier):
             found.append(Request(block.file, what, "".join(content_digest(b.data) for b in block.files.values())))

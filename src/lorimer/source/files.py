@@ -13,6 +13,12 @@ LITTER = frozenset({".DS_Store", "Thumbs.db", "__pycache__", "node_modules", ".g
 Files = dict[str, Blob]
 
 
+def is_litter(path: str) -> bool:
+    """Whether a tool or an editor left it behind."""
+    names = path.split("/")
+    return not LITTER.isdisjoint(names) or path.endswith(("~", ".swp")) or names[-1].startswith(".#")
+
+
 def walk(plan: Plan, folder: str, _above: tuple[str, ...] = ()) -> Iterator[str]:
     """The files under a folder, through links that stay inside the repository. Links that leave it are yielded."""
     real = plan.resolve(folder)
@@ -20,7 +26,7 @@ def walk(plan: Plan, folder: str, _above: tuple[str, ...] = ()) -> Iterator[str]
         return
     for entry in sorted(os.scandir(plan.absolute(real)), key=lambda entry: entry.name):
         path = f"{folder}/{entry.name}"
-        if entry.name in LITTER or entry.name.endswith(("~", ".swp")) or entry.name.startswith(".#"):
+        if is_litter(entry.name):
             continue
         if entry.is_dir() and (not entry.is_symlink() or plan.resolve(path) is not None):
             yield from walk(plan, path, (*_above, real))

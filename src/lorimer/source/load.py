@@ -1,6 +1,7 @@
 """Reads a project's .lorimer/ folder, as a plan would leave it, into a Harness."""
 
 import os
+import unicodedata
 
 from lorimer.core import frontmatter
 from lorimer.core.errors import LorimerError
@@ -51,14 +52,17 @@ def build_harness(composition: Composition) -> Harness:
     harness.servers = composition.servers() | parse_servers(read_through(composition.plan, MCP), MCP)
     harness.findings = composition.own.findings + composition.findings + findings + _miscased(composition.plan)
     _check_names(harness)
+    _find_required(harness)
     return harness
 
 
 def parse_agent(block: Block, text: str) -> Agent:
     agent = Agent(block.slug, block.file, frontmatter.parse(text))
     if REQUIRED in agent.meta:
-        wanted = names(agent.meta.pop(REQUIRED))
-        agent.required_rules = tuple(name.removeprefix("rules/").removesuffix(".md") for name in wanted)
+        wanted = [name.removeprefix("rules/").removesuffix(".md") for name in names(agent.meta.pop(REQUIRED))]
+        # macOS writes Korean and accents in a file's name decomposed, so either form may be the rule's.
+        forms = (unicodedata.normalize(form, name) for name in wanted for form in ("NFC", "NFD"))
+        agent.required_rules = tuple(dict.fromkeys(forms))
     return agent
 
 
@@ -80,9 +84,18 @@ def _check_names(harness: Harness) -> None:
     for rule in harness.rules:
         if (twin := files.setdefault(rule.slug, rule.file)) != rule.file:
             raise LorimerError(f"has the same name as {twin}", file=rule.file, remedy="Rename one.")
+
+
+def _find_required(harness: Harness) -> None:
+    """Spell each required rule as its file does."""
+    slugs = {unicodedata.normalize("NFC", rule.slug): rule.slug for rule in harness.rules}
     for agent in harness.agents:
+        if not agent.required_rules:
+            continue
+        wanted = dict.fromkeys(unicodedata.normalize("NFC", name) for name in agent.required_rules)
+        agent.required_rules = tuple(slugs.get(name, name) for name in wanted)
         # A pack's subagent goes without a rule that the project has left out.
-        missing = [slug for slug in agent.required_rules or () if slug not in files]
+        missing = [name for name in wanted if name not in slugs]
         if missing and not any(agent.file.startswith(f"{pack.folder}/") for pack in harness.packs):
-            line, remedy = agent.document.line_of(REQUIRED), did_you_mean(missing[0], files)
+            line, remedy = agent.document.line_of(REQUIRED), did_you_mean(missing[0], slugs)
             raise LorimerError(f"there is no rule `{missing[0]}`", file=agent.file, line=line, remedy=remedy)

@@ -33,8 +33,7 @@ class Item:
 
     @property
     def body(self) -> str:
-        preamble = self.document.preamble
-        return f"{preamble}\n{self.document.body}" if preamble else self.document.body
+        return self.document.text
 
     @property
     def description(self) -> str:

@@ -52,12 +52,7 @@ def split_rule(rule: Rule) -> list[Rule]:
 
 
 def _part(rule: Rule, name: str, when: str, body: str, lines: tuple[int, ...]) -> Rule:
-    document = replace(
-        frontmatter.parse(
-            frontmatter.join(frontmatter.dump({"description": when, "keywords": rule.meta.get("keywords")}), "")
-        ),
-        body=body,
-    )
+    document = frontmatter.from_meta({"description": when, "keywords": rule.meta.get("keywords")}, body)
     part = Rule(f"{rule.slug}-{name}", f"{rule.file}#{name}", document, "demand", part_of=rule.slug, lines=lines)
     part.phases, part.roles = rule.phases, rule.roles
     return part

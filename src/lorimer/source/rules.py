@@ -18,7 +18,7 @@ _PATH_KEYS = ("paths", "globs", "applyTo", "path")
 def parse_rule(slug: str, file: str, text: str, findings: list[Finding]) -> Rule:
     document = frontmatter.parse(text)
     rule = Rule(slug, file, document)
-    if not document.fields and re.match(r"---[ \t]*\n\w+:", text):
+    if frontmatter.is_unclosed(text):
         raise LorimerError("the frontmatter is never closed", file=file, line=1, remedy="End it with a line of ---.")
     meta = {key.lower(): value for key, value in rule.meta.items()}
     rule.meta |= {key: meta[key] for key in KEYS if key in meta}
@@ -41,6 +41,11 @@ def names(value: object) -> list[str]:
     """A list, or a string with commas."""
     parts = value if isinstance(value, list) else str(value or "").strip("[] ").split(",")
     return [name for part in parts if (name := str(part).strip(" \"'"))]
+
+
+def stated_load(meta: dict[str, Any]) -> str:
+    """How a rule with these keys loads."""
+    return str(meta.get("load") or ("paths" if meta.get("paths") else "always"))
 
 
 def _error(rule: Rule, key: str, message: str, remedy: str = "") -> LorimerError:

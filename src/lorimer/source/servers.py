@@ -1,16 +1,19 @@
 """Reads an mcp.json."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from lorimer.core import jsonc
 from lorimer.core.errors import LorimerError
-from lorimer.core.plan import Blob
+from lorimer.core.plan import Blob, Plan
 from lorimer.core.project import SOURCE
-from lorimer.source.files import read_text
+from lorimer.core.text import load
+from lorimer.source.files import read_text, read_through
 
 MCP = f"{SOURCE}/mcp.json"
 _KEYS = ("type", "command", "url", "args", "env", "headers", "cwd", "hosts")
-_TYPES = {name: name for name in ("stdio", "http", "sse")}
+_TYPES = ("stdio", "http", "sse")
 
 
 def parse_servers(blob: Blob | None, file: str) -> dict[str, dict[str, Any]]:
@@ -28,9 +31,19 @@ def parse_servers(blob: Blob | None, file: str) -> dict[str, dict[str, Any]]:
         if problem := server_problem(server):
             node = document.find(["mcpServers", name])
             raise LorimerError(f"server `{name}` {problem}", file=file, line=document.line(node.lead) if node else 0)
-        if server.get("type"):
-            server["type"] = _TYPES.get(server["type"].strip().lower(), server["type"])
+        if (kind := (server.get("type") or "").strip().lower()) in _TYPES:
+            server["type"] = kind
     return servers
+
+
+@contextmanager
+def editing_servers(plan: Plan) -> Iterator[jsonc.Document]:
+    """The project's mcp.json, planned again afterwards with its comments and its encoding."""
+    blob = read_through(plan, MCP)
+    saved = load(blob.data if blob else b"", MCP)
+    document = jsonc.Document(saved.raw, MCP)
+    yield document
+    plan.write(plan.resolve(MCP) or MCP, saved.encode_raw(document.text))
 
 
 def _misspelt(document: jsonc.Document, path: list[str], wanted: str) -> LorimerError:

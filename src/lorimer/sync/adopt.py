@@ -16,8 +16,7 @@ from lorimer.hosts.formats.base import Reading, read_markdown
 from lorimer.source.files import read_through
 from lorimer.source.lock import Lock
 from lorimer.source.model import Harness
-from lorimer.source.servers import MCP
-from lorimer.sync.includes import is_markdown
+from lorimer.source.servers import editing_servers
 from lorimer.sync.output import INDEX, ROUTES, Compiled, Entry, Output, split_blocks
 from lorimer.sync.overrides import override
 from lorimer.sync.reconcile import Conflict, edited_text
@@ -37,10 +36,8 @@ def _hunks(before: str, after: str) -> list[Hunk]:
 
 def _with_imports(new: tuple[str, ...], old: list[str]) -> list[str]:
     """The compiler writes `@path` as a code span. In an edited line it is still the import that it was."""
-    targets: list[str] = []
-    markdown.replace_imports("\n".join(old), targets.append)
     lines = list(new)
-    for target in targets:
+    for target in markdown.imports("\n".join(old)):
         lines = [line.replace(f"`{target}`", "@" + target.replace(" ", "\\ ")) for line in lines]
     return lines
 
@@ -152,7 +149,7 @@ class Adopter:
                 if start < end and lines[end - 1] - first != end - 1 - start:
                     raise self._refuse(path, f"the edit spans an on-demand part of {source}")
                 edit.hunks.append((first, first + end - start, new))
-        elif not is_markdown(source) or source.startswith("the "):
+        elif not markdown.is_markdown(source) or source.startswith("the "):
             raise self._refuse(path, f"the edit is in text that comes from {source}")
         else:
             self.edits.setdefault(source, _SourceEdit()).hunks += hunks
@@ -167,9 +164,8 @@ class Adopter:
         for key, value in changed.items():
             if key == "hosts":
                 kept = frontmatter.parse(edited_text(self.plan, self._real(source))).meta.get("hosts") or {}
-                value = {n: extras for n, extras in kept.items() if n not in before.get(key, {})} | (
-                    value or {}
-                ) or None
+                others = {name: extras for name, extras in kept.items() if name not in before.get(key, {})}
+                value = (others | (value or {})) or None
             self._agree(output.path, f"`{key}` of {source}", value)
             self.edits.setdefault(source, _SourceEdit()).meta[key] = value
 
@@ -183,7 +179,7 @@ class Adopter:
         saved = load(blob.data, source)
         document = frontmatter.parse(saved.text)
         own = source.startswith(SOURCE) and document.preamble
-        lines = (f"{document.preamble}\n{document.body}" if own else document.body).split("\n")
+        lines = (document.text if own else document.body).split("\n")
         limit = len(lines)
         for start, end, new in sorted(dict.fromkeys(edit.hunks), key=lambda hunk: hunk[:2])[::-1]:
             if end > limit:
@@ -204,7 +200,6 @@ class Adopter:
                 file=entry.file,
                 remedy="`lorimer sync --apply --force` puts it back; switch features with `lorimer flags`.",
             )
-        form = mcp.FORMATS[entry.format]
         current = open_settings(self.plan, entry.file).get(entry)
         if not isinstance(current, dict):
             raise self._refuse(entry.file, f"`{name}` is no longer a server")
@@ -212,10 +207,12 @@ class Adopter:
             remedy = f'Put a ${{VARIABLE}} in its place, or list "{entry.file}#{name}" under `sync.keep`.'
             message = f"cannot be adopted: server `{name}` now holds a literal secret"
             raise ConflictError(message, file=entry.file, remedy=remedy)
+        with editing_servers(self.plan) as document:
+            self._move_server(entry, current, document)
+
+    def _move_server(self, entry: Entry, current: mcp.Server, document: jsonc.Document) -> None:
+        name, form = entry.key[-1], mcp.FORMATS[entry.format]
         before, after = form.read(entry.value), form.read(current)
-        blob = read_through(self.plan, MCP)
-        saved = load(blob.data if blob else b"", MCP)
-        document = jsonc.Document(saved.raw, MCP)
         source = document.get(["mcpServers", name])
         if source is None:
             raise self._refuse(entry.file, f"server `{name}` comes from a pack")
@@ -231,4 +228,3 @@ class Adopter:
                 document.remove(["mcpServers", name, key])
             else:
                 document.set(["mcpServers", name, key], value)
-        self.plan.write(self._real(MCP), saved.encode_raw(document.text))

@@ -17,6 +17,8 @@ class Build:
         self.plan = plan
         self.harness = harness
         self.result = Compiled(hosts, findings=list(harness.findings))
+        self.routed_hosts = [host for host in hosts if host.always[0].format != "plain"]
+        """All but the `plain` target, which has everything in its one file."""
         self.folders = {c.path: real_folder(plan, c.path) for host in hosts for c in host.reads if c.kind != "root"}
         self.router = Router(hosts, self.folders.__getitem__)
         self.includes = Includes(plan)
@@ -29,9 +31,10 @@ class Build:
 
     def blocks(self, item: Item) -> list[Block]:
         if item.file not in self._blocks:
-            rule = isinstance(item, Rule) and item
-            blocks = self.includes.blocks(item.file, item.body, rule.folder, set()) if rule else None
-            self._blocks[item.file] = (blocks or [Block(item.file, item.body)]) + self._required(item)
+            if isinstance(item, Rule):
+                self._blocks[item.file] = self.includes.blocks(item.file, item.body, item.folder, set())
+            else:
+                self._blocks[item.file] = [Block(item.file, item.body), *self._required(item)]
         return self._blocks[item.file]
 
     def _required(self, item: Item) -> list[Block]:
@@ -69,9 +72,7 @@ class Build:
             self.result.findings.append(
                 Finding(check, "advice", f"{message} ({named})" if named else message, host=host)
             )
-        for path, why in self.includes.skipped.items():
-            message = f"is imported with @ but {why}, so only agents that follow imports get it"
-            self.result.findings.append(Finding("unsupported", "advice", message, path))
+        self.result.findings += self.includes.findings()
         return self.result
 
 

@@ -19,7 +19,7 @@ from lorimer.source.servers import MCP
 from lorimer.sync.build import Build
 from lorimer.sync.items import ItemCompiler
 from lorimer.sync.links import link_target
-from lorimer.sync.output import Compiled, Entry, Output, kept_names
+from lorimer.sync.output import Compiled, Entry, Output, is_kept, kept_names
 from lorimer.sync.roots import compile_roots
 from lorimer.sync.routes import hook_channels
 from lorimer.sync.secrets import lift_secrets
@@ -113,21 +113,14 @@ def _leave_kept(compiled: Compiled, keep: list[str]) -> None:
     """Drop what `sync.keep` names: a file, a folder, or one server as `file#name`."""
     compiled.kept = kept_names(keep)
     for kept in compiled.kept:
-        paths = [path for path in compiled.outputs if f"{path}/".startswith(f"{kept}/")]
-        entries = [
-            e for e in compiled.entries if f"{e.file}/".startswith(f"{kept}/") or f"{e.file}#{e.key[-1]}" == kept
-        ]
-        for path in paths:
-            del compiled.outputs[path]
+        entries = [e for e in compiled.entries if is_kept(e.file, [kept]) or f"{e.file}#{e.key[-1]}" == kept]
         compiled.entries = [entry for entry in compiled.entries if entry not in entries]
-        gone = {*paths, *(entry.file for entry in entries if "#" not in kept)}
-        hosts = list(dict.fromkeys(delivery.host for delivery in compiled.deliveries if delivery.path in gone))
-        compiled.deliveries = [delivery for delivery in compiled.deliveries if delivery.path not in gone]
+        gone = {path for path in compiled.outputs if is_kept(path, [kept])}
+        gone |= {entry.file for entry in entries if "#" not in kept}
         if gone:
-            message = "is kept as it is (`sync.keep`)" + (
-                f", so {some(hosts)} may miss part of the source" * bool(hosts)
-            )
-            compiled.findings.append(Finding("kept", "advice", message, kept))
+            hosts = compiled.withdraw(gone)
+            outcome = f", so {some(hosts)} may miss part of the source" if hosts else ""
+            compiled.findings.append(Finding("kept", "advice", f"is kept as it is (`sync.keep`){outcome}", kept))
 
 
 def _follow_links(plan: Plan, compiled: Compiled) -> None:

@@ -6,9 +6,9 @@ import subprocess
 import tempfile
 
 from lorimer.core.errors import LorimerError
-from lorimer.core.git import git, ignored, require_git
+from lorimer.core.git import git, git_environment, ignored, require_git
 from lorimer.core.plan import Blob, Plan
-from lorimer.source.files import LITTER, Files, read_through, walk
+from lorimer.source.files import Files, is_litter, read_through, walk
 from lorimer.source.packs import CONTENTS, Pack, built_in, built_in_names, pack_hash
 
 MAX_FILES = 5000
@@ -69,12 +69,10 @@ def _from_folder(folder: str) -> Files:
 
 
 def _run(folder: str, *args: str, stdin: bytes = b"") -> bytes:
-    env = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
+    env = git_environment() | {"GIT_TERMINAL_PROMPT": "0"}
     command = ["git", "-c", "protocol.ext.allow=never", "-c", f"core.hooksPath={os.devnull}", "-C", folder, *args]
     try:
-        done = subprocess.run(
-            command, input=stdin, env=env | {"GIT_TERMINAL_PROMPT": "0"}, capture_output=True, timeout=TIMEOUT_SECONDS
-        )
+        done = subprocess.run(command, input=stdin, env=env, capture_output=True, timeout=TIMEOUT_SECONDS)
     except subprocess.TimeoutExpired:
         raise LorimerError(f"git took over {TIMEOUT_SECONDS} seconds to fetch the pack") from None
     if done.returncode:
@@ -114,18 +112,11 @@ def _entries(listing: bytes) -> dict[str, tuple[bytes, bytes, int]]:
         about, _, raw = row.partition(b"\t")
         mode, kind, oid, size = about.split()
         path = raw.decode("utf-8", "replace")
-        parts = path.split("/")
-        is_litter = LITTER & set(parts) or path.endswith(("~", ".swp")) or parts[-1].startswith(".#")
-        if parts[0] not in CONTENTS or is_litter:
+        if path.partition("/")[0] not in CONTENTS or is_litter(path):
             continue
-        if (
-            kind != b"blob"
-            or mode == b"120000"
-            or {"", ".", "..", ".git"} & set(path.lower().split("/"))
-            or "\\" in path
-        ):
-            raise LorimerError(
-                f"the pack's {path} is a link, a submodule or oddly named", remedy="Commit a plain file."
-            )
+        is_odd = {"", ".", "..", ".git"} & set(path.lower().split("/")) or "\\" in path
+        if kind != b"blob" or mode == b"120000" or is_odd:
+            message = f"the pack's {path} is a link, a submodule or oddly named"
+            raise LorimerError(message, remedy="Commit a plain file.")
         entries[path] = (oid, mode, int(size))
     return entries

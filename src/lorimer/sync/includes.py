@@ -5,19 +5,17 @@ import posixpath
 
 from lorimer.core import frontmatter, markdown
 from lorimer.core.errors import LorimerError
+from lorimer.core.finding import Finding
 from lorimer.core.git import ignored
 from lorimer.core.plan import Plan
 from lorimer.core.redact import find_secrets
 from lorimer.core.text import decode, trim
 from lorimer.hosts.discover import classify, why_not
+from lorimer.source.packs import PACKS
 from lorimer.sync.output import Block
 
 MAX_HOPS = 5
 MAX_BYTES = 256 * 1024
-
-
-def is_markdown(path: str) -> bool:
-    return path.lower().endswith((".md", ".mdc", ".markdown"))
 
 
 def find_import(plan: Plan, folder: str, target: str) -> str | None:
@@ -28,30 +26,41 @@ def find_import(plan: Plan, folder: str, target: str) -> str | None:
     return path if path and os.path.isfile(plan.absolute(path)) else None
 
 
+def _pack_of(path: str) -> str:
+    return path.split("/")[2] if path.startswith(f"{PACKS}/") else ""
+
+
 class Includes:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self.skipped: dict[str, str] = {}
-        """Imports that stay as they are, and why."""
-        self._texts: dict[str, str | None] = {}
+        """The project's own imports that stay as they are, and why."""
+        self.by_packs: dict[tuple[str, str], str] = {}
+        """Each file of a pack and a file that it imports, with why that is left out, if it is."""
+        self._texts: dict[str, tuple[str, str]] = {}
 
     def blocks(self, source: str, body: str, folder: str, seen: set[str], hops: int = 0) -> list[Block]:
         """A body's block, then a block for each file that it imports and that `seen` does not hold yet."""
         wanted: list[tuple[str, str]] = []
+        in_pack = source.startswith(f"{PACKS}/")
 
         def replace(target: str) -> str | None:
+            # Claude Code would follow an import that stayed, so a pack's become code.
+            unfollowed = f"`@{target}`" if in_pack else None
             path = find_import(self.plan, folder, target)
             if path is None or hops == MAX_HOPS:
-                return None
+                return unfollowed
             file = classify(path)
             kind = file.channel.kind if file and not why_not(self.plan, file) else ""
             if kind in ("root", "rules") or path.startswith(".lorimer/rules/"):
                 return f"`{target}`"
-            if kind:
-                self.skipped[path] = "is a file that sync writes"
-                return None
-            if (text := self._text(path)) is None:
-                return None
+            text, refusal = ("", "is a file that sync writes") if kind else self._text(path)
+            if in_pack:
+                self.by_packs[source.partition("#")[0], path] = refusal
+            elif refusal:
+                self.skipped[path] = refusal
+            if refusal:
+                return unfollowed
             wanted.append((path, text))
             return f"`{target}`"
 
@@ -62,12 +71,24 @@ class Includes:
                 blocks += self.blocks(path, text, posixpath.dirname(path), seen, hops + 1)
         return blocks
 
-    def _text(self, path: str) -> str | None:
+    def findings(self) -> list[Finding]:
+        """A pack's imports are shown when the pack is added or updated."""
+        stays = "is imported with @ but {}, so only agents that follow imports get it"
+        found = [Finding("unsupported", "advice", stays.format(why), path) for path, why in self.skipped.items()]
+        arriving = {_pack_of(change.path) for change in self.plan.changes} if self.by_packs else set()
+        for (source, path), why in self.by_packs.items():
+            if _pack_of(source) in arriving:
+                outcome = f"which {why}, so no agent gets it" if why else "so agents get its text"
+                found.append(Finding("consent", "advice", f"imports your {path}, {outcome}", source))
+        return found
+
+    def _text(self, path: str) -> tuple[str, str]:
+        """A file's text, or else why it is not to be copied."""
         if path not in self._texts:
             try:
-                self._texts[path] = self._read(path)
+                self._texts[path] = self._read(path), ""
             except LorimerError as error:
-                self._texts[path], self.skipped[path] = None, error.message
+                self._texts[path] = "", error.message
         return self._texts[path]
 
     def _read(self, path: str) -> str:
@@ -79,4 +100,4 @@ class Includes:
         text = decode(blob.data if blob else b"")
         if any(secret.certain for secret in find_secrets(text)):
             raise LorimerError("holds a secret")
-        return frontmatter.parse(text).body if is_markdown(path) else markdown.fenced(trim(text))
+        return frontmatter.parse(text).body if markdown.is_markdown(path) else markdown.fenced(trim(text))

@@ -28,8 +28,7 @@ _WHEN: dict[Need, When] = {"paths": "path", "folder": "path", "demand": "listed"
 class ItemCompiler:
     def __init__(self, build: Build) -> None:
         self.build = build
-        # The `plain` target has everything in its one file.
-        self.hosts = [host for host in build.result.hosts if host.always[0].format != "plain"]
+        self.hosts = build.routed_hosts
         self.skills = {skill.slug: skill for skill in build.harness.skills}
         self.taken = {name for skill in self.skills.values() for name in (skill.slug, skill.name)}
         self.merged: dict[str, list[Host]] = {}
@@ -167,8 +166,9 @@ class ItemCompiler:
 def _converted(item: Item, channel: Channel) -> Item:
     """A manual rule as a command, or a command as a manual rule, for the hosts that have only the one."""
     if isinstance(item, Rule) and channel.kind == "commands":
-        head = frontmatter.dump({"description": item.description or None, MANUAL: True})
-        return Item(item.slug, item.file, frontmatter.parse(frontmatter.join(head, "")))
+        return Item(
+            item.slug, item.file, frontmatter.from_meta({"description": item.description or None, MANUAL: True})
+        )
     if channel.kind == "rules" and not isinstance(item, Rule):
         return Rule(item.slug, item.file, replace(item.document), load="manual")
     return item

@@ -96,3 +96,10 @@ class Compiled:
     kept: list[str] = field(default_factory=list)
     links: set[str] = field(default_factory=set)
     """The team's links from one generated file to another, which stay as they are."""
+
+    def withdraw(self, paths: set[str]) -> list[str]:
+        """Leave files out. Returns the hosts that would have got something through them."""
+        hosts = list(dict.fromkeys(delivery.host for delivery in self.deliveries if delivery.path in paths))
+        self.outputs = {path: output for path, output in self.outputs.items() if path not in paths}
+        self.deliveries = [delivery for delivery in self.deliveries if delivery.path not in paths]
+        return hosts

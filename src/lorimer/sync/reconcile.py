@@ -149,7 +149,7 @@ class Reconciler:
                 self.findings.append(Finding("kept", "advice", message, path))
                 del self.new.files[path]
                 return
-            conflict = Conflict(*(("edited", path, "was edited") if ours else ("foreign", path, "is not Lorimer's")))
+            conflict = Conflict("edited", path, "was edited") if ours else Conflict("foreign", path, "is not Lorimer's")
             if ours and _has_conflict_markers(blob.data) and not _has_conflict_markers(output.data):
                 conflict = Conflict("unmerged", path, "has merge conflicts")
             if not self._may_replace(conflict, path):
@@ -193,9 +193,11 @@ class Reconciler:
             if not entry.source and not recorded and entry.kind == "member":
                 return  # the team's own choice of a setting that Lorimer only needs to be there
             if value_digest(current) not in (recorded, self.old.imported.get(entry.id, {}).get("hash")):
-                state = ("edited", f"`{name}` was edited") if recorded or entry.kind == "hook" else None
-                kind, message = state or ("foreign", f"`{name}` is not Lorimer's")
-                if not self._may_replace(Conflict(kind, entry.file, message, entry), entry.id):  # type: ignore[arg-type]
+                if recorded or entry.kind == "hook":
+                    conflict = Conflict("edited", entry.file, f"`{name}` was edited", entry)
+                else:
+                    conflict = Conflict("foreign", entry.file, f"`{name}` is not Lorimer's", entry)
+                if not self._may_replace(conflict, entry.id):
                     return
             current = None
         if current is None:

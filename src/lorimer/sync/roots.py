@@ -32,12 +32,9 @@ def compile_roots(build: Build) -> None:
     rules = [rule for rule in harness.rules if rule.load == "always" and not rule.is_hollow]
     lean = _rule_blocks(build, rules) + [routing_table(list(build.parts.values()))] * bool(build.parts)
     parts = [rule for rule in harness.rules if rule.part_of]
-    whole = (
-        _rule_blocks(build, [rule for rule in harness.rules if rule.part_of or (rule.load == "always" and rule.body)])
-        if parts
-        else lean
-    )
-    unable = [host for host in build.result.hosts if parts and not host.demand and host.always[0].format != "plain"]
+    with_parts = [rule for rule in harness.rules if rule.part_of or (rule.load == "always" and rule.body)]
+    whole = _rule_blocks(build, with_parts) if parts else lean
+    unable = [host for host in build.routed_hosts if parts and not host.demand]
     index = _index(build, len(render(whole if unable else lean).encode()) + 1 + deepest)
     for channel in route.channels:
         if channel.format == "plain":
@@ -91,7 +88,7 @@ def _record(build: Build, route: Route, rules: list[Rule], folder: str) -> None:
 
 def _folders(build: Build) -> int:
     """Write each folder's files. Returns the most bytes that they add for an agent started in one."""
-    route = build.router.route("folder", [host for host in build.result.hosts if host.always[0].format != "plain"])
+    route = build.router.route("folder", build.routed_hosts)
     channels = [channel for channel in route.channels if channel.kind == "root"]
     whole = next((channel for channel in channels if channel.format != "pointer"), None)
     folders: dict[str, list[Rule]] = {}

@@ -49,7 +49,7 @@ def skill_files(folder: str, skill: Skill, blocks: list[Block], changes: dict[st
 def dressed(item: Item, name: str, *, manual: bool) -> Skill:
     """A rule or command as a skill of its own."""
     meta = {"name": name, "description": shorten(trigger(item)), "disable-model-invocation": manual or None}
-    return Skill(name, item.file, frontmatter.parse(frontmatter.join(frontmatter.dump(meta), "")))
+    return Skill(name, item.file, frontmatter.from_meta(meta))
 
 
 def codex_policy(folder: str, skill: Skill) -> list[Output]:

@@ -12,6 +12,8 @@ from lorimer.hosts.formats.base import read_markdown
 from lorimer.hosts.model import Host
 from lorimer.source.config import UNITS
 from lorimer.source.files import read_through, walk
+from lorimer.source.rules import stated_load
+from lorimer.sync.compile import settings_file
 from lorimer.sync.output import Compiled
 
 WHEN = {
@@ -67,7 +69,7 @@ def host_view(plan: Plan, compiled: Compiled, host: Host, *, foreign: bool = Tru
     view.files = [_loaded(path, when, _text(plan, compiled, path)) for path, when in whens.items()]
     view.files += _foreign(plan, compiled, host) if foreign else []
     view.files.sort(key=lambda file: (list(WHEN).index(file.when), file.path))
-    files = {channel.path for channel in host.mcp}
+    files = {plan.resolve(file) or file for file in (settings_file(plan, channel) for channel in host.mcp)}
     view.servers = sorted({entry.key[-1] for entry in compiled.entries if entry.source and entry.file in files})
     return view
 
@@ -97,7 +99,6 @@ def _foreign(plan: Plan, compiled: Compiled, host: Host) -> list[Loaded]:
                 meta = (BY_KIND["rules"][channel.format].read if channel.kind == "rules" else read_markdown)(text).meta
             except LorimerError:
                 continue
-            load = meta.get("load") or ("paths" if meta.get("paths") else "always")
-            when = {"always": "start", "paths": "path", "manual": "manual"}.get(load, "listed")
+            when = {"always": "start", "paths": "path", "manual": "manual"}.get(stated_load(meta), "listed")
             found[real] = _loaded(path, when if channel.kind in ("root", "rules") else "listed", text, generated=False)
     return list(found.values())

@@ -20,7 +20,7 @@ from lorimer.hosts.table import CHANNELS, owners
 from lorimer.source.files import read_text, read_through
 from lorimer.source.lock import Lock
 from lorimer.source.model import Harness, Item
-from lorimer.source.rules import parse_rule
+from lorimer.source.rules import parse_rule, stated_load
 from lorimer.sync.importer.draft import Draft, Drafts
 from lorimer.sync.importer.scan import Scan
 from lorimer.sync.includes import find_import
@@ -61,13 +61,13 @@ class DocumentImporter:
         skills: dict[str, list[AgentFile]] = {}
         for file in files:
             if file.channel.kind == "skills":
-                skills.setdefault(file.path[: -len(file.inner)] + file.inner.partition("/")[0], []).append(file)
+                skills.setdefault(_skill_folder(file), []).append(file)
         files.sort(key=self._is_dressed)
         for file in files:
             try:
                 if file.channel.kind != "skills":
                     self._document(file)
-                elif members := skills.pop(file.path[: -len(file.inner)] + file.inner.partition("/")[0], None):
+                elif members := skills.pop(_skill_folder(file), None):
                     self._skill(members)
             except LorimerError as error:
                 for failed in (members or [file]) if file.channel.kind == "skills" else [file]:
@@ -82,7 +82,7 @@ class DocumentImporter:
         if file.channel.kind != "skills":
             return False
         with suppress(LorimerError):
-            main = self.plan.read(f"{file.path[: -len(file.inner)]}{file.inner.partition('/')[0]}/SKILL.md")
+            main = self.plan.read(f"{_skill_folder(file)}/SKILL.md")
             return bool(main and _DRESSED.search(main.data))
         return False
 
@@ -187,10 +187,8 @@ class DocumentImporter:
         if file.channel.kind == "root":
             if unsent := some([f"`{key}`" for key in meta if key != "description"]):
                 reading.notes.append(f"has frontmatter ({unsent}) that stays in the source and is sent to no agent")
-            reading.meta = {"description": meta.pop("description", None), "folder": file.base or None}
-            reading.meta = {
-                key: value for key, value in (reading.meta | {"hosts": meta and {"root": meta}}).items() if value
-            }
+            own = {"description": meta.pop("description", None), "folder": file.base, "hosts": meta and {"root": meta}}
+            reading.meta = {key: value for key, value in own.items() if value}
             return file.base
         if file.base and meta.get("paths"):
             meta["paths"] = [glob for pattern in meta["paths"] for glob in globs.under(file.base, pattern)]
@@ -232,7 +230,7 @@ class DocumentImporter:
         if file.channel.kind == "rules" and not narrower:
             with suppress(LorimerError):
                 meta = BY_KIND["rules"][file.channel.format].read(read_text(self._content(file), file.path)).meta
-                narrower = meta.get("load", "paths" if meta.get("paths") else "always") != "always"
+                narrower = stated_load(meta) != "always"
         if narrower:
             message = f"imported {file.path}, which is now a rule of its own and loads only when that rule says"
             remedy = "If every session needs it, set `load: always` in its source."
@@ -258,15 +256,12 @@ class DocumentImporter:
         twin = self.drafts.by_file.get(Draft("skills", slug, reading, []).file.casefold())
         if by_name[main] not in new or not self._unmark(reading):
             # Files that were added beside a generated SKILL.md join its source.
-            added = [
-                file
-                for file in new
-                if twin and (name := file.inner.partition("/")[2]) != main and name not in twin.assets
-            ]
-            for file in added:
-                blob = self._content(file)
-                self.plan.write(f".lorimer/skills/{file.inner}", blob.data, executable=blob.executable)
-                self._claim(file)
+            for name, file in by_name.items():
+                if twin and file in new and name != main and name not in twin.assets:
+                    self.plan.write(
+                        f".lorimer/skills/{file.inner}", assets[name].data, executable=assets[name].executable
+                    )
+                    self._claim(file)
             return
         origin = by_name[main]
         kept = text if reading.body == original else ""
@@ -287,6 +282,10 @@ class DocumentImporter:
         self.plan.write(draft.file, text.encode())
         for name, blob in draft.assets.items():
             self.plan.write(f"{posixpath.dirname(draft.file)}/{name}", blob.data, executable=blob.executable)
+
+
+def _skill_folder(file: AgentFile) -> str:
+    return file.path.removesuffix(file.inner) + file.inner.partition("/")[0]
 
 
 def _folder_slug(folder: str) -> str:

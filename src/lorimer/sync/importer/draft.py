@@ -8,6 +8,7 @@ from lorimer.core.plan import Blob
 from lorimer.core.project import SOURCE
 from lorimer.core.text import plural
 from lorimer.hosts.formats.base import Meta, Reading
+from lorimer.source.rules import stated_load
 from lorimer.sync.skills import skill_name
 
 
@@ -37,7 +38,7 @@ class Draft:
     @property
     def scope(self) -> tuple[str, str]:
         meta = self.reading.meta
-        return str(meta.get("load") or ("paths" if meta.get("paths") else "always")), str(meta.get("folder") or "")
+        return stated_load(meta), str(meta.get("folder") or "")
 
     @property
     def is_instructions(self) -> bool:

@@ -11,6 +11,7 @@ from lorimer.core.text import printable
 from lorimer.hosts.discover import NOT_OURS, AgentFile, classify, why_not
 from lorimer.hosts.table import CHANNELS
 from lorimer.source.files import LITTER, walk
+from lorimer.sync.importer.continue_blocks import is_block
 
 _PERSONAL = ("CLAUDE.local.md", "AGENTS.override.md", ".claude/settings.local.json")
 _NOT_READ = (".claude/output-styles/", ".roo/rules-", ".roomodes")
@@ -88,7 +89,7 @@ def scan(plan: Plan, *, include_ignored: bool) -> Scan:
             result.left[path] = "is ignored by git (`--include-ignored` imports it)"
         elif path.endswith(("/.env", "/.env.local")):
             result.left[path] = "is personal"
-        elif why := why_not(plan, file):
+        elif not is_block(file) and (why := why_not(plan, file)):
             result.left[path] = why
         else:
             result.files.append(file)

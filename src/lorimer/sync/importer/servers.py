@@ -9,14 +9,16 @@ from lorimer.core import jsonc
 from lorimer.core.errors import LorimerError
 from lorimer.core.finding import Finding
 from lorimer.core.plan import Plan
-from lorimer.core.text import load
 from lorimer.hosts.discover import AgentFile
 from lorimer.hosts.formats import mcp
 from lorimer.hosts.formats.variables import variables_in
+from lorimer.hosts.table import owners
 from lorimer.source.config import parse_toml
 from lorimer.source.files import read_text, read_through
 from lorimer.source.lock import Lock
-from lorimer.source.servers import MCP, server_problem
+from lorimer.source.servers import MCP, editing_servers, server_problem
+from lorimer.sync.importer.continue_blocks import is_block, read_block
+from lorimer.sync.reconcile import blob_digest
 from lorimer.sync.secrets import lift_secrets
 from lorimer.sync.settings import value_digest
 
@@ -40,6 +42,9 @@ class ServerImporter:
         before = json.dumps(self.servers)
         for file in sorted(files, key=lambda file: file.path != ".mcp.json"):
             form = mcp.FORMATS[file.channel.format]
+            if is_block(file):
+                self._block(file, form)
+                continue
             try:
                 entries = self._entries(file.path, form)
             except LorimerError as error:
@@ -48,13 +53,28 @@ class ServerImporter:
             for name, entry in entries.items():
                 self._server(self.plan.resolve(file.path) or file.path, form, name, entry)
         if json.dumps(self.servers) != before:
-            blob = read_through(self.plan, MCP)
-            saved = load(blob.data if blob else b"", MCP)
-            document = jsonc.Document(saved.raw, MCP)
-            for name, server in self.servers.items():
-                if document.get(["mcpServers", name]) != server:
-                    document.set(["mcpServers", name], server)
-            self.plan.write(self.plan.resolve(MCP) or MCP, saved.encode_raw(document.text))
+            with editing_servers(self.plan) as document:
+                for name, server in self.servers.items():
+                    if document.get(["mcpServers", name]) != server:
+                        document.set(["mcpServers", name], server)
+
+    def _block(self, file: AgentFile, form: mcp.McpFormat) -> None:
+        """A file that holds only servers is replaced whole, as a rule's is."""
+        path = file.path
+        try:
+            blob = self.plan.read(path)
+            if blob is None or blob.link or self.plan.locate(path) != path:
+                raise LorimerError("is behind a link")
+            if path in self.lock.files or self.lock.imported.get(path, {}).get("hash") == blob_digest(blob):
+                return
+            servers = read_block(read_text(blob, path))
+        except LorimerError as error:
+            self.left[path] = error.message
+            return
+        for name, server in servers.items():
+            self._add(path, form, name, server)
+        self.lock.imported[path] = {"hash": blob_digest(blob), "hosts": list(owners(file.channel))}
+        self.read.append(path)
 
     def _entries(self, path: str, form: mcp.McpFormat) -> dict[str, Any]:
         blob = read_through(self.plan, path)
@@ -91,14 +111,17 @@ class ServerImporter:
         elif _UNTRANSLATABLE.search(json.dumps(entry)):
             message = f"server `{name}` uses a placeholder that only this agent has, so this entry stays as it is"
             self.findings.append(Finding("import", "advice", message, path, remedy=f"Check its translation in {MCP}."))
-        placed = self._place(path, form, name, server)
+        self._add(path, form, name, server)
         if secrets or _UNTRANSLATABLE.search(json.dumps(entry)):
             self.keep.append(f"{path}#{name}")
+        self.lock.imported[key] = {"hash": value_digest(entry), "server": True}
+        self.read.append(path)
+
+    def _add(self, path: str, form: mcp.McpFormat, name: str, server: mcp.Server) -> None:
+        placed = self._place(form, name, server)
         if placed != name:
             message = f"server `{name}` differs from another of that name; both are kept, this one as `{placed}`"
             self.findings.append(Finding("conflict", "advice", message, path, remedy=f"Merge them in {MCP}."))
-        self.lock.imported[key] = {"hash": value_digest(entry), "server": True}
-        self.read.append(path)
 
     def _taken(self, name: str) -> dict[str, str]:
         """The variables of other servers. Sharing one would send a secret to a server that it is not for."""
@@ -107,7 +130,7 @@ class ServerImporter:
             found[1]: self._secrets.get(found[1], "") for found in variables_in(self.servers) if found[1] not in own
         }
 
-    def _place(self, path: str, form: mcp.McpFormat, name: str, server: mcp.Server) -> str:
+    def _place(self, form: mcp.McpFormat, name: str, server: mcp.Server) -> str:
         """Add a server under the first name that is free or holds the same one."""
         read = mcp.FORMATS["claude"].read
         for candidate in (name, f"{name}-{form.name}", *(f"{name}-{n}" for n in range(2, len(self.servers) + 3))):

@@ -1,19 +1,43 @@
 """What protection a project would lose by taking a pack, whichever of its profiles, blocks or variables does it."""
 
+from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from lorimer.core.errors import LorimerError
 from lorimer.core.plan import Plan
 from lorimer.source.compose import Composition, open_packs, read_config
+from lorimer.source.files import files_under
 from lorimer.source.load import build_harness, load_harness
 from lorimer.source.lock import read_lock, write_lock
 from lorimer.source.model import Harness, Rule
-from lorimer.source.packs import Pack, write_copy
+from lorimer.source.packs import Pack, pack_hash, write_copy
+from lorimer.sync.fetch import fetch_pack
 
 
-def _pinned_only(plan: Plan, without: set[str]) -> Harness:
-    config = read_config(plan)
-    packs = {name: source for name, source in config["packs"].items() if name not in without}
+def _origin(pin: dict[str, Any]) -> dict[str, str]:
+    return {key: str(pin[key]) for key in ("source", "ref", "path") if key in pin}
+
+
+def _restore(plan: Plan, incoming: Pack) -> bool:
+    """Plan the pinned copy in place of one that was edited or is missing. False when it cannot be had."""
+    pin = read_lock(plan).packs.get(incoming.name)
+    if pin is None or pack_hash(files_under(plan, incoming.folder)) == pin["hash"]:
+        return True
+    pack = incoming
+    if pack.pin["hash"] != pin["hash"] and "source" in pin:
+        with suppress(LorimerError):
+            pack = fetch_pack(plan.root, pack.name, _origin(pin), str(pin.get("commit", "")))
+    write_copy(plan, pack.name, pack.files)
+    return bool(pack.pin["hash"] == pin["hash"])
+
+
+def _in_force(plan: Plan, incoming: list[Pack]) -> Harness:
+    """With the packs as they were pinned, whatever the configuration now asks for."""
+    config, pins = read_config(plan), read_lock(plan).packs
+    unpinned = {pack.name for pack in incoming} - set(pins)
+    listed = {name: source for name, source in config["packs"].items() if name not in unpinned}
+    packs = {name: _origin(pins[name]) if name in pins else source for name, source in listed.items()}
     config = replace(config, values=config.values | {"packs": packs})
     return build_harness(Composition(plan, config, open_packs(plan, config)))
 
@@ -28,13 +52,16 @@ def _is_weaker(old: Rule, new: Rule | None) -> bool:
 def losses(plan: Plan, packs: list[Pack]) -> list[str]:
     """A pack's own rules are its to change. Those of other packs, and the hosts that are guarded, are not."""
     trial, lock = plan.copy(), read_lock(plan)
-    unpinned = {pack.name for pack in packs} - set(lock.packs)
     for pack in packs:
         write_copy(trial, pack.name, pack.files)
         lock.packs[pack.name] = pack.pin
     write_lock(trial, lock)
+    baseline = Plan(plan.root)
     try:
-        before, after = _pinned_only(Plan(plan.root), unpinned), load_harness(trial)
+        after = load_harness(trial)
+        if gone := [pack.name for pack in packs if not _restore(baseline, pack)]:
+            return [f"cannot be checked for lost protection, as the pinned copy of `{name}` is gone" for name in gone]
+        before = _in_force(baseline, packs)
     except LorimerError:
         return []  # nothing is in force yet, or the sync that follows names the fault
     folders, now = tuple(f"{pack.folder}/" for pack in packs), {rule.slug: rule for rule in after.rules}
