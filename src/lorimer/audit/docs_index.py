@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 from lorimer.audit import fixes
 from lorimer.audit.context import Context
 from lorimer.audit.documents import Document, is_ours
-from lorimer.audit.outline import SPAN, Line, outline
+from lorimer.audit.outline import SPAN, Line, blanked, outline
 from lorimer.audit.tree import Paths, ancestors, join, within
 from lorimer.core.finding import Fix
 
@@ -59,7 +59,7 @@ def _target(folder: str, written: str) -> str:
 def links(path: str, text: str) -> Iterator[tuple[Line, int, str, str]]:
     """Each link to a file: its line and column, as it is written, and its path from the root."""
     for line in _prose(path, text):
-        for found in _LINK.finditer(SPAN.sub(lambda span: " " * len(span[0]), line.text)):
+        for found in _LINK.finditer(blanked(SPAN, line.text)):
             written = found[found.lastindex or 1]
             if not re.match(r"[a-zA-Z][\w+.-]*:|//", written) and (to := _target(posixpath.dirname(path), written)):
                 yield line, found.start(found.lastindex or 1), written, to

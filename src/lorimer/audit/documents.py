@@ -65,6 +65,11 @@ class Document:
     def lines(self) -> list[str]:
         return self.text.split("\n")
 
+    @property
+    def patterns_line(self) -> int:
+        keys = ("paths", "globs", "applyTo", "fileMatchPattern")
+        return min((item.line for item in self.parsed.fields if item.key in keys), default=1)
+
     @cached_property
     def patterns(self) -> list[str]:
         """A rule's paths, as source patterns from the root."""
@@ -157,9 +162,7 @@ def find_documents(tree: Tree, files: list[AgentFile], generated: set[str]) -> l
             document.base = join("", str(document.parsed.meta.get("folder") or ""))
     todo = [document for document in documents.values() if document.kind in ("root", "rules")]
     for document in todo:  # the list grows as imports are found
-        targets: list[str] = []
-        markdown.replace_imports(document.text, targets.append)
-        for target in targets:
+        for target in markdown.imports(document.text):
             path = join(document.base if document.path.startswith(".lorimer/") else document.folder, target)
             if path in tree.files and path.endswith(".md") and path not in documents and not classify(path):
                 kind = "prose" if path.rpartition("/")[2] in _PROSE else "import"

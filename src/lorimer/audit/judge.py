@@ -46,7 +46,7 @@ class Judge:
         """The lines that the model has been given for the present convention."""
 
     def _clean(self, text: str) -> str:
-        return redact(text.replace(self.model.key, "[redacted]") if self.model.key else text)
+        return redact(text.replace(self.model.key, MASK) if self.model.key else text)
 
     def _lines(self, path: str) -> list[str]:
         """A secret that spans lines is replaced line by line, so that numbers stay true."""

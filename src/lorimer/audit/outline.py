@@ -30,6 +30,15 @@ class Line:
     wraps: bool = False
     """Whether it continues the sentence of the line before."""
 
+    def starts_item(self, column: int) -> bool:
+        """Whether the text at a column is the first thing that its list item or table row says."""
+        return self.item >= 0 and not self.text[self.item : column].strip("*`_[ ")
+
+
+def blanked(pattern: re.Pattern[str], text: str) -> str:
+    """With spaces in place of each match, so that columns stay."""
+    return pattern.sub(lambda found: " " * len(found[0]), text)
+
 
 def _without_comments(text: str) -> str:
     """Lines and columns stay. Past the last `-->`, each `<!--` would search to the end in vain."""

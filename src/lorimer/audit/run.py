@@ -5,11 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from lorimer.audit import harness, semantic, servers, skills, suppress
+from lorimer.audit import semantic, servers, skills, suppress
 from lorimer.audit.clients import Model
 from lorimer.audit.commands import check as commands
 from lorimer.audit.context import Context
 from lorimer.audit.fixes import change_of
+from lorimer.audit.harness import check as harness
 from lorimer.audit.paths import check as paths
 from lorimer.audit.reader import Reader
 from lorimer.audit.score import Category, categories, score

@@ -32,9 +32,8 @@ class Category:
 
     @property
     def arithmetic(self) -> str:
-        terms = [f"{self.errors} x {self.weight}"] * bool(self.errors) + [f"{self.unknown} x {PER_UNKNOWN}"] * bool(
-            self.unknown
-        )
+        counted = ((self.errors, self.weight), (self.unknown, PER_UNKNOWN))
+        terms = [f"{count} x {each}" for count, each in counted if count]
         return " + ".join(terms) + ", capped" * self.capped
 
 

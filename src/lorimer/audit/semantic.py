@@ -28,13 +28,14 @@ _BANS = [
         rf"{_X} is (?:forbidden|banned|not allowed)",
         rf"{_X}\s*(?:[을를은는]\s*)?(?:절대\s*)?(?:사용\s*금지|(?:사용하지|쓰지)\s*(?:않는다|마세요|말 것|않습니다))",
         rf"{_X}\s*대신\s*{_A}\s*[을를]?\s*(?:사용|쓴다|쓰세요)\S*",
-        rf"{_X}\s*[はを]\s*(?:使用禁止|使わない|使用しない)\S*|(?!)",
+        rf"{_X}\s*[はを]\s*(?:使用禁止|使わない|使用しない)\S*",
         rf"{_X}\s*(?:ではなく|の代わりに)\s*{_A}\s*を使\S*",
         rf"(?:不要|禁止|不得|请勿)使用\s*{_X}",
         rf"使用\s*{_A}\s*(?:而不是|代替)\s*{_X}",
     )
 ]
 _PLACE = r"(?: (?:anywhere|in (?:the |this )?(?:code|codebase|project|repo\w*|source|production code|application code))| (?:in|under) `(?P<place>[\w./-]+)`)?"
+_REST_OF_BAN = re.compile(_PLACE + r"(?:[,:]? \(?(?:use|prefer) .*| for (?:logging|output|http\b.*))?", re.IGNORECASE)
 _EVERY = re.compile(
     r"(?:every|each) (?P<unit>package|module|crate|service|app|folder|directory)(?: (?:in|under) `?(?P<place>[\w./*-]+?)`?)? "
     r"(?:has|(?:must|should) (?:have|contain|include)|contains|needs|includes) (?:an? |its own )?`?(?P<file>[\w./-]*\.\w+|\w+file)`?(?: file)?",
@@ -141,18 +142,25 @@ def _forbidden(context: Context, document: Document) -> None:
             _report(context, document, line, entry.message or f"`{entry.pattern}` is forbidden", found)
 
 
+def _use_of(banned: str, *, is_call: bool, is_member: bool) -> str:
+    """The pattern of a call, a member or an import."""
+    name = re.escape(banned)
+    if is_call or is_member:
+        pattern = rf"(?<![\w{'' if is_member or banned == 'unwrap' else '.'}])(?<!def ){name}" + (
+            r"!?\s*\(" if is_call else r"\b"
+        )
+    else:
+        pattern = (
+            rf"""^\s*(?:import|from|use)\s+{name}\b(?!\s+from|\s*,\s*\{{)|(?:from|require\(|import)\s*['"]{name}['"/]"""
+        )
+        pattern += r"|:\s*any\b|\bas any\b|<any>" * (banned == "any") + r"|^\s*var\s" * (banned == "var")
+    return pattern
+
+
 def _ban(context: Context, document: Document, line: Line, sentence: str) -> bool:
     """Only a whole sentence counts: one that goes on has conditions that a search cannot honour."""
     found = next((m for ban in _BANS if (m := ban.match(sentence))), None)
-    rest = (
-        re.fullmatch(
-            _PLACE + r"(?:[,:]? \(?(?:use|prefer) .*| for (?:logging|output|http\b.*))?",
-            sentence[found.end() :],
-            re.IGNORECASE,
-        )
-        if found
-        else None
-    )
+    rest = found and _REST_OF_BAN.fullmatch(sentence[found.end() :])
     if not found or not rest:
         return False
     banned = found["banned"].removesuffix("()")
@@ -164,16 +172,7 @@ def _ban(context: Context, document: Document, line: Line, sentence: str) -> boo
     )
     if not (is_call or is_member or f"`{found['banned']}`" in sentence or "instead" in found.groupdict()):
         return False
-    name = re.escape(banned)
-    if is_call or is_member:
-        pattern = rf"(?<![\w{'' if is_member or banned == 'unwrap' else '.'}])(?<!def ){name}" + (
-            r"!?\s*\(" if is_call else r"\b"
-        )
-    else:
-        pattern = (
-            rf"""^\s*(?:import|from|use)\s+{name}\b(?!\s+from|\s*,\s*\{{)|(?:from|require\(|import)\s*['"]{name}['"/]"""
-        )
-        pattern += r"|:\s*any\b|\bas any\b|<any>" * (banned == "any") + r"|^\s*var\s" * (banned == "var")
+    pattern = _use_of(banned, is_call=is_call, is_member=is_member)
     instead = (
         found.groupdict().get("instead") or "".join(re.findall(r"use (?:the |our )?`?([\w.]+)", line.text)[1:2])
     ).lower()
@@ -190,13 +189,8 @@ def _ban(context: Context, document: Document, line: Line, sentence: str) -> boo
     ]
     paths = [p for p in paths if banned not in ("any", "var") or extension(p) in ("ts", "tsx", "js", "jsx")]
     holding = context.reader.containing([banned], paths).get(banned, [])
-    _report(
-        context,
-        document,
-        line.number,
-        sentence,
-        list(_violations(context, pattern, holding, strings_too=is_call or is_member)),
-    )
+    violations = list(_violations(context, pattern, holding, strings_too=is_call or is_member))
+    _report(context, document, line.number, sentence, violations)
     return True
 
 

@@ -12,30 +12,13 @@ from lorimer.audit.documents import is_ours
 from lorimer.audit.tree import join
 from lorimer.core import jsonc
 from lorimer.core.errors import LorimerError
-from lorimer.core.finding import Fix
+from lorimer.core.finding import Fix, Severity
 from lorimer.hosts.formats import mcp
 from lorimer.source.config import parse_toml
 from lorimer.source.servers import MCP, server_problem
 
 CHECK = "server_reachable"
-_RUNTIMES = (
-    "node",
-    "npx",
-    "python",
-    "python3",
-    "uv",
-    "uvx",
-    "bun",
-    "bunx",
-    "deno",
-    "docker",
-    "java",
-    "ruby",
-    "pnpm",
-    "bash",
-    "sh",
-    "tsx",
-)
+_RUNTIMES = frozenset("node npx python python3 uv uvx bun bunx deno docker java ruby pnpm bash sh tsx".split())
 _SCRIPT = re.compile(r"[\w./-]+\.(?:js|mjs|cjs|ts|py|sh|rb|jar)")
 
 
@@ -96,13 +79,8 @@ def check(context: Context) -> None:
         elif "command" in fields:
             _local(context, server, fields)
         elif "${" not in fields["url"] and not _is_url(fields["url"]):
-            context.report(
-                CHECK,
-                "error",
-                server.file,
-                server.line_of(context, fields["url"]),
-                f"server `{server.name}` has no valid URL",
-            )
+            message = f"server `{server.name}` has no valid URL"
+            context.report(CHECK, "error", server.file, server.line_of(context, fields["url"]), message)
 
 
 def _is_url(text: str) -> bool:
@@ -141,37 +119,7 @@ def _local(context: Context, server: Server, fields: dict[str, Any]) -> None:
     if "/" in command and not is_absolute and " " not in command:
         _in_repository(context, server, fields, command, must_run=True)
     elif not reader.which(command):
-        row = reader.last_row
-        near = next(
-            (
-                name
-                for name in (
-                    re.sub(r"[\d.]+$", "", posixpath.basename(command)),
-                    fixes.closest(command, _RUNTIMES)[0],
-                    command + "3",
-                )
-                if name and name != command and reader.which(name)
-            ),
-            "",
-        )
-        fix = _renaming(context, server, command, near, safe=False) if near else _removal(server, safe=False)
-        why = (
-            "has arguments in it, which belong in `args`"
-            if " " in command and not is_absolute
-            else "is not on this machine"
-        )
-        severity: Any = "advice" if context.portable and "machine" in why else "error"
-        message = f"server `{server.name}` starts `{command}`, which {why}"
-        context.report(
-            CHECK,
-            severity,
-            server.file,
-            server.line_of(context, command),
-            message,
-            row,
-            cause=command,
-            fix=fix if "machine" in why else None,
-        )
+        _not_installed(context, server, command, has_arguments=" " in command and not is_absolute)
     if (
         posixpath.basename(command) in _RUNTIMES
         and command not in ("docker", "npx", "uvx", "bunx")
@@ -179,6 +127,19 @@ def _local(context: Context, server: Server, fields: dict[str, Any]) -> None:
     ):
         for script in [word for word in args if _SCRIPT.fullmatch(word) and word[0] != "/"][:1]:
             _in_repository(context, server, fields, script, must_run=False)
+
+
+def _not_installed(context: Context, server: Server, command: str, *, has_arguments: bool) -> None:
+    row, line, fix = context.reader.last_row, server.line_of(context, command), None
+    why = "has arguments in it, which belong in `args`" if has_arguments else "is not on this machine"
+    if not has_arguments:
+        unversioned = re.sub(r"[\d.]+$", "", posixpath.basename(command))
+        guesses = (unversioned, fixes.closest(command, _RUNTIMES)[0], command + "3")
+        near = next((name for name in guesses if name and name != command and context.reader.which(name)), "")
+        fix = _renaming(context, server, command, near, safe=False) if near else _removal(server, safe=False)
+    severity: Severity = "advice" if context.portable and not has_arguments else "error"
+    message = f"server `{server.name}` starts `{command}`, which {why}"
+    context.report(CHECK, severity, server.file, line, message, row, cause=command, fix=fix)
 
 
 def _in_repository(context: Context, server: Server, fields: dict[str, Any], word: str, *, must_run: bool) -> None:
@@ -208,13 +169,5 @@ def _in_repository(context: Context, server: Server, fields: dict[str, Any], wor
             if new
             else _removal(server, safe=True)
         )
-        context.report(
-            CHECK,
-            "error",
-            server.file,
-            line,
-            f"server `{server.name}` starts `{word}`, which is missing",
-            *rows,
-            cause=path,
-            fix=fix,
-        )
+        message = f"server `{server.name}` starts `{word}`, which is missing"
+        context.report(CHECK, "error", server.file, line, message, *rows, cause=path, fix=fix)

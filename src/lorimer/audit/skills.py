@@ -117,14 +117,8 @@ def _in_manifests(context: Context) -> Iterator[tuple[str, tuple[str, int]]]:
                 if join(str(source), entry) in context.tree:
                     yield posixpath.basename(join("", entry)), (path, line)
                 else:
-                    context.report(
-                        CHECK,
-                        "error",
-                        path,
-                        line,
-                        f"declares the skill `{entry}`, which does not exist",
-                        context.tree.row,
-                    )
+                    message = f"declares the skill `{entry}`, which does not exist"
+                    context.report(CHECK, "error", path, line, message, context.tree.row)
 
 
 def _unreferenced(
@@ -138,13 +132,8 @@ def _unreferenced(
             return
     if place:
         if place[0] not in _MANIFESTS:
-            context.report(
-                CHECK,
-                "advice",
-                *place,
-                f"the skill `{name}` is listed here, and nothing else refers to it",
-                context.tree.row,
-            )
+            message = f"the skill `{name}` is listed here, and nothing else refers to it"
+            context.report(CHECK, "advice", *place, message, context.tree.row)
         return
     is_plugins = "skills" in skill.folder.split("/") and ".claude-plugin" in context.tree.by_name
     discovered = bool(classify(skill.path)) or skill.path.startswith(".lorimer/") or is_plugins

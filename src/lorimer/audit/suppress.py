@@ -30,14 +30,8 @@ def fingerprint(finding: Finding) -> str:
 
 def baseline_text(findings: list[Finding]) -> str:
     rows = {fingerprint(f): f"{f.file}: {f.message}" for f in findings if f.severity != "skipped"}
-    return (
-        json.dumps(
-            {"schema": 1, "findings": dict(sorted(rows.items(), key=lambda row: row[::-1]))},
-            indent=2,
-            ensure_ascii=False,
-        )
-        + "\n"
-    )
+    stored = {"schema": 1, "findings": dict(sorted(rows.items(), key=lambda row: row[::-1]))}
+    return json.dumps(stored, indent=2, ensure_ascii=False) + "\n"
 
 
 def parse_baseline(text: str, file: str) -> set[str]:

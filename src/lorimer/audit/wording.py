@@ -70,31 +70,28 @@ def _masked(text: str) -> str:
     )
 
 
-def excuse(line: Line, start: int, end: int) -> str:
-    """Why the text at these columns is not a claim that something exists; empty when it is one."""
+def _around(line: Line, start: int, end: int) -> tuple[str, str]:
+    """The words that lead up to the text at these columns, and those that go on about it."""
     if line.fence is not None:
-        before, after = (
-            line.lead * bool(re.search(r"example|e\.g\.|like this|such as", line.lead, re.IGNORECASE)),
-            line.text[end:],
-        )
-        before, after = _masked(before), after.partition("#")[2]
+        is_example = re.search(r"example|e\.g\.|like this|such as", line.lead, re.IGNORECASE)
+        before, after = _masked(line.lead) if is_example else "", line.text[end:].partition("#")[2]
     else:
         text = _masked(line.text)
         before, after = _CLAUSE_END.split(_masked(line.lead) * line.wraps + " " + text[:start])[-1], text[end:]
     before, after = before[-_REACH:].replace("_", " ").rstrip(), after[:_REACH].replace("_", " ")
-    after = (
-        ""
-        if re.match(r"[\s*`]*[:：–—-]", after) and not re.search(r"no longer|removed|git-?ignored|generated\W*$", after)
-        else after
-    )
+    if re.match(r"[\s*`]*[:：–—-]", after) and not re.search(r"no longer|removed|git-?ignored|generated\W*$", after):
+        after = ""
+    return before, after
+
+
+def excuse(line: Line, start: int, end: int) -> str:
+    """Why the text at these columns is not a claim that something exists; empty when it is one."""
+    before, after = _around(line, start, end)
     sentence = line.text if line.fence is None else line.lead
-    heads_item = line.item >= 0 and not line.text[line.item : start].strip("*`_[ ")
     # What follows an item's name describes the file, and may well say "generates" or "example".
-    subjects = (
-        before + " ",
-        re.split(r"[.;](?:\s|$)", after)[0],
-        sentence[:end] if heads_item and sentence.isascii() is False else sentence,
-    )
+    if line.starts_item(start) and not sentence.isascii():
+        sentence = sentence[:end]
+    subjects = (before + " ", re.split(r"[.;](?:\s|$)", after)[0], sentence)
     for patterns, subject in zip(_COMPILED, subjects, strict=True):
         for reason, pattern in patterns:
             if pattern.search(subject):
@@ -107,8 +104,4 @@ def excuse(line: Line, start: int, end: int) -> str:
                 return reason
         if _OPTIONAL_LIST.search(clause):
             return "optional"
-    return (
-        "under a heading for examples or history"
-        if any(map(_HEADINGS.search, line.headings[1:] or line.headings[:0]))
-        else ""
-    )
+    return "under a heading for examples or history" if any(map(_HEADINGS.search, line.headings[1:])) else ""

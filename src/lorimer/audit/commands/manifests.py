@@ -3,6 +3,7 @@
 import posixpath
 import re
 import tomllib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -73,10 +74,18 @@ class Manifests:
 
     def _load(self, kind: str, path: str) -> Manifest:
         manifest = Manifest(path)
-        getattr(self, f"_{kind}")(manifest, path, 0)
+        readers: dict[str, Callable[[Manifest, str], None]] = {
+            "npm": self._npm,
+            "make": self._make,
+            "just": self._just,
+            "task": self._task,
+            "python": self._python,
+            "cargo": self._cargo,
+        }
+        readers[kind](manifest, path)
         return manifest
 
-    def _text(self, manifest: Manifest, path: str, depth: int) -> str:
+    def _text(self, manifest: Manifest, path: str, depth: int = 0) -> str:
         manifest.files_read += 1
         within_limits = depth < _MAX_INCLUDE_DEPTH and manifest.files_read <= _MAX_INCLUDES
         text = self.context.reader.read(path) if path in self.tree.files and within_limits else None
@@ -85,22 +94,19 @@ class Manifests:
 
     def _toml(self, manifest: Manifest, path: str) -> dict[str, Any]:
         try:
-            return tomllib.loads(self._text(manifest, path, 0))
+            return tomllib.loads(self._text(manifest, path))
         except (tomllib.TOMLDecodeError, RecursionError):
             manifest.open_ended = True
             return {}
 
-    def _npm(self, manifest: Manifest, path: str, depth: int) -> None:
+    def _npm(self, manifest: Manifest, path: str) -> None:
         data = self.context.json(path)
-        manifest.names, manifest.title, manifest.open_ended = (
-            set(_table(data, "scripts")),
-            str(data.get("name", "")),
-            not data,
-        )
+        manifest.names, manifest.title = set(_table(data, "scripts")), str(data.get("name", ""))
+        manifest.open_ended = not data
         for key in ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies", "bin"):
             manifest.dependencies.update(_table(data, key))
 
-    def _make(self, manifest: Manifest, path: str, depth: int) -> None:
+    def _make(self, manifest: Manifest, path: str, depth: int = 0) -> None:
         text = self._text(manifest, path, depth).replace("\\\n", " ")
         for targets in re.findall(r"^([^\s#:=][^#:=\n]*(?:\\:[^#:=\n]*)*)::?(?!=)", text, re.MULTILINE):
             for target in targets.replace("\\:", ":").split():
@@ -113,7 +119,7 @@ class Manifests:
                 for included in self.tree.matching(join(manifest.folder, name)) or [name] * (".env" not in name):
                     self._make(manifest, included, depth + 1)
 
-    def _just(self, manifest: Manifest, path: str, depth: int) -> None:
+    def _just(self, manifest: Manifest, path: str, depth: int = 0) -> None:
         text = self._text(manifest, path, depth)
         manifest.names.update(re.findall(r"^@?([A-Za-z_][\w-]*)[^\n]*?:(?!=)", text, re.MULTILINE))
         manifest.names.update(re.findall(r"^alias\s+([\w-]+)", text, re.MULTILINE))
@@ -124,7 +130,7 @@ class Manifests:
         for name in re.findall(r"""^import\??\s+['"](.+?)['"]""", text, re.MULTILINE):
             self._just(manifest, join(posixpath.dirname(path), name), depth + 1)
 
-    def _task(self, manifest: Manifest, path: str, depth: int, prefix: str = "") -> None:
+    def _task(self, manifest: Manifest, path: str, depth: int = 0, prefix: str = "") -> None:
         try:
             data = yaml.load(self._text(manifest, path, depth), Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader))
         except (yaml.YAMLError, RecursionError, ValueError):
@@ -143,7 +149,7 @@ class Manifests:
                     manifest, target, depth + 1, prefix if _table(include).get("flatten") else f"{prefix}{name}:"
                 )
 
-    def _python(self, manifest: Manifest, path: str, depth: int) -> None:
+    def _python(self, manifest: Manifest, path: str) -> None:
         data = self._toml(manifest, path)
         manifest.title = str(_table(data, "project").get("name") or _table(data, "tool", "poetry").get("name") or "")
         for keys in (
@@ -153,13 +159,13 @@ class Manifests:
             ("tool", "pdm", "scripts"),
         ):
             manifest.names.update(_table(data, *keys))
-        text = self._text(manifest, path, 0).lower()
+        text = self._text(manifest, path).lower()
         manifest.dependencies.update(
             re.findall(r"""(?:^|["'])([a-z][\w.-]*)\s*(?:[\[<>=~!;"']|$)""", text, re.MULTILINE)
         )
         manifest.dependencies -= {manifest.title.lower(), *manifest.names}
 
-    def _cargo(self, manifest: Manifest, path: str, depth: int) -> None:
+    def _cargo(self, manifest: Manifest, path: str) -> None:
         data = self._toml(manifest, path)
         manifest.title = str(_table(data, "package").get("name", ""))
         manifest.names = {"default", *_table(data, "features")}

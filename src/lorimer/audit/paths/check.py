@@ -7,7 +7,7 @@ from lorimer.audit import fixes
 from lorimer.audit.context import Context
 from lorimer.audit.documents import Document
 from lorimer.audit.paths import drawn
-from lorimer.audit.paths.evidence import Neighbours, Verdict, judge
+from lorimer.audit.paths.evidence import Evidence, Neighbours, judge
 from lorimer.audit.paths.mentions import Mention, in_command, in_prose
 from lorimer.audit.paths.resolve import Lookup, Resolver
 from lorimer.audit.tree import Tree, ancestors, stem, within
@@ -21,7 +21,7 @@ CHECK = "path_exists"
 
 
 def check(context: Context) -> None:
-    suspects: list[tuple[Document, Lookup, Verdict]] = []
+    suspects: list[tuple[Document, Lookup, Evidence]] = []
     for document in context.documents:
         resolver, lines = Resolver(context.tree, document), context.outlines[document.path]
         in_trees = set() if document.is_shipped else _check_trees(context, document, resolver)
@@ -46,21 +46,21 @@ def _is_claim(mention: Mention) -> bool:
     return not reason or (mention.is_link and reason not in ("an example", "optional"))
 
 
-def _suspects(tree: Tree, document: Document, lookups: list[Lookup]) -> list[tuple[Lookup, Verdict]]:
+def _suspects(tree: Tree, document: Document, lookups: list[Lookup]) -> list[tuple[Lookup, Evidence]]:
     neighbours = Neighbours(lookups)
     missing = [lookup for lookup in lookups if not lookup.found and _is_claim(lookup.mention)]
-    suspects = [(lookup, verdict) for lookup in missing if (verdict := judge(tree, document, lookup, neighbours))]
+    suspects = [(lookup, evidence) for lookup in missing if (evidence := judge(tree, document, lookup, neighbours))]
     # A document that mostly names what this repository has never had is about some other project.
     known = {lookup.mention.path for lookup in lookups if lookup.found}
-    known |= {lookup.mention.path for lookup, verdict in suspects if verdict.recorded}
+    known |= {lookup.mention.path for lookup, evidence in suspects if evidence.recorded}
     unknown = {lookup.mention.path for lookup in missing if lookup.mention.extension and not lookup.elsewhere} - known
     is_foreign = document.kind != "root" and len(unknown) > max(2, len(known)) and tree.has_history
-    for lookup, verdict in suspects:
+    for lookup, evidence in suspects:
         mention = lookup.mention
         is_aside = document.kind == "skills" and mention.form == "prose" and tree.has_history
         if document.is_shared or is_foreign or is_aside:
-            was_here = verdict.recorded and "/" in mention.path and verdict.path in lookup.candidates
-            verdict.strong &= was_here or mention.is_link
+            was_here = evidence.recorded and "/" in mention.path and evidence.path in lookup.candidates
+            evidence.strong &= was_here or mention.is_link
     return suspects
 
 
@@ -69,33 +69,33 @@ def _cause(tree: Tree, path: str) -> str:
     return next((above for above in reversed(ancestors(path)) if above not in tree), path)
 
 
-def _report(context: Context, suspects: list[tuple[Document, Lookup, Verdict]]) -> None:
+def _report(context: Context, suspects: list[tuple[Document, Lookup, Evidence]]) -> None:
     tree, reader = context.tree, context.reader
     # A path that the code itself spells out is one that the program makes, or looks for somewhere else.
-    doubtful = {lookup.mention.path for _, lookup, verdict in suspects if verdict.strong and not verdict.recorded}
+    doubtful = {lookup.mention.path for _, lookup, evidence in suspects if evidence.strong and not evidence.recorded}
     in_code = reader.containing(sorted(doubtful), filter(is_code, tree.files))
-    for document, lookup, verdict in suspects:
+    for document, lookup, evidence in suspects:
         mention = lookup.mention
-        if not has_wildcard(verdict.path) and reader.stat(verdict.path) != "missing":
+        if not has_wildcard(evidence.path) and reader.stat(evidence.path) != "missing":
             continue
-        rows = (tree.row, reader.last_row, tree.history_row * verdict.recorded)
-        spelled = mention.path in in_code and not verdict.recorded and not mention.is_link
-        strong = verdict.strong and not spelled
-        fix, remedy = _fix(tree, document, lookup, verdict) if strong and document.kind != "prose" else (None, "")
-        message = f"`{mention.token}` {verdict.why}"
-        details = {"cause": _cause(tree, verdict.path), "fix": fix, "remedy": remedy}
+        rows = (tree.row, reader.last_row, tree.history_row * evidence.recorded)
+        spelled = mention.path in in_code and not evidence.recorded and not mention.is_link
+        strong = evidence.strong and not spelled
+        fix, remedy = _fix(tree, document, lookup, evidence) if strong and document.kind != "prose" else (None, "")
+        message = f"`{mention.token}` {evidence.why}"
+        details = {"cause": _cause(tree, evidence.path), "fix": fix, "remedy": remedy}
         context.report_in(
             document, CHECK, "error" if strong else "advice", mention.line.number, message, *rows, **details
         )
 
 
-def _successor(tree: Tree, document: Document, verdict: Verdict) -> tuple[str, bool]:
+def _successor(tree: Tree, document: Document, evidence: Evidence) -> tuple[str, bool]:
     """What the path has probably become, and whether that is sure enough to write in."""
-    folder, name = posixpath.split(verdict.path)
-    if verdict.recorded and (renamed := tree.renamed_to(verdict.path)):
+    folder, name = posixpath.split(evidence.path)
+    if evidence.recorded and (renamed := tree.renamed_to(evidence.path)):
         return renamed, True
     same = tree.by_name.get(name, [])
-    if len(same) == 1 and same[0] in tree.files and verdict.path not in tree.deleted.files:
+    if len(same) == 1 and same[0] in tree.files and evidence.path not in tree.deleted.files:
         # One name in two far-apart places, with no folder in common, may well be two files.
         above = same[0].split("/")[:-1]
         return same[0], not document.is_shared and (len(above) <= 2 or not set(above).isdisjoint(folder.split("/")))
@@ -105,7 +105,7 @@ def _successor(tree: Tree, document: Document, verdict: Verdict) -> tuple[str, b
     if near:
         # `v1.py` and `v2.py` are alike and different. So is the sibling of a file that git saw deleted, not renamed.
         same_numbers = re.findall(r"\d+", near) == re.findall(r"\d+", name)
-        is_sibling = verdict.recorded and stem(near) != stem(name)
+        is_sibling = evidence.recorded and stem(near) != stem(name)
         return posixpath.join(folder, near), sure and same_numbers and not is_sibling
     return same[0] if len(same) == 1 else "", False
 
@@ -123,16 +123,16 @@ def _respelled(document: Document, mention: Mention, old: str, new: str) -> str:
     return f"{new}/" if token.endswith("/") else new
 
 
-def _fix(tree: Tree, document: Document, lookup: Lookup, verdict: Verdict) -> tuple[Fix | None, str]:
+def _fix(tree: Tree, document: Document, lookup: Lookup, evidence: Evidence) -> tuple[Fix | None, str]:
     """A fix, or else a suggestion."""
     mention, line = lookup.mention, lookup.mention.line
     if has_wildcard(lookup.globs[0]) or len(lookup.globs) > 1:
         return None, ""
-    new, sure = _successor(tree, document, verdict)
+    new, sure = _successor(tree, document, evidence)
     if not new:
         removal = fixes.remove_token(line.number, document.lines[line.number - 1], mention.start, mention.end)
         return removal if line.fence is None else None, ""
-    spelled = _respelled(document, mention, verdict.path, new)
+    spelled = _respelled(document, mention, evidence.path, new)
     if not sure:
         return None, f"Did you mean `{spelled}`?"
     written = line.text[mention.start : mention.end]
@@ -197,19 +197,8 @@ def _check_globs(context: Context, document: Document) -> None:
         strong = bool(fixed) and (gone or (changed and len(document.patterns) == 1))
         tail = re.escape(pattern.strip("/*").rpartition("/")[2] if not fixed else fixed.rpartition("/")[2])
         head = document.lines[: document.parsed.body_line - 1]
-        start = min(
-            document.parsed.line_of(key)
-            for key in document.parsed.meta
-            if key in ("paths", "globs", "applyTo", "fileMatchPattern")
-        )
+        start = document.patterns_line
         number = next((n for n, text in enumerate(head, 1) if n >= start and re.search(tail, text)), start)
         message = f"the rule's pattern `{pattern}` matches no file"
-        context.report_in(
-            document,
-            CHECK,
-            "error" if strong else "advice",
-            number,
-            message,
-            tree.row,
-            cause=_cause(tree, fixed) or pattern,
-        )
+        cause = _cause(tree, fixed) or pattern
+        context.report_in(document, CHECK, "error" if strong else "advice", number, message, tree.row, cause=cause)

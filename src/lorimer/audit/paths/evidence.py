@@ -25,7 +25,7 @@ _COMMON_NAMES = frozenset(
 
 
 @dataclass
-class Verdict:
+class Evidence:
     why: str
     path: str
     """The path from the root that is meant."""
@@ -71,7 +71,7 @@ def _deleted_deeper(tree: Tree, document: Document, lookup: Lookup) -> list[str]
     return [path for path in endings if may_be_anywhere or within(path, document.base)]
 
 
-def _from_history(tree: Tree, document: Document, lookup: Lookup) -> Verdict | None:
+def _from_history(tree: Tree, document: Document, lookup: Lookup) -> Evidence | None:
     mention = lookup.mention
     gone = [path for candidate in lookup.candidates for path in tree.was_deleted(candidate)]
     is_bare = "/" not in mention.path
@@ -80,27 +80,27 @@ def _from_history(tree: Tree, document: Document, lookup: Lookup) -> Verdict | N
             return None
         gone = [path for path in gone if within(path, lookup.scope)]
         gone = gone or [p for p in find_endings(tree.deleted, lookup) if within(p, lookup.scope) and p not in tree]
-        return Verdict("was deleted from here", gone[0], recorded=True) if gone and lookup.scope else None
+        return Evidence("was deleted from here", gone[0], recorded=True) if gone and lookup.scope else None
     is_common = is_bare and mention.path.partition(".")[0].lower() in _COMMON_NAMES
     gone = gone or _deleted_deeper(tree, document, lookup)
     if not gone:
         return None
     # A root file's bare `config.json` or `data/` is as often another project's as this one's.
     strong = not is_bare or bool(document.base) or mention.extension in CODE or (mention.heads_item and not is_common)
-    return Verdict("was deleted or moved", gone[0], strong or mention.form in ("link", "import"), recorded=True)
+    return Evidence("was deleted or moved", gone[0], strong or mention.form in ("link", "import"), recorded=True)
 
 
-def _new_extension(tree: Tree, lookup: Lookup) -> Verdict | None:
+def _new_extension(tree: Tree, lookup: Lookup) -> Evidence | None:
     if not lookup.mention.extension or not lookup.globs[0].rpartition(".")[0].strip("*/"):
         return None
     for candidate in lookup.candidates[: 1 if "/" not in lookup.mention.path and lookup.scope else None]:
         others = [path for path in tree.matching(candidate.rpartition(".")[0] + ".*") if path in tree.files]
         if others and ("/" in lookup.mention.path or lookup.scope):
-            return Verdict(f"now has another extension, as in {others[0]}", candidate)
+            return Evidence(f"now has another extension, as in {others[0]}", candidate)
     return None
 
 
-def _from_surroundings(tree: Tree, lookup: Lookup, neighbours: Neighbours) -> Verdict | None:
+def _from_surroundings(tree: Tree, lookup: Lookup, neighbours: Neighbours) -> Evidence | None:
     mention = lookup.mention
     name, parent = posixpath.basename(mention.path), posixpath.dirname(lookup.tails[0])
     is_concrete = bool(mention.extension) or mention.token.endswith("/") or mention.form == "program"
@@ -108,7 +108,7 @@ def _from_surroundings(tree: Tree, lookup: Lookup, neighbours: Neighbours) -> Ve
         # Some agents' links are written from the root, and a fix has to keep to that.
         meant = (path for path in lookup.candidates if parent and posixpath.dirname(path) in tree.children)
         path = next(meant, lookup.candidates[0])
-        return Verdict("is missing", path, strong=not mention.token.startswith("/") and is_concrete)
+        return Evidence("is missing", path, strong=not mention.token.startswith("/") and is_concrete)
     if not parent:
         if (
             mention.heads_item
@@ -116,7 +116,7 @@ def _from_surroundings(tree: Tree, lookup: Lookup, neighbours: Neighbours) -> Ve
             and neighbours.mostly_exist(mention.line.block)
             and not (lookup.elsewhere and tree.has_history)
         ):
-            return Verdict(
+            return Evidence(
                 "is missing, while the files listed beside it exist",
                 lookup.candidates[0],
                 strong=not tree.has_history or mention.extension in CODE,
@@ -128,7 +128,7 @@ def _from_surroundings(tree: Tree, lookup: Lookup, neighbours: Neighbours) -> Ve
             and name.islower()
         ):
             same_kind = any(other.endswith(f".{mention.extension}") for other in tree.by_name)
-            return Verdict("is nowhere in the repository", mention.path, not tree.has_history) if same_kind else None
+            return Evidence("is nowhere in the repository", mention.path, not tree.has_history) if same_kind else None
         return None
     if lookup.elsewhere or mention.token.startswith("/"):
         return None
@@ -139,13 +139,13 @@ def _from_surroundings(tree: Tree, lookup: Lookup, neighbours: Neighbours) -> Ve
         if folder and folder in tree.children and (is_concrete or folder != lookup.scope):
             is_state = name.startswith(".") and mention.token.endswith("/")  # a tool makes it on first use
             strong = (is_concrete or sibling or mention.path.count("/") > 1) and not is_state
-            return Verdict(
+            return Evidence(
                 f"is missing from {folder}/",
                 candidate,
                 strong and (mention.form != "argument" or bool(mention.extension)),
             )
     if sibling and (is_concrete or parent != posixpath.basename(lookup.scope)):
-        return Verdict("is missing, while its neighbours exist", lookup.candidates[0])
+        return Evidence("is missing, while its neighbours exist", lookup.candidates[0])
     first, _, rest = mention.path.partition("/")
     twins = (
         [path for path in tree.ending(rest) if path.count("/") == mention.path.count("/")]
@@ -154,11 +154,13 @@ def _from_surroundings(tree: Tree, lookup: Lookup, neighbours: Neighbours) -> Ve
     )
     if twins and is_concrete and mention.form == "span":
         alike = first.lower().rstrip("s") == twins[0].partition("/")[0].lower().rstrip("s")
-        return Verdict(f"is missing, but {twins[0]} exists", lookup.candidates[0], strong=alike or not tree.has_history)
+        return Evidence(
+            f"is missing, but {twins[0]} exists", lookup.candidates[0], strong=alike or not tree.has_history
+        )
     existing = next((path for path in ancestors(join(lookup.bases[-1], mention.path)) if path in tree), "")
     if existing and existing != lookup.bases[-1] and is_concrete and join(lookup.bases[-1], first) in tree:
         # It is a concrete file under a folder of this repository, however many folders between have gone.
-        return Verdict(
+        return Evidence(
             f"is missing from {existing}/",
             join(lookup.bases[-1], mention.path),
             name in tree.by_name or "/" in existing or bool(mention.extension),
@@ -166,7 +168,7 @@ def _from_surroundings(tree: Tree, lookup: Lookup, neighbours: Neighbours) -> Ve
     return None
 
 
-def judge(tree: Tree, document: Document, lookup: Lookup, neighbours: Neighbours) -> Verdict | None:
+def judge(tree: Tree, document: Document, lookup: Lookup, neighbours: Neighbours) -> Evidence | None:
     mention = lookup.mention
     if all(path.startswith("..") for path in lookup.candidates) or is_output(tree, lookup):
         return None
@@ -177,17 +179,19 @@ def judge(tree: Tree, document: Document, lookup: Lookup, neighbours: Neighbours
     if document.is_shipped and mention.form != "link":  # it speaks of its users' projects, except for its own files
         own = join(document.folder, mention.path)
         in_own_folder = "/" in mention.path and posixpath.dirname(own) in tree.children and mention.extension
-        return Verdict("is missing from the skill", own) if in_own_folder and not is_placeholder(mention.path) else None
-    verdict = _from_history(tree, document, lookup)
-    if verdict or is_placeholder(mention.path):
-        return verdict
-    if verdict := _new_extension(tree, lookup):
-        return verdict
+        return (
+            Evidence("is missing from the skill", own) if in_own_folder and not is_placeholder(mention.path) else None
+        )
+    evidence = _from_history(tree, document, lookup)
+    if evidence or is_placeholder(mention.path):
+        return evidence
+    if evidence := _new_extension(tree, lookup):
+        return evidence
     if any(map(has_wildcard, lookup.globs)):
         is_glob = "*" in mention.path and "/" in mention.path and not lookup.elsewhere
         fixed = posixpath.dirname(lookup.globs[0].partition("*")[0])
         return (
-            Verdict("matches nothing", lookup.candidates[0], strong=False)
+            Evidence("matches nothing", lookup.candidates[0], strong=False)
             if is_glob and fixed and fixed in tree
             else None
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from lorimer.audit.outline import SPAN, Line
+from lorimer.audit.outline import SPAN, Line, blanked
 from lorimer.audit.snippets import Snippet
 
 CODE = frozenset(
@@ -18,29 +18,14 @@ EXTENSIONS = CODE | frozenset(
     "csv png svg jpg pdf ipynb graphql prisma tmpl j2 properties snap mod bat nu astro".split()
 )
 _LINK = re.compile(r"\]\(<?([^()\s<>]+)>?(?:\s+\"[^\"]*\")?\)|^\s*\[[^\]^]+\]:\s+(\S+)$")
+_LINKS_AND_URLS = re.compile(r"\[[^\[\]]*\]\([^()]*\)|^\s*\[[^\]]+\]:\s+\S+$|\b\w++://\S+")
 _IMPORT = re.compile(r"(?<![^\s(])@([\w.~][\w./-]*\.\w+)", re.ASCII)
 _BARE = re.compile(
     r"(?<![\w./@:~$<>{}*\\-])(?:\.{0,2}/)?[\w.-]+(?:/[\w.-]+)+/?(?![\w/*{<])|(?<=\*\*)[\w.-]+\.\w+(?=:?\*\*)", re.ASCII
 )
 _SHAPE = re.compile(r"[\w.*{\[<$/][\w./*{},\[\]<>$@+()-]*")
 _SUFFIX = re.compile(r"(?:::.*|#.*|:L?\d[\d,:L-]*|(?<=\.\w\w):\w+(?:\(\))?|\?.*)$")
-_CREATING = {
-    "mkdir",
-    "touch",
-    "git",
-    "gh",
-    "curl",
-    "wget",
-    "docker",
-    "echo",
-    "tee",
-    "rm",
-    "cp",
-    "mv",
-    "ln",
-    "kubectl",
-    "printf",
-}
+_CREATING = frozenset("mkdir touch git gh curl wget docker echo tee rm cp mv ln kubectl printf".split())
 
 
 @dataclass
@@ -76,7 +61,7 @@ class Mention:
 
     @property
     def heads_item(self) -> bool:
-        return self.line.item >= 0 and not self.line.text[self.line.item : self.start].strip("*`_[ ")
+        return self.line.starts_item(self.start)
 
 
 def _tidy(text: str) -> str:
@@ -99,20 +84,18 @@ def in_prose(line: Line) -> Iterator[Mention]:
     text = line.text
     if "/" not in text and "." not in text.rstrip("."):
         return
-    for link in _LINK.finditer(SPAN.sub(lambda found: " " * len(found[0]), text)):
+    for link in _LINK.finditer(blanked(SPAN, text)):
         group = link.lastindex or 1
         target = _SUFFIX.sub("", link[group].removeprefix("mdc:"))
         start = link.start(group) + 4 * link[group].startswith("mdc:")
         if target and ":" not in target and not target.startswith(("//", "~", "$")) and re.search(r"[./]", target):
             yield Mention(unquote(target), line, start, "link", len(target))
-    text = re.sub(
-        r"\[[^\[\]]*\]\([^()]*\)|^\s*\[[^\]]+\]:\s+\S+$|\b\w++://\S+", lambda found: " " * len(found[0]), text
-    )
+    text = blanked(_LINKS_AND_URLS, text)
     for span in SPAN.finditer(text):
         inner = span[2].removeprefix("@") if span[2].startswith("@.") else span[2]
         if token := _tidy(inner):
             yield Mention(token, line, span.end(2) - len(inner), "span")
-    text = SPAN.sub(lambda found: " " * len(found[0]), text)
+    text = blanked(SPAN, text)
     for found in _IMPORT.finditer(text):
         if _tidy(found[1]) and found[1].rpartition(".")[2] in EXTENSIONS:
             yield Mention(found[1], line, found.start(1), "import")

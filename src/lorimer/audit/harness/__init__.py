@@ -1,0 +1,3 @@
+"""`harness`: faults in the agents' files themselves, which make an agent load the wrong thing without a word."""
+
+CHECK = "harness"

@@ -1,0 +1,34 @@
+"""Hook settings that their agent drops, and hooks that run a missing script."""
+
+from lorimer.audit.context import Context
+from lorimer.audit.harness import CHECK
+from lorimer.audit.snippets import program_paths
+from lorimer.audit.tree import join
+from lorimer.core import jsonc
+from lorimer.core.errors import LorimerError
+from lorimer.hosts.hooks import command_of, is_ours
+from lorimer.hosts.validate import settings_faults
+
+
+def check_hooks(context: Context, path: str, base: str, host: str) -> None:
+    try:
+        document = jsonc.Document(context.reader.read(path) or "", path)
+    except LorimerError as error:
+        message = f"{error.message}, so its agent drops the whole file"
+        context.report(CHECK, "error", path, error.line, message, cause=f"{path} syntax")
+        return
+    for line, message, remedy in settings_faults(host, document):
+        context.report(CHECK, "error", path, line, message, remedy=remedy)
+    todo = [node] if (node := document.find(["hooks"])) else []
+    for node in todo:
+        todo += node.children
+        for word in [] if is_ours(node.value) else program_paths(command_of(node.value)):
+            target = join(base, word)
+            if (
+                target not in context.tree
+                and not context.tree.is_ignored(target)
+                and context.reader.stat(target) == "missing"
+            ):
+                key = next(child for child in node.children if child.key in ("command", "bash"))
+                message = f"a hook runs `{word}`, which is missing"
+                context.report(CHECK, "error", path, document.line(key.start), message, context.tree.row, cause=target)

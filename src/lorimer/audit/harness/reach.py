@@ -1,0 +1,60 @@
+"""Whether a rule loads for the files that it is about."""
+
+import posixpath
+import re
+
+from lorimer.audit.context import Context
+from lorimer.audit.documents import Document
+from lorimer.audit.harness import CHECK
+from lorimer.audit.tree import within
+from lorimer.code.comments import extension, is_code
+from lorimer.core import globs
+
+_LANGUAGES = {
+    "python": "py",
+    "java": "java",
+    "rust": "rs",
+    "typescript": "ts tsx",
+    "tsx": "ts tsx",
+    "go": "go",
+    "ruby": "rb",
+    "kotlin": "kt kts",
+}
+
+
+def check_reach(context: Context, document: Document) -> None:
+    """Compare the files that a rule's globs select with those that its text discusses."""
+    tree, rooted = context.tree, globs.rooted_all(document.patterns)
+    discussed = [path for path in context.discussed.get(document.path, ()) if is_code(path) or path in tree.children]
+    fences = {line.fence for line in context.outlines[document.path]} & _LANGUAGES.keys()
+    if not rooted or (len(discussed) < 2 and len(fences) != 1):
+        return
+    selected = [path for path in tree.files if globs.matches_rooted(rooted, path)]
+    line = document.patterns_line
+    common = (
+        posixpath.commonpath([p if p in tree.children else posixpath.dirname(p) for p in discussed])
+        if len(discussed) > 1
+        else ""
+    )
+    kinds = _LANGUAGES[next(iter(fences)) or ""].split() if len(fences) == 1 else []
+    relevant = [p for p in selected if within(p, common) and (not kinds or extension(p) in kinds)]
+    if selected and len(discussed) > 1 and not any(within(path, about) for about in discussed for path in selected):
+        message = f"its globs select none of the {len(discussed)} paths that it discusses, such as {min(discussed)}"
+        context.report(CHECK, "advice", document.path, line, message, tree.row)
+    elif len(selected) >= 10 and 0 < len(relevant) * 5 <= len(selected):
+        message = f"its globs select {len(selected):,} files, while it discusses about {len(relevant):,} of them"
+        context.report(CHECK, "advice", document.path, line, message, tree.row)
+
+
+def check_coupling(context: Context, document: Document) -> None:
+    others = {
+        posixpath.basename(d.path): d
+        for d in context.documents
+        if d.kind == "rules" and d is not document and d.patterns != document.patterns and d.patterns
+    }
+    for line in context.outlines[document.path]:
+        for name in re.findall(r"[\w.-]+\.mdc?\b", line.text):
+            if name in others:
+                message = f"relies on {others[name].path}, which loads for other paths and may not be there"
+                context.report(CHECK, "advice", document.path, line.number, message)
+                return
