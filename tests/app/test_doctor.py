@@ -56,6 +56,30 @@ def test_silent_failures_are_found(box, files, check):
     assert check in problems(box)
 
 
+def test_copilot_needs_its_hooks_at_the_top_of_the_repository(box, monkeypatch):
+    box.init("copilot")
+    [file] = box.lorimer("doctor", "--format", "json").json["fired"]
+    box.commit()
+    (box.repo / "service").mkdir()
+    box.git("mv", *box.git("ls-tree", "--name-only", "HEAD").split(), "service")
+    monkeypatch.chdir(box.repo / "service")
+    assert "only at the top" in box.lorimer("doctor").out  # advice, for a person without Copilot
+    box.write({".copilot/config.json": {"trustedFolders": [str(box.repo)]}}, box.home)
+    assert problems(box) == {"subfolder"}
+    assert f"Copy {file} there" in box.lorimer("doctor", status=1).out
+    box.write({file: json.loads(box.read(f"service/{file}")) | {"other": 1}})
+    assert problems(box) == set()
+
+
+def test_blocks_that_the_same_profiles_have_share_a_row(box):
+    box.init("codex", {}, "--profile", "standard")
+    found = box.lorimer("doctor", "--format", "json").json
+    kinds = {tuple(block in profile["blocks"] for profile in found["profiles"]) for block in found["blocks"]}
+    lines = box.lorimer("doctor").out.splitlines()
+    assert sum(line.endswith((" x", " -")) for line in lines) == len(kinds) < len(found["blocks"]) / 3
+    assert lines[-1] == "No problems."
+
+
 def test_a_subdirectory_needs_user_scope_hooks_which_come_out_cleanly(box, monkeypatch):
     theirs = '{\n    "model": "opus"\n}'
     box.write({SETTINGS: theirs}, box.home)

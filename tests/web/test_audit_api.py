@@ -8,9 +8,9 @@ import zipfile
 import pytest
 
 from lorimer.app import audit as jobs
+from lorimer.app.audit.background import MAX_KEPT
 from lorimer.audit import run
 from lorimer.core.errors import ConflictError
-from lorimer.web.audits import MAX_KEPT
 from tests.support.browser import Server
 
 STALE = {

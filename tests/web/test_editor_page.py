@@ -30,6 +30,20 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).last.click()
 
 
+def test_the_panel_is_never_blank(chromium, server):
+    with visiting(chromium, server, expected=["ERR_FAILED"]) as page:
+        held = []
+        page.route("**/api/editor/files", lambda route: held.append(route), times=1)
+        with page.expect_request("**/api/editor/files"):
+            page.goto("/editor", wait_until="commit")
+        expect(page.locator("#loading")).to_be_visible()
+        held[0].abort()
+        expect(page.locator("#welcome")).to_be_visible()
+        expect(page.locator("#loading")).to_be_hidden()
+        editing(page)
+        expect(page.locator("#loading")).to_be_hidden()
+
+
 def test_a_skills_files_are_listed_under_it(box, chromium, server):
     skill = "---\nname: release\ndescription: Cuts a release.\n---\nTag it.\n"
     box.write({".lorimer/skills/release/SKILL.md": skill, ".lorimer/skills/release/assets/notes.md": "Notes\n"})

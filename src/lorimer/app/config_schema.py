@@ -4,8 +4,7 @@ import re
 from typing import Any
 
 from lorimer.hosts.table import HOSTS
-from lorimer.source.config import ALIASES as _ALIASES
-from lorimer.source.config import PACK_NAME, SCHEMA, SETTINGS, UNITS
+from lorimer.source.config import ALIASES, PACK_NAME, SCHEMA, SETTINGS, UNITS
 
 Schema = dict[str, Any]
 _TEXT: Schema = {"type": "string"}
@@ -70,6 +69,6 @@ def config_schema() -> Schema:
         holder(key)["properties"][key.rpartition(".")[2]] = about | _SHAPES.get(key, _KINDS[type(setting.default)])
         if "." in key:
             also_as(root, key, key)
-    for alias, key in _ALIASES.items():
+    for alias, key in ALIASES.items():
         also_as(holder(alias), alias.rpartition(".")[2], key)
     return {"$schema": "http://json-schema.org/draft-07/schema#", "title": "Lorimer's config.toml"} | root

@@ -3,14 +3,14 @@
 import os
 from dataclasses import replace
 
-from lorimer.app.doctor import settings, trust
+from lorimer.app.doctor import settings, subfolder, trust
 from lorimer.app.doctor.context import Context
 from lorimer.core.digest import content_digest
 from lorimer.core.errors import ConflictError
 from lorimer.core.files import read_bytes
 from lorimer.core.finding import Finding
 from lorimer.core.project import SOURCE, Project
-from lorimer.hosts.launch import HOOKS_AT_TOP, TRUST_FOR_ONE_RUN
+from lorimer.hosts.launch import TRUST_FOR_ONE_RUN
 from lorimer.hosts.table import HOSTS
 
 
@@ -30,11 +30,10 @@ def _refuse(host: str, finding: Finding) -> ConflictError:
 
 
 def _require_at_top(place: Project, host: str, paths: list[str]) -> None:
-    top = place.checkout.root if place.checkout and host in HOOKS_AT_TOP else place.root
+    top = subfolder.hooks_root(place, host)
     for path in paths:
         if read_bytes(os.path.join(top, path)) != read_bytes(place.path(path)):
-            message = "reads hooks only at the top of the repository, and this project is in a subfolder"
-            raise _refuse(host, Finding("settings", "error", message, remedy=f"Copy {path} there, and commit it."))
+            raise _refuse(host, subfolder.not_at_top(host, path))
 
 
 def require_guards(project: Project, host: str) -> None:

@@ -12,7 +12,14 @@ This folder is the one source of this project's agent rules, skills, commands, s
 compiles it into each agent's own files. Edit here, then run `lorimer sync --apply`.
 
 The committed hooks start Lorimer's guards. Without Lorimer they do nothing, and agents work as usual. To turn them on,
-install Lorimer and run `lorimer doctor --fix` in this repository.
+install Lorimer, which needs Python 3.11+, and set this clone up:
+
+```sh
+pipx install 'lorimer[all] @ git+GIT_URL'  # GIT_URL is the address of Lorimer's repository
+lorimer doctor --fix
+```
+
+It is not on PyPI. Whoever added this folder has the address, and can write it in above.
 """
 CONFIG = """schema = 1
 

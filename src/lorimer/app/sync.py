@@ -1,6 +1,7 @@
 """Runs a sync or an uninstall under the repository's lock."""
 
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Literal
 
@@ -12,6 +13,8 @@ from lorimer.core.finding import Finding
 from lorimer.core.plan import Plan
 from lorimer.core.project import Project
 from lorimer.hook import launcher
+from lorimer.source.config import CONFIG
+from lorimer.sync import watch
 from lorimer.sync.backup import Backup, set_aside
 from lorimer.sync.budgets import over_budget
 from lorimer.sync.run import Sync, apply_sync, plan_adoption, plan_sync
@@ -19,6 +22,11 @@ from lorimer.sync.strays import find_strays
 from lorimer.sync.uninstall import Removal, plan_restore, plan_uninstall
 
 Mode = Literal["preview", "check", "apply", "adopt"]
+
+
+def require_source(project: Project) -> None:
+    if not project.has_source:
+        raise LorimerError(f"{project.root} has no {CONFIG}", remedy="Run `lorimer init` there first.")
 
 
 def activate(project: Project) -> None:
@@ -54,6 +62,19 @@ def run_sync(project: Project, mode: Mode, *, force: bool = False) -> Sync:
             if sync.plan.changes:
                 measures.note(project, always_on=measures.always_on_tokens(sync))
         return sync
+
+
+def keep_in_sync(project: Project) -> Iterator[Sync | LorimerError]:
+    """Applies whenever the source changes, and gives what came of each time."""
+    imports: set[str] = set()
+    for _ in watch.changes(project.root, imports):
+        try:
+            sync = run_sync(project, "apply")
+        except LorimerError as error:
+            yield error
+        else:
+            imports.update(source for made in sync.compiled.outputs.values() for source in made.sources)
+            yield sync
 
 
 def plan_removal(project: Project, plan: Plan, *, restore: bool) -> Removal:

@@ -34,6 +34,12 @@ def list_snapshots(project: Project) -> list[dict[str, Any]]:
     return _usable(snapshots)
 
 
+def contents(project: Project, manifest: dict[str, Any]) -> dict[str, list[str]]:
+    """The `files` and the `refs` that a snapshot holds, by the names that a person knows."""
+    files_held = [project.relative(file["path"]) or file["path"] for file in manifest["files"]]
+    return {"files": files_held, "refs": [ref["ref"] for ref in manifest["refs"]]}
+
+
 def damaged_snapshots(project: Project) -> list[str]:
     """The folders of those whose list of files cannot be read."""
     snapshots = Snapshots(project.state)

@@ -16,7 +16,7 @@ MAX_RATIO = 200
 MAX_PATH = 1024
 
 
-def _name(entry: zipfile.ZipInfo) -> str:
+def entry_name(entry: zipfile.ZipInfo) -> str:
     """Many tools write UTF-8 names without saying so."""
     try:
         name = entry.filename if entry.flag_bits & 0x800 else entry.filename.encode("cp437").decode()
@@ -31,7 +31,7 @@ def _check(path: str, entries: list[zipfile.ZipInfo]) -> None:
         raise LorimerError(f"has more than the limit of {MAX_ENTRIES:,} entries", file=path)
     if total > min(MAX_BYTES, max(16 << 20, MAX_RATIO * os.path.getsize(path))):
         raise LorimerError(f"unpacks to more than 1 GiB, or to over {MAX_RATIO} times its size", file=path)
-    for name in map(_name, entries):
+    for name in map(entry_name, entries):
         if name.startswith("/") or ".." in name.split("/") or name[1:2] == ":" or len(name) > MAX_PATH:
             raise LorimerError(f"has an entry that leads outside it, or is too long: {name[:100]}", file=path)
 
@@ -44,7 +44,7 @@ def unpacked(path: str) -> Iterator[str]:
             with zipfile.ZipFile(path) as archive:
                 _check(path, archive.infolist())
                 for entry in archive.infolist():
-                    parts = [part for part in _name(entry).split("/") if part]
+                    parts = [part for part in entry_name(entry).split("/") if part]
                     if entry.is_dir() or not parts or {".git", "__macosx"} & {part.lower() for part in parts}:
                         continue
                     target = os.path.join(top, *parts)

@@ -14,6 +14,8 @@ from lorimer.core.errors import LorimerError
 from lorimer.core.finding import Finding, Severity
 from lorimer.core.redact import redact
 
+MAX_QUOTE = 300
+
 
 @dataclass
 class Context:
@@ -68,7 +70,7 @@ class Context:
             more |= {"fix": None} | ({"remedy": pinned} if severity == "error" else {})
         cited = tuple(sorted({self.reader.row_of[file], *filter(None, rows)}))
         finding = Finding(check, severity, redact(message), file, line, journal=cited, **more)
-        quote = redact("\n".join(lines[max(0, line - 30) : line])).rpartition("\n")[2].strip()[:300]
+        quote = redact("\n".join(lines[max(0, line - 30) : line])).rpartition("\n")[2].strip()[:MAX_QUOTE]
         self.findings.append(replace(finding, quote=quote, cause=redact(finding.cause or f"{file} {message}")))
 
     def report_in(

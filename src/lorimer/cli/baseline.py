@@ -33,11 +33,6 @@ def _sample(measured: Baseline) -> str:
     return plural(measured.sample_size, noun)
 
 
-def _warn(warnings: list[str]) -> None:
-    for warning in warnings:
-        show.line(warning, "yellow", label="warning: ")
-
-
 @baseline.command()
 @click.argument("name", default="")
 @click.option("--tag", default="", metavar="TAG", help="Also put this git tag on HEAD.")
@@ -55,7 +50,7 @@ def capture(name: str, tag: str, count: int, source: str | None, force: bool, ou
     show.line(f"Baseline {made.name}, from {_sample(made)}", bold=True)
     rows = [(m.title, _figure(key, made.metrics[key]), f"n = {made.samples[key]}") for key, m in METRICS.items()]
     show.table(rows, right=(1,))
-    _warn(warnings)
+    show.warnings(warnings)
     show.line(f"Wrote {made.file}" + f", and tagged HEAD as {tag}" * bool(tag) + ".", "green")
 
 
@@ -104,7 +99,7 @@ def compare(name: str, other: str, only_new: bool, count: int, tolerances: dict[
     harness = "the harness has changed" if before.harness != now.harness else "the harness is the same"
     show.line(f"{before.name} ({_sample(before)}) against {now.name} ({_sample(now)}); {harness}", bold=True)
     show.table([("", before.name, now.name, "change", "tolerance", ""), *map(_row, result.differences)], (1, 2, 3, 4))
-    _warn(result.warnings)
+    show.warnings(result.warnings)
     if worse:
         hint = f" `lorimer rollback --baseline {before.name}` previews going back." * (before.harness != now.harness)
         show.line(f"Regressed: {'; '.join(METRICS[key].title for key in worse)}.{hint}", "red")

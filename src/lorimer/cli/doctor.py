@@ -5,9 +5,10 @@ from dataclasses import asdict
 import click
 
 from lorimer.app.doctor import Diagnosis, diagnose
+from lorimer.app.doctor.profiles import alike_blocks
 from lorimer.cli import show
 from lorimer.core.project import Project
-from lorimer.core.text import plural
+from lorimer.core.text import plural, some
 
 
 @click.command()
@@ -42,8 +43,9 @@ def doctor(path: str, fix: bool, user_hooks: bool, output: str) -> int:
 def _matrix(result: Diagnosis) -> None:
     profiles = result.profiles
     rows = [("", *(profile.name + "*" * profile.in_use for profile in profiles))]
-    rows += [(block, *("x" if block in profile.blocks else "-" for profile in profiles)) for block in result.blocks]
+    for having, blocks in alike_blocks(profiles, result.blocks).items():
+        rows.append((some(blocks, 1), *("x" if has else "-" for has in having)))
     rows += [(f"always-on {unit}", *(f"{p.always_on[unit]:,}" for p in profiles)) for unit in profiles[0].always_on]
-    show.line("Profiles (* is in use)", bold=True)
+    show.line("Profiles (* is in use; `--format json` names every block)", bold=True)
     show.table(rows, right=range(1, len(profiles) + 1))
     show.line()

@@ -59,7 +59,7 @@ def flags(
     more: dict[str, Any] = {}
     notes: list[str] = []
     if action and user:
-        from lorimer.app.personal import switch_for_user
+        from lorimer.app.personal.switch import switch_for_user
 
         switched = switch_for_user(project, wanted, value, tuple(targets.replace(",", " ").split()))
         more["changes"], notes = list(map(asdict, switched.changes)), switched.warnings
@@ -70,7 +70,7 @@ def flags(
         if value and not project.has_source and set(wanted) & set(PERSONAL_FLAGS):
             notes.append("This repository has no hooks of its own. With --user, your agents' settings get them.")
     if location is not None:
-        from lorimer.app.personal import set_location
+        from lorimer.app.personal.switch import set_location
 
         set_location(location)
     states, warnings = list_flags(project)
@@ -82,9 +82,12 @@ def flags(
                 f"`{state.name}` is still {'on' if state.on else 'off'} for you: your {state.set_by} setting wins."
             )
     if only_personal:
-        more |= _personal(project, {state.name for state in states if state.on}, warnings)
-    for warning in warnings + notes:
-        show.line(warning, "yellow", label="warning: ", err=True)
+        from lorimer.app.personal.state import personal_state
+
+        shown_state, about_rules = personal_state(project, {state.name for state in states if state.on})
+        more |= shown_state
+        warnings += about_rules
+    show.warnings(warnings + notes, err=True)
     if output == "json":
         show.as_json(flags=[asdict(state) for state in states], warnings=warnings + notes, **more)
         return
@@ -94,26 +97,6 @@ def flags(
     rows = [(s.name, "on" if s.on else "off", s.set_by, s.summary, ", ".join(s.events)) for s in shown]
     show.table([("FLAG", "", "SET BY", "WHAT IT DOES", "EVENTS"), *rows])
     _present(more)
-
-
-def _personal(project: Project, on: set[str], warnings: list[str]) -> dict[str, Any]:
-    """What each personal feature that is on has to show."""
-    from lorimer.app import personal
-    from lorimer.core.personal import rules_folder, templates_folder, worktree_home
-    from lorimer.work.statuses import session_statuses
-
-    found: dict[str, Any] = {"folders": {}}
-    if "personal_rules" in on:
-        found["folders"]["rules"] = rules_folder()
-        found["rules"] = list(map(asdict, personal.list_rules()))
-        warnings += [f"{f.place}: {f.message}. {f.remedy}".strip() for f in personal.rule_findings(project)]
-    if "plans" in on:
-        found["folders"]["templates"] = templates_folder()
-    if "worktree_location" in on and project.checkout:
-        found["folders"]["worktrees"] = worktree_home(project)
-    if "session_status" in on:
-        found["sessions"] = list(map(asdict, session_statuses()))
-    return found
 
 
 def _present(more: dict[str, Any]) -> None:

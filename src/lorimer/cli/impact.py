@@ -1,14 +1,12 @@
 """`lorimer impact`."""
 
-import os
 from dataclasses import asdict
 
 import click
 
+from lorimer.app.impact import impact_of
 from lorimer.cli import completers, show
-from lorimer.code.impact import Impact, changed_files, measure_impact
-from lorimer.core.errors import LorimerError
-from lorimer.core.git import git
+from lorimer.code.impact import Impact
 from lorimer.core.project import Project
 from lorimer.core.text import plural, some
 
@@ -20,16 +18,7 @@ from lorimer.core.text import plural, some
 @show.format_option("markdown")
 def impact(paths: tuple[str, ...], base: str | None, staged: bool, output: str) -> None:
     """Show the files that depend on the uncommitted change, or on PATHS. Markdown is a pull request section."""
-    project = Project(".")
-    start = git(project.root, "merge-base", "--", base, "HEAD") if base else "HEAD"
-    named = [project.relative(os.path.realpath(path)) or "" for path in paths]
-    if start is None:
-        raise LorimerError(f"git knows no revision `{base}`")
-    if wrong := [path for path, name in zip(paths, named, strict=True) if not name or not os.path.isfile(path)]:
-        raise LorimerError("is not a file of this project", file=wrong[0])
-    result = measure_impact(
-        project.root, named or changed_files(project.root, start, staged=staged), start, staged=staged
-    )
+    result = impact_of(Project("."), paths, base, staged=staged)
     if output == "json":
         show.as_json(level=result.level, **asdict(result))
     else:

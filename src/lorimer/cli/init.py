@@ -5,10 +5,8 @@ from dataclasses import asdict
 
 import click
 
-from lorimer.app import measures
 from lorimer.app import user_hooks as user_scope
-from lorimer.app.init import Setup, apply_init, open_project, plan_init
-from lorimer.audit.run import audit
+from lorimer.app.init import Setup, apply_init, first_audit, open_project, plan_init
 from lorimer.cli import completers, show
 from lorimer.cli.sync import changes_json
 from lorimer.core import transaction
@@ -98,9 +96,7 @@ def init(
     accepted = go and setup.offers and (user_hooks or (asking and _offer(setup)))
     written = [user_scope.set_user_hooks(host, on=True) for host in setup.offers] if accepted else []
     with show.working("Auditing"):
-        audited = audit(project.root) if go else None
-    if audited and changes:
-        measures.note(project, audit_score=audited.score, always_on=measures.always_on_tokens(setup.sync))
+        audited = first_audit(setup) if go else None
     if output == "json":
         show.as_json(
             score=audited and audited.score,

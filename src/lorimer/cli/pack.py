@@ -6,7 +6,7 @@ from dataclasses import asdict
 import click
 
 from lorimer.app import packs
-from lorimer.app.doctor import ignored_outputs
+from lorimer.app.ignored import ignored_outputs
 from lorimer.app.packs import Incoming
 from lorimer.cli import completers, show
 from lorimer.cli.sync import changes_json

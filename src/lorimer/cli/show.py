@@ -98,6 +98,11 @@ def findings(found: Iterable["Finding"]) -> None:
             line(f"         {finding.remedy}")
 
 
+def warnings(texts: Iterable[str], *, err: bool = False) -> None:
+    for text in texts:
+        line(text, "yellow", label="warning: ", err=err)
+
+
 def diff(text: str) -> None:
     colours = {"+": "green", "-": "red", "@": "cyan"}
     # A key can span lines, so the whole text is redacted before it is split.

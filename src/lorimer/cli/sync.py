@@ -5,14 +5,13 @@ from typing import Any
 
 import click
 
-from lorimer.app.sync import Mode, run_sync
+from lorimer.app.sync import Mode, keep_in_sync, require_source, run_sync
 from lorimer.cli import show
 from lorimer.core.errors import LorimerError
 from lorimer.core.finding import Finding
-from lorimer.core.project import Project, known_projects
+from lorimer.core.project import SOURCE, Project, known_projects
 from lorimer.core.text import plural, some
 from lorimer.source.lock import LOCK
-from lorimer.sync import watch as watching
 from lorimer.sync.run import Sync
 
 
@@ -78,18 +77,12 @@ def _many(projects: list[Project], mode: Mode, force: bool, output: str) -> int:
 
 
 def _watch(project: Project, output: str) -> int:
-    if not project.has_source:
-        raise LorimerError(f"{project.root} has no .lorimer/config.toml", remedy="Run `lorimer init` there first.")
-    show.line(f"Watching {os.path.relpath(project.path('.lorimer'))}. Ctrl-C stops.", err=True)
-    imports: set[str] = set()
-    for _ in watching.changes(project.root, imports):
-        try:
-            result = run_sync(project, "apply")
-        except LorimerError as error:
-            show.failure(error)
-            continue
-        imports.update(source for made in result.compiled.outputs.values() for source in made.sources)
-        if result.plan.changes or result.conflicts:
+    require_source(project)
+    show.line(f"Watching {os.path.relpath(project.path(SOURCE))}. Ctrl-C stops.", err=True)
+    for result in keep_in_sync(project):
+        if isinstance(result, LorimerError):
+            show.failure(result)
+        elif result.plan.changes or result.conflicts:
             _report(result, "apply", output)
     return 0
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from lorimer.app.undo import damaged_snapshots, list_snapshots, restore
+from lorimer.app.undo import contents, damaged_snapshots, list_snapshots, restore
 from lorimer.cli import completers, show
 from lorimer.core.project import Project
 from lorimer.core.text import plural, some
@@ -36,9 +36,7 @@ def undo(snapshot: str | None, paths: tuple[str, ...], force: bool, output: str)
 
 def _list(project: Project, output: str) -> None:
     rows: list[dict[str, Any]] = [
-        {key: manifest.get(key) for key in ("id", "time", "command", "bytes")}
-        | {"files": [project.relative(file["path"]) or file["path"] for file in manifest["files"]]}
-        | {"refs": [ref["ref"] for ref in manifest["refs"]]}
+        {key: manifest.get(key) for key in ("id", "time", "command", "bytes")} | contents(project, manifest)
         for manifest in list_snapshots(project)
     ]
     damaged = damaged_snapshots(project)

@@ -3,11 +3,10 @@
 import click
 
 from lorimer.app import user_hooks as user_scope
-from lorimer.app.personal import switch_for_user
+from lorimer.app.personal.switch import remove_user_hooks
 from lorimer.app.sync import apply_removal, plan_removal
 from lorimer.cli import show
 from lorimer.core import transaction
-from lorimer.core.flags import PERSONAL_FLAGS
 from lorimer.core.project import Project
 from lorimer.core.text import plural
 
@@ -23,17 +22,7 @@ from lorimer.core.text import plural
 def uninstall(path: str, restore: bool, yes: bool, user_hooks: bool, output: str) -> None:
     """Remove the hooks, and leave the generated files as ordinary ones."""
     if user_hooks:
-        switched = switch_for_user(Project(path), list(PERSONAL_FLAGS), False)
-        for warning in switched.warnings:
-            show.line(warning, "yellow", label="warning: ", err=True)
-        guarding = [file for host in user_scope.HOSTS if (file := user_scope.set_user_hooks(host, on=False))]
-        cleaned = list(dict.fromkeys([*guarding, *(change.path for change in switched.changes)]))
-        if output == "json":
-            show.as_json(changes=[{"path": file, "action": "update"} for file in cleaned])
-        else:
-            show.line(
-                "\n".join(f"Removed the hooks from {file}" for file in cleaned) or "You have no user-scope hooks."
-            )
+        _remove_user_hooks(Project(path), output)
         return
     project = Project(path)
     with transaction.exclusive(project.root) as plan:
@@ -61,3 +50,12 @@ def uninstall(path: str, restore: bool, yes: bool, user_hooks: bool, output: str
         show.line(f"{file} was not restored: a secret that it held is gone, and Lorimer keeps no copy of secrets.")
     if any(map(user_scope.has_user_hooks, user_scope.HOSTS)):
         show.line("Your user-scope hooks still guard every project. `lorimer uninstall --user-hooks` removes them.")
+
+
+def _remove_user_hooks(project: Project, output: str) -> None:
+    cleaned, warnings = remove_user_hooks(project)
+    show.warnings(warnings, err=True)
+    if output == "json":
+        show.as_json(changes=[{"path": file, "action": "update"} for file in cleaned])
+    else:
+        show.line("\n".join(f"Removed the hooks from {file}" for file in cleaned) or "You have no user-scope hooks.")

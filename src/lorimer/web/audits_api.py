@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from lorimer.app.audit.background import Job, State
 from lorimer.audit import render, score
 from lorimer.audit.run import SUMMARIES
 from lorimer.core.finding import Severity
 from lorimer.core.redact import redact
 from lorimer.core.text import printable
-from lorimer.web.audits import Job, State
 
 
 @dataclass

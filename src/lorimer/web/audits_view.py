@@ -7,12 +7,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from lorimer.app.audit.background import Outcome
+from lorimer.audit.context import MAX_QUOTE
 from lorimer.audit.fixes import change_of
 from lorimer.core.errors import LorimerError
 from lorimer.core.finding import Finding
 from lorimer.core.plan import Plan
 from lorimer.core.redact import redact
-from lorimer.web.audits import Outcome
 
 PER_PAGE = 25
 LABELS = {
@@ -25,7 +26,6 @@ LABELS = {
     "semantic": "Conventions",
     "harness": "Agents' files",
 }
-_QUOTE_CUT = 300
 _HIDDEN = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]")
 
 
@@ -94,7 +94,7 @@ def listing(root: str, outcome: Outcome, wanted: Filter) -> dict[str, Any]:
         {
             "number": number,
             "finding": finding,
-            "quote": revealed(finding.quote) + "…" * (len(finding.quote) == _QUOTE_CUT),
+            "quote": revealed(finding.quote) + "…" * (len(finding.quote) == MAX_QUOTE),
             "diff": diff_lines(_diff(plan, finding)),
             "journal": [_journal_row(outcome.audit.journal[row - 1]) for row in finding.journal],
         }

@@ -16,6 +16,12 @@ from lorimer.source.compose import Composition
 from lorimer.source.config import CONFIG
 from lorimer.sync.routes import hook_channels
 
+FIX = "Run `lorimer doctor --fix`."
+
+
+def as_finding(check: str, error: LorimerError) -> Finding:
+    return Finding(check, "error", error.message, error.file, error.line, error.remedy)
+
 
 @dataclass
 class Context:
@@ -31,7 +37,7 @@ class Context:
             hosts = find_hosts(config["targets"], CONFIG, config.line_of("targets"))
             judged = bool(config["judged"])
         except LorimerError as error:
-            findings.append(Finding("source", "error", error.message, error.file, error.line, error.remedy))
+            findings.append(as_finding("source", error))
             hosts, judged = [], False
         files_served = hook_channels(project.root, hosts, judged=judged)
         channels = {channel: [host.name for host in served] for channel, served in files_served.items()}

@@ -7,7 +7,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from lorimer.app.doctor.context import Context, read_object
+from lorimer.app.doctor.context import FIX, Context, read_object
 from lorimer.core import files
 from lorimer.core.event import BEFORE_TOOL
 from lorimer.core.finding import Finding
@@ -91,7 +91,5 @@ def fire_all(context: Context, findings: list[Finding]) -> dict[str, int]:
         fired[channel.path] = len(by_fault.pop("", []))
         for message, events in by_fault.items():
             which = "every hook" if len(events) == len(commands) else f"the hook for {', '.join(events)}"
-            findings.append(
-                Finding("fire", "error", f"{which} {message}", channel.path, 0, "Run `lorimer doctor --fix`.", host)
-            )
+            findings.append(Finding("fire", "error", f"{which} {message}", channel.path, 0, FIX, host))
     return fired

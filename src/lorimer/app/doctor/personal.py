@@ -1,6 +1,7 @@
 """A person's own rules that are broken or too long, and a worktree location that cannot be read."""
 
-from lorimer.app.personal import rule_findings
+from lorimer.app.doctor.context import as_finding
+from lorimer.app.personal.rules import rule_findings
 from lorimer.core.errors import LorimerError
 from lorimer.core.finding import Finding
 from lorimer.core.flags import Flags
@@ -13,5 +14,5 @@ def check(project: Project) -> list[Finding]:
     try:
         worktree_home(project)
     except LorimerError as error:
-        found.append(Finding("personal", "error", error.message, error.file, error.line, error.remedy))
+        found.append(as_finding("personal", error))
     return found

@@ -53,6 +53,14 @@ def survey(plan: Plan, findings: list[Finding]) -> tuple[list[Coverage], list[st
     return found, sorted(offered)
 
 
+def alike_blocks(profiles: list[Coverage], blocks: list[str]) -> dict[tuple[bool, ...], list[str]]:
+    """The blocks, by which of the profiles have them. Those that the most have come first."""
+    groups: dict[tuple[bool, ...], list[str]] = {}
+    for block in blocks:
+        groups.setdefault(tuple(block in profile.blocks for profile in profiles), []).append(block)
+    return dict(sorted(groups.items(), key=lambda group: -sum(group[0])))
+
+
 def without_their_stack(plan: Plan) -> list[Finding]:
     """Extensions that are on, though the repository shows no sign of what they are for."""
     composition = Composition.of(plan)

@@ -6,21 +6,19 @@ import os
 from collections.abc import Iterator
 
 from lorimer.app import user_hooks
-from lorimer.app.doctor.context import Context, read_document, read_object
+from lorimer.app.doctor.context import FIX, Context, read_document, read_object
 from lorimer.core import jsonc
 from lorimer.core.errors import LorimerError
 from lorimer.core.finding import Finding
-from lorimer.core.project import home
 from lorimer.hosts.dialects import user_settings
 from lorimer.hosts.hooks import HOOK_FILES, find_ours
+from lorimer.hosts.personal_hooks import hook_file
 from lorimer.hosts.table import HOSTS
 from lorimer.hosts.validate import settings_faults
 
-_FIX = "Run `lorimer doctor --fix`."
-
 
 def check(context: Context) -> Iterator[Finding]:
-    yield from hook_files(context)
+    yield from _hook_files(context)
     for host in user_hooks.HOSTS:
         if host in context.names and not user_hooks.has_user_hooks(host):
             here = context.project.relative(os.path.realpath(os.getcwd())) not in (".", None)
@@ -31,7 +29,7 @@ def check(context: Context) -> Iterator[Finding]:
     yield from _across_files(context)
 
 
-def hook_files(context: Context) -> Iterator[Finding]:
+def _hook_files(context: Context) -> Iterator[Finding]:
     for channel, hosts in context.channels.items():
         if channel.format not in HOOK_FILES:
             continue
@@ -52,11 +50,11 @@ def _entries(path: str, host: str, document: jsonc.Document | None) -> Iterator[
     found = {event: find_ours(document.get(["hooks", event])) if document else [] for event in file.events}
     if missing := [event for event, ours in found.items() if not ours]:
         which = "Lorimer's hooks" if len(missing) == len(found) else f"Lorimer's hook for {', '.join(missing)}"
-        yield Finding("hooks", "error", f"lacks {which}", path, remedy=_FIX, host=host)
+        yield Finding("hooks", "error", f"lacks {which}", path, remedy=FIX, host=host)
     for event, ours in found.items():
         if len(ours) > 1:
             yield Finding(
-                "duplicate", "error", f"registers Lorimer's {event} hook {len(ours)} times", path, 0, _FIX, host
+                "duplicate", "error", f"registers Lorimer's {event} hook {len(ours)} times", path, 0, FIX, host
             )
         elif ours and document and document.get(["hooks", event, ours[0][0][0], "matcher"]) not in (None, "", "*"):
             message = f"has a matcher on Lorimer's {event} hook, which hides other tools from it"
@@ -88,23 +86,22 @@ def _across_files(context: Context) -> Iterator[Finding]:
     claude = [project.path(".claude/settings.json"), project.path(".claude/settings.local.json")]
     copilot_has_own = HOSTS["copilot"].hooks[0] in context.channels and "claude-code" in context.names
     places = {
-        "copilot": claude[copilot_has_own:]
-        + glob.glob(os.path.join(glob.escape(project.root), ".github", "hooks", "*.json")),
+        "copilot": claude[copilot_has_own:] + github_hooks(project.root),
         "cursor": [*claude, project.path(".cursor/hooks.json"), user_settings("claude-code") or ""],
-        "codex": [project.path(".codex/hooks.json"), os.path.join(codex_home(), "hooks.json")],
+        "codex": [project.path(".codex/hooks.json"), hook_file("codex")],
     }
     for host in (host for host in context.names if host in places):
-        having = [context.shown(path) for path in places[host] if _has_ours(path)]
+        having = [context.shown(path) for path in places[host] if has_ours(path)]
         if len(having) > 1:
             message = f"{HOSTS[host].title} runs Lorimer's hooks from both {' and '.join(having[:2])}"
             remedy = "Each call is judged twice, to the same effect. Remove one set."
             yield Finding("duplicate", "advice", message, remedy=remedy, host=host)
 
 
-def _has_ours(path: str) -> bool:
+def github_hooks(root: str) -> list[str]:
+    return glob.glob(os.path.join(glob.escape(root), ".github", "hooks", "*.json"))
+
+
+def has_ours(path: str) -> bool:
     hooks = read_object(path).get("hooks")
     return isinstance(hooks, dict) and any(map(find_ours, hooks.values()))
-
-
-def codex_home() -> str:
-    return os.environ.get("CODEX_HOME") or os.path.join(home(), ".codex")

@@ -4,37 +4,32 @@ import hashlib
 import json
 import os
 import re
-import shutil
 from collections.abc import Iterator
 from typing import Any
 
 from lorimer.app.doctor.context import Context, read_object
-from lorimer.app.doctor.settings import codex_home
+from lorimer.app.personal.hooks import is_in_use
 from lorimer.core import files
 from lorimer.core.errors import LorimerError
 from lorimer.core.finding import Finding, Severity
-from lorimer.core.project import ancestors, home
+from lorimer.core.project import ancestors
 from lorimer.core.text import decode, some
 from lorimer.hosts.dialects import user_settings
 from lorimer.hosts.hooks import find_ours
-from lorimer.hosts.table import HOSTS
+from lorimer.hosts.personal_hooks import agent_folder
 from lorimer.source.config import parse_toml
 
 
 def check(context: Context) -> Iterator[Finding]:
     checks = {"codex": _codex, "gemini": _gemini, "copilot": _copilot}
     for host in (host for host in context.names if host in checks):
-        # An agent that this person does not use is no error of theirs.
-        used = shutil.which(HOSTS[host].program) or os.path.isdir(_home_of(host))
-        severity: Severity = "error" if used else "advice"
         for message, remedy in checks[host](context):
-            yield Finding("trust", severity, message, remedy=remedy, host=host)
+            yield Finding("trust", severity_for(host), message, remedy=remedy, host=host)
 
 
-def _home_of(host: str) -> str:
-    if host == "copilot":
-        return os.environ.get("COPILOT_HOME") or os.path.join(home(), ".copilot")
-    return codex_home() if host == "codex" else os.path.dirname(user_settings(host) or "")
+def severity_for(host: str) -> Severity:
+    """An agent that this person does not use is no error of theirs."""
+    return "error" if is_in_use(host) else "advice"
 
 
 def _table(value: Any, *keys: str) -> dict[str, Any]:
@@ -43,14 +38,14 @@ def _table(value: Any, *keys: str) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def codex_hash(event: str, handler: dict[str, Any]) -> str:
+def _codex_hash(event: str, handler: dict[str, Any]) -> str:
     """The hash under which Codex stores a person's approval of one hook."""
     identity = {"event_name": event, "hooks": [{"async": False} | handler]}
     return "sha256:" + hashlib.sha256(json.dumps(identity, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
 
 
 def _codex(context: Context) -> Iterator[tuple[str, str]]:
-    project, path = context.project, os.path.join(codex_home(), "config.toml")
+    project, path = context.project, os.path.join(agent_folder("codex"), "config.toml")
     try:
         config = parse_toml(decode(files.read_bytes(path) or b"", path), path)
     except LorimerError as error:
@@ -74,7 +69,7 @@ def _codex(context: Context) -> Iterator[tuple[str, str]]:
         for place, handler in find_ours(groups):
             state = _table(config, "hooks", "state", f"{file}:{name}:{place[0]}:{place[-1]}")
             waiting += [event] * (
-                state.get("trusted_hash") != codex_hash(name, handler) or state.get("enabled") is False
+                state.get("trusted_hash") != _codex_hash(name, handler) or state.get("enabled") is False
             )
     if waiting:
         yield (
@@ -90,7 +85,7 @@ def _gemini(context: Context) -> Iterator[tuple[str, str]]:
         or _table(settings, "security", "folderTrust").get("enabled") is False
     ):
         return
-    listed = read_object(os.path.join(_home_of("gemini"), "trustedFolders.json"))
+    listed = read_object(os.path.join(agent_folder("gemini"), "trustedFolders.json"))
     levels = {
         os.path.dirname(p) if level == "TRUST_PARENT" else os.path.normpath(p): level for p, level in listed.items()
     }
@@ -101,7 +96,7 @@ def _gemini(context: Context) -> Iterator[tuple[str, str]]:
 
 
 def _copilot(context: Context) -> Iterator[tuple[str, str]]:
-    config = read_object(os.path.join(_home_of("copilot"), "config.json"))
+    config = read_object(os.path.join(agent_folder("copilot"), "config.json"))
     folders = config.get("trustedFolders") or config.get("trusted_folders")
     trusted = {os.path.normpath(str(folder)) for folder in folders} if isinstance(folders, list) else set()
     above = {*ancestors(context.project.root), *ancestors(context.project.identity)}

@@ -133,6 +133,11 @@ class File:
         return f"{self.area.folder}/{self.name}"
 
     @property
+    def slug(self) -> str:
+        """The name of the block that it is, or is part of."""
+        return self.name.partition("/")[0] if self.area.kind == "skills" else self.name.rpartition(".")[0]
+
+    @property
     def role(self) -> str:
         return _ROLES.get(self.path, self.area.role)
 

@@ -6,8 +6,9 @@ import tempfile
 from dataclasses import dataclass, field
 
 from lorimer.app.editor.areas import File
-from lorimer.app.editor.limits import NEAR, Limit, personal_limits, project_limits
+from lorimer.app.editor.limits import personal_limits, project_limits
 from lorimer.app.editor.reading import encode
+from lorimer.app.limit import Limit
 from lorimer.core import files
 from lorimer.core.errors import LorimerError
 from lorimer.core.finding import Finding, Severity
@@ -72,7 +73,7 @@ def check(file: File, text: str) -> Checked:
     except LorimerError as error:
         result.problems.append(Problem.of(error))
     result.limits = sorted(result.limits, key=lambda limit: -limit.share)[:_MOST_LIMITS]
-    for limit in (limit for limit in result.limits[:1] if limit.share >= NEAR):
+    for limit in (limit for limit in result.limits[:1] if limit.is_near):
         where = "over" if limit.share > 1 else "near"
         message = f"{limit.what}: {limit.used:,} {limit.unit} is {where} the limit of {limit.most:,}"
         result.problems.append(Problem("advice", message, remedy=limit.remedy))
@@ -122,7 +123,7 @@ class _Checker:
     def rule(self) -> None:
         """On its own first, so that a fault in another file hides none in this one."""
         findings: list[Finding] = []
-        rule = parse_rule(self.file.name.rpartition(".")[0], self.file.path, self.text, findings)
+        rule = parse_rule(self.file.slug, self.file.path, self.text, findings)
         self.result.problems += map(Problem.of, findings)
         if not rule.body.strip() and not rule.forbid:
             self.note("the rule has no text yet", remedy="Write it below the second `---`.", severity="info")
@@ -138,10 +139,9 @@ class _Checker:
 
     def compiled(self) -> None:
         file, sync = self.file, plan_sync(self.plan)
-        slug = file.name.partition("/")[0] if file.area.kind == "skills" else file.name.rpartition(".")[0]
         for finding in sync.compiled.findings:
             named = finding.message.rpartition(" (")[2].removesuffix(")").split(", ") if finding.host else []
-            if (problem := Problem.of(finding)).file == file.path or slug in named:
+            if (problem := Problem.of(finding)).file == file.path or file.slug in named:
                 self.result.problems.append(problem)
         self.result.limits = project_limits(file, sync)
         made = {path for path, output in sync.compiled.outputs.items() if file.path in output.sources}

@@ -1,36 +1,17 @@
 """How near a text brings each agent to a size limit."""
 
 import os
-from dataclasses import dataclass
 
-from lorimer.app import personal, personal_hooks
 from lorimer.app.editor.areas import File
-from lorimer.core.flags import Flags
-from lorimer.core.personal import LOCATION
+from lorimer.app.limit import Limit
+from lorimer.app.personal.rules import rooms
 from lorimer.guards import personal_rules
-from lorimer.guards.personal import rules_text
-from lorimer.hosts.dialects.turns import context_limit
 from lorimer.hosts.table import find_hosts
 from lorimer.source.config import CONFIG, UNITS
 from lorimer.source.model import Rule
 from lorimer.source.rules import names
 from lorimer.sync.run import Sync
 from lorimer.sync.view import host_view
-
-NEAR = 0.8
-
-
-@dataclass(frozen=True)
-class Limit:
-    what: str
-    used: int
-    most: int
-    unit: str
-    remedy: str
-
-    @property
-    def share(self) -> float:
-        return self.used / self.most
 
 
 def project_limits(file: File, sync: Sync) -> list[Limit]:
@@ -58,7 +39,6 @@ def project_limits(file: File, sync: Sync) -> list[Limit]:
 
 def personal_limits(file: File, rule: Rule) -> list[Limit]:
     """The room that each agent leaves for all of a person's rules, with this one as it is being typed."""
-    flags = Flags(file.project)
     rules = [
         r for r in personal_rules.load()["rules"] if os.path.realpath(r["file"]) != os.path.realpath(file.location)
     ]
@@ -66,13 +46,4 @@ def personal_limits(file: File, rule: Rule) -> list[Limit]:
         typed = {"name": file.name, "file": file.location, "load": rule.load, "scoped": rule.load == "paths"}
         typed |= {"paths": rule.paths, "hosts": names(rule.meta.get("hosts")), "description": rule.description}
         rules.append(typed | {"body": rule.body.strip("\n")})
-    opening = [one for one in rules if not (one["scoped"] and flags.on("rule_delivery"))]
-    shared = personal._BRIEF_ROOM * flags.on("continuity")
-    shared += personal._PLACES_ROOM * (flags.on("plans") or flags.on(LOCATION))
-    found, remedy = [], "Shorten them, or give some `paths:`, so that they arrive only before a write."
-    for host in personal_hooks.hosts_in_use():
-        limit, size = context_limit(host)
-        used = size(rules_text(personal_rules.for_host(opening, host), 1 << 62, size)[0])
-        unit = "characters" if size is len else "bytes"
-        found.append(Limit(f"All your rules for {host}", used, limit - shared, unit, remedy))
-    return found
+    return list(rooms(file.project, rules).values())

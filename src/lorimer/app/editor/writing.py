@@ -93,12 +93,11 @@ def _named(project: Project, area: Area, given: str, suffix: str, *, instead_of:
 
 def _start(file: File, plan: Plan) -> tuple[dict[str, Blob], str]:
     """A new block's files, by their paths in its area, and the pack whose block it replaces."""
-    slug = file.name.partition("/")[0] if file.area.kind == "skills" else file.name.rpartition(".")[0]
     with suppress(LorimerError):  # a broken config.toml must not stop anyone from writing
         for block in reversed([] if file.area.is_personal else Composition.of(plan).chosen()):
-            if block.id.casefold() == f"{file.area.kind}/{slug}".casefold():
+            if block.id.casefold() == f"{file.area.kind}/{file.slug}".casefold():
                 return {file.name if name == block.main else name: b for name, b in block.files.items()}, block.pack
-    name = frontmatter.dump({"name": slug.rpartition("/")[2]}) * (file.area.kind in ("skills", "agents"))
+    name = frontmatter.dump({"name": file.slug.rpartition("/")[2]}) * (file.area.kind in ("skills", "agents"))
     text = _RULE if file.area.kind == "rules" else f"---\n{name}description:\n---\n"
     return {file.name: Blob(text.encode())}, ""
 

@@ -53,16 +53,10 @@ def page(site: CurrentSite, wanted: Wanted) -> HTMLResponse:
         heat = violations_by_day(db, since)
         scores = trust(db, since, "", rule_domains(project_rules(project)))
     radar = charts.radar({domain: score.score for domain, score in scores.by_domain.items()}, "Trust by domain")
-    snapshots = [
-        snapshot
-        | {
-            "held": some(
-                [project.relative(f["path"]) or f["path"] for f in snapshot["files"]]
-                + [r["ref"] for r in snapshot["refs"]]
-            )
-        }
-        for snapshot in undo.list_snapshots(project)[:20]
-    ]
+    snapshots = undo.list_snapshots(project)[:20]
+    for snapshot in snapshots:
+        held = undo.contents(project, snapshot)
+        snapshot["held"] = some(held["files"] + held["refs"])
     return site.page(
         "activity.html",
         "Activity",

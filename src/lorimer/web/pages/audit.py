@@ -3,17 +3,18 @@
 import os
 import re
 import zipfile
-from typing import Annotated, Any
+from collections.abc import Iterator
+from typing import IO, Annotated, Any
 
 from fastapi import APIRouter, Depends, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse, Response, StreamingResponse
 
+from lorimer.app.audit.background import MAX_KEPT, Audits, Job
+from lorimer.app.audit.kept_zip import KeptZip
 from lorimer.core.errors import LorimerError
 from lorimer.web import audits_api as api
-from lorimer.web.audits import MAX_KEPT, Audits, Job
 from lorimer.web.audits_view import LABELS, Filter, listing
-from lorimer.web.audits_zip import KeptZip, chunks
 from lorimer.web.safety import MAX_UPLOAD_BYTES, UPLOAD
 from lorimer.web.site import CurrentSite, fragment
 
@@ -93,6 +94,12 @@ def fix(job: CurrentJob, chosen: api.ChosenFix) -> api.AuditStatus:
     return api.status(job)
 
 
+def _chunks(file: IO[bytes]) -> Iterator[bytes]:
+    with file:
+        while chunk := file.read(1 << 20):
+            yield chunk
+
+
 def _saved_as(job: Job, ending: str) -> dict[str, str]:
     stem = re.sub(r"[^\w.]+", "-", job.name.removesuffix(".zip"), flags=re.ASCII).strip("-.") or "audit"
     return {"Content-Disposition": f'attachment; filename="{stem}{ending}"'}
@@ -102,7 +109,7 @@ def _saved_as(job: Job, ending: str) -> dict[str, str]:
 def fixed_zip(job: CurrentJob) -> Response:
     """The zip, with the fixes that were applied."""
     headers = _saved_as(job, "-fixed.zip")
-    return StreamingResponse(chunks(job.fixed_zip()), media_type="application/zip", headers=headers)
+    return StreamingResponse(_chunks(job.fixed_zip()), media_type="application/zip", headers=headers)
 
 
 @router.get("/api/audits/{audit}/patch", response_class=Response, responses={200: {"content": {"text/x-diff": {}}}})

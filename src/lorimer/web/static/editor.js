@@ -53,6 +53,7 @@ function show(opened) {
   const isSame = opened?.path === file?.path;
   file = opened;
   conflict = "";
+  $("loading").hidden = true;
   $("welcome").hidden = Boolean(file);
   $("open").hidden = !file;
   $("editor").classList.toggle("has-file", Boolean(file));
@@ -320,14 +321,16 @@ addEventListener("popstate", () => wantedFile() !== (file?.path ?? null) && act(
 addEventListener("beforeunload", (event) => (isRefused() ? isDirty() : !isHeld && isWaiting()) && event.preventDefault());
 
 await act(async () => {
-  await relist();
-  await deliverLeftovers(listing.project, complain);
-  await relist();
-  const unsaved = listing.groups.flatMap((group) => group.files).find((entry) => entry.has_draft);
-  await open(wantedFile() ?? unsaved?.path, { remember: false }).catch((error) => {
+  try {
+    await relist();
+    await deliverLeftovers(listing.project, complain);
+    await relist();
+    const unsaved = listing.groups.flatMap((group) => group.files).find((entry) => entry.has_draft);
+    await open(wantedFile() ?? unsaved?.path, { remember: false });
+  } catch (error) {
     show(null);
     throw error;
-  });
+  }
   history.replaceState(null, "", address(file?.path));
 });
 setTimeout(watch, WATCH_MS);

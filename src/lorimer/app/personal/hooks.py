@@ -6,7 +6,7 @@ import shutil
 from dataclasses import dataclass
 from typing import Any
 
-from lorimer.app.personal_settings import PersonalSettings
+from lorimer.app.personal.settings import PersonalSettings
 from lorimer.core import files, transaction
 from lorimer.core.errors import LorimerError
 from lorimer.core.personal import templates_folder
@@ -31,10 +31,13 @@ def is_installed(host: str) -> bool:
     return PERSONAL.encode() in data.replace(b"\0", b"")
 
 
+def is_in_use(host: str) -> bool:
+    return os.path.isdir(agent_folder(host)) or bool(shutil.which(TABLE[host].program))
+
+
 def hosts_in_use() -> list[str]:
     """The agents that this person has. When none shows, all of them."""
-    used = [host for host in HOSTS if os.path.isdir(agent_folder(host)) or shutil.which(TABLE[host].program)]
-    return used or list(HOSTS)
+    return list(filter(is_in_use, HOSTS)) or list(HOSTS)
 
 
 def _record_file(host: str) -> str:

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import IO
 
 from lorimer.audit import archive
@@ -47,7 +47,7 @@ class KeptZip:
             changed = {prefix + change.path: change.after for change in changes}
             for path, entry in entries:
                 twin = copy.copy(entry)
-                twin.filename = archive._name(entry)
+                twin.filename = archive.entry_name(entry)
                 if path not in changed:
                     with given.open(entry) as source, fixed.open(twin, "w") as target:
                         shutil.copyfileobj(source, target)
@@ -61,10 +61,4 @@ class KeptZip:
 
 
 def _path(entry: zipfile.ZipInfo) -> str:
-    return "/".join(part for part in archive._name(entry).split("/") if part not in ("", "."))
-
-
-def chunks(file: IO[bytes]) -> Iterator[bytes]:
-    with file:
-        while chunk := file.read(1 << 20):
-            yield chunk
+    return "/".join(part for part in archive.entry_name(entry).split("/") if part not in ("", "."))

@@ -10,15 +10,15 @@ import zlib
 from dataclasses import dataclass
 from typing import IO, Literal
 
-from lorimer.app import audit as jobs
 from lorimer.app import measures
+from lorimer.app.audit import fingerprints, fix_chosen
+from lorimer.app.audit.kept_zip import KeptZip
 from lorimer.audit.run import CHECKS, Audit, audit
 from lorimer.core.errors import ConflictError, LorimerError
 from lorimer.core.finding import Finding
 from lorimer.core.plan import Change
 from lorimer.core.project import Project
 from lorimer.core.redact import redact
-from lorimer.web.audits_zip import KeptZip
 
 MAX_KEPT = 5
 State = Literal["running", "done", "failed"]
@@ -79,7 +79,7 @@ class Job:
         result = audit(self.root, progress=lambda step: setattr(self, "step", step))
         measures.note(Project(self.root, exact=True), audit_score=result.score)
         number = self.outcome.run + 1 if self.outcome else 1
-        self.outcome = Outcome(number, result, jobs.fingerprints(self.root, result, started), time.time())
+        self.outcome = Outcome(number, result, fingerprints(self.root, result, started), time.time())
 
     def fix(self, number: int, which: int | Literal["safe"]) -> list[Finding]:
         """`which` counts from 0 in the findings of run `number`."""
@@ -90,7 +90,7 @@ class Job:
             chosen = [f for n, f in findings if f.fix and (f.fix.safe if which == "safe" else n == which)]
             if not chosen:
                 raise LorimerError("there is no such fix")
-            for change in jobs.fix_chosen(self.root, chosen, self.outcome.fingerprints):
+            for change in fix_chosen(self.root, chosen, self.outcome.fingerprints):
                 first = self._changes.get(change.path, change)
                 self._changes = self._changes | {change.path: Change(change.path, first.before, change.after)}
             self.fixed = self.fixed + chosen

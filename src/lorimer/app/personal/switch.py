@@ -1,44 +1,28 @@
-"""The user-scope features: switching them, and what a person should know about their own rules."""
+"""Switches the user-scope features."""
 
 import json
 import os
 from dataclasses import dataclass, field
 
-from lorimer.app import personal_hooks
+from lorimer.app import user_hooks
 from lorimer.app.flags import set_flags
-from lorimer.app.personal_hooks import SettingsChange
+from lorimer.app.personal import hooks as personal_hooks
+from lorimer.app.personal.hooks import SettingsChange
 from lorimer.core import files, jsonc, transaction
 from lorimer.core.errors import LorimerError
-from lorimer.core.finding import Finding
 from lorimer.core.flags import PERSONAL_FLAGS, Flags
-from lorimer.core.personal import LOCATION, SCHEMA, rules_folder, settings_file
+from lorimer.core.personal import LOCATION, SCHEMA, settings_file
 from lorimer.core.project import Project
 from lorimer.core.text import load
-from lorimer.guards import personal_rules
-from lorimer.guards.personal import rules_text, section
 from lorimer.hook import launcher
-from lorimer.hosts.dialects.turns import context_limit
 from lorimer.hosts.personal_hooks import HOSTS
 from lorimer.work.templates import ensure_templates
-
-_BRIEF_ROOM = 3000
-_PLACES_ROOM = 700
-_WARN_SHARE = 0.8
 
 
 @dataclass
 class Switched:
     changes: list[SettingsChange] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class PersonalRule:
-    name: str
-    path: str
-    load: str
-    paths: list[str]
-    characters: int
 
 
 def switch_for_user(project: Project, names: list[str], value: bool | None, hosts: tuple[str, ...] = ()) -> Switched:
@@ -71,6 +55,13 @@ def switch_for_user(project: Project, names: list[str], value: bool | None, host
     return result
 
 
+def remove_user_hooks(project: Project) -> tuple[list[str], list[str]]:
+    """Both kinds: the personal features' and the guards'. Returns the files that changed, and warnings."""
+    switched = switch_for_user(project, list(PERSONAL_FLAGS), False)
+    guarding = [file for host in user_hooks.HOSTS if (file := user_hooks.set_user_hooks(host, on=False))]
+    return list(dict.fromkeys([*guarding, *(change.path for change in switched.changes)])), switched.warnings
+
+
 def set_location(location: str) -> None:
     """Choose where worktrees go; an empty location goes back to the default."""
     folder, name = os.path.split(os.path.realpath(settings_file()))
@@ -82,31 +73,3 @@ def set_location(location: str) -> None:
         document.set([LOCATION], location)
         plan.write(name, saved.encode_raw(document.text))
         transaction.apply(plan)
-
-
-def list_rules() -> list[PersonalRule]:
-    rules = personal_rules.load()["rules"]
-    return [PersonalRule(r["name"], r["file"], r["load"], r["paths"], len(section(r))) for r in rules]
-
-
-def rule_findings(project: Project) -> list[Finding]:
-    """Rule files that are left out, and a warning from 80% of the room that the tightest agent leaves for the rest."""
-    flags, stored = Flags(project), personal_rules.load()
-    found = [
-        Finding("personal", "error", f"{message}, so this rule is left out", file, line, remedy)
-        for file, line, message, remedy in stored["problems"]
-    ]
-    opening = [rule for rule in stored["rules"] if not (rule["scoped"] and flags.on("rule_delivery"))]
-    shared = _BRIEF_ROOM * flags.on("continuity") + _PLACES_ROOM * (flags.on("plans") or flags.on(LOCATION))
-    shares = []
-    for host in personal_hooks.hosts_in_use():
-        limit, size = context_limit(host)
-        used = size(rules_text(personal_rules.for_host(opening, host), 1 << 62, size)[0])
-        shares.append((used / (limit - shared), host, used, limit - shared, "characters" if size is len else "bytes"))
-    share, host, used, room, unit = max(shares, key=lambda row: row[0])
-    if share >= _WARN_SHARE:
-        message = f"your personal rules take {used:,} of the {room:,} {unit} that the limit of {host} leaves them"
-        message += ", so it is only told to read some of them" * (share > 1)
-        remedy = "Shorten them, or give some `paths:`, so that they arrive only before a write."
-        found.append(Finding("personal", "advice", message, rules_folder(), remedy=remedy, host=host))
-    return found

@@ -1,0 +1,53 @@
+"""`lorimer doctor --fix`."""
+
+from lorimer.app import user_hooks
+from lorimer.app.doctor.context import Context
+from lorimer.app.sync import activate
+from lorimer.core import transaction
+from lorimer.core.errors import LorimerError
+from lorimer.core.plan import Plan
+from lorimer.hook import launcher
+from lorimer.hosts.hooks import find_ours, opencode_shim
+from lorimer.sync.backup import Backup
+from lorimer.sync.compile import hook_entries
+from lorimer.sync.settings import JsonSettings
+
+
+def repair_own(context: Context, *, user_scope: bool) -> list[str]:
+    """Repair what is Lorimer's own. Trust and approval are a person's to give."""
+    project = context.project
+    needed = {
+        "wrote the launcher": not launcher.is_current(),
+        "marked the repository as set up": not project.is_set_up,
+        "undid an interrupted run": transaction.was_interrupted(project.root),
+    }
+    fixed = [what for what, is_needed in needed.items() if is_needed]
+    activate(project)
+    with transaction.exclusive(project.root) as plan:
+        for channel in context.channels:
+            try:
+                _repair_file(plan, channel.path, channel.format)
+            except LorimerError:
+                continue  # the checks report it
+        if (backup := Backup(project)).exists and plan.changes:
+            backup.record(plan.changes, authored=set())
+        transaction.apply(plan)
+        fixed += [f"repaired the hooks in {change.path}" for change in plan.changes]
+    for host in user_hooks.HOSTS if user_scope else ():
+        if host in context.names and (path := user_hooks.set_user_hooks(host, on=True)):
+            fixed.append(f"added user-scope hooks to {path}")
+    return fixed
+
+
+def _repair_file(plan: Plan, path: str, host: str) -> None:
+    if host == "opencode":
+        if plan.read(path) is None:
+            plan.write(path, opencode_shim().encode())
+        return
+    file = JsonSettings(plan, plan.resolve(path) or path)
+    for entry in hook_entries(file.file, host):
+        if entry.kind == "hook" and len(find_ours(file.document.get(entry.key))) > 1:
+            file.remove(entry, keep=1)
+        if file.get(entry) is None or (entry.kind == "hook" and file.get(entry) != entry.value):
+            file.put(entry)
+    file.save()

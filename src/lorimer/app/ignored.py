@@ -1,0 +1,31 @@
+"""Finds the source and generated files that git will not commit."""
+
+from lorimer.core import git
+from lorimer.core.finding import Finding
+from lorimer.core.project import SOURCE, Project
+from lorimer.core.text import plural, some
+from lorimer.source.files import walk
+from lorimer.sync.run import Sync
+
+UNIGNORE = f"{SOURCE}/.gitignore"
+
+
+def ignored_outputs(project: Project, sync: Sync) -> list[Finding]:
+    """What git will not commit. A pattern such as `mcp.json` catches the source as well."""
+    source = {*walk(sync.plan, SOURCE), *sync.plan.pending_under(SOURCE)}
+    generated = {*sync.compiled.outputs, *(entry.file for entry in sync.compiled.entries)}
+    ignored = git.ignored(project.root, sorted(source | generated))
+    if unwritten := sync.plan.pending_under(SOURCE).get(UNIGNORE):  # git cannot see it yet
+        ignored -= {SOURCE + line[1:] for line in unwritten.data.decode().splitlines() if line.startswith("!")}
+    found = []
+    if hidden := sorted(ignored & source):
+        message = f"git ignores {plural(len(hidden), 'source file')} ({some(hidden, 2)})"
+        message += ", so a sync in a clone will give a different result"
+        found.append(
+            Finding("ignored", "advice", message, remedy=f"Stop ignoring them, as with `!/{hidden[0]}` in .gitignore.")
+        )
+    if hidden := sorted(ignored & generated):
+        message = f"git ignores {plural(len(hidden), 'generated file')} ({some(hidden, 2)}), so a clone will lack them"
+        remedy = "Stop ignoring them, or run `lorimer sync --apply` in each clone."
+        found.append(Finding("ignored", "advice", message, remedy=remedy))
+    return found

@@ -1,0 +1,79 @@
+"""What a person should know before they accept the plan of `init`."""
+
+from lorimer.app.ignored import ignored_outputs
+from lorimer.core import jsonc
+from lorimer.core.finding import Finding
+from lorimer.core.project import SOURCE, Project
+from lorimer.core.text import decode
+from lorimer.hosts.table import CHANNELS, COPILOT_MD
+from lorimer.hosts.validate import settings_faults
+from lorimer.source.compose import Composition
+from lorimer.source.config import CONFIG
+from lorimer.source.rules import parse_rule
+from lorimer.sync.importer import Imported
+from lorimer.sync.run import Sync
+
+
+def worth_knowing(project: Project, sync: Sync, imported: Imported, targets: list[str]) -> list[Finding]:
+    found = _silent_hooks(sync) + ignored_outputs(project, sync)
+    return found + _overrides(sync, imported) + _left_out(sync) + _copilot_on_github(sync, targets)
+
+
+def _silent_hooks(sync: Sync) -> list[Finding]:
+    """Faults in the team's own settings for which a host will not run the hooks that were just added."""
+    found = []
+    for channel in CHANNELS:
+        wanted = channel.kind == "hooks" and any(entry.file == channel.path for entry in sync.compiled.entries)
+        if wanted and sync.plan.locate(channel.path) and (blob := sync.plan.read(channel.path)) and not blob.link:
+            for line, message, remedy in settings_faults(channel.format, jsonc.Document(decode(blob.data))):
+                found.append(
+                    Finding(
+                        "settings", "advice", message, channel.path, line, f"{remedy} Until then its guards do not run."
+                    )
+                )
+    return found
+
+
+def _overrides(sync: Sync, imported: Imported) -> list[Finding]:
+    """An imported file that happens to have the name of a pack's block takes its place."""
+    chosen = Composition.of(sync.plan).chosen() if sync.harness.packs else []
+    files = {f"{SOURCE}/{block.kind}/{block.main}": block for block in chosen}
+    message, remedy = "takes the place of `{}` of pack `{}`", "Rename it to have both."
+    return [
+        Finding("override", "advice", message.format(block.id, block.pack), file, remedy=remedy)
+        for file, block in files.items()
+        if file in imported.created
+    ]
+
+
+def _left_out(sync: Sync) -> list[Finding]:
+    """Critical rules that a pack's profile takes away from the profile that it extends."""
+    if not sync.harness.packs:
+        return []
+    composition = Composition.of(sync.plan)
+    on = {rule.slug for rule in sync.harness.rules}
+    return [
+        Finding(
+            "profile",
+            "advice",
+            f"switches off the critical rule `{block.slug}` of pack `{block.pack}`",
+            layer.settings.file,
+            remedy=f"To have it, add `{block.id}` to `blocks` in {CONFIG}.",
+        )
+        for layer in composition.chain
+        for block in composition.offered
+        if layer.pack not in ("", block.pack)
+        and block.kind == "rules"
+        and block.slug not in on
+        and any(map(block.matches, layer.settings["disable"]))
+        and parse_rule(block.slug, block.file, block.text, []).critical
+    ]
+
+
+def _copilot_on_github(sync: Sync, targets: list[str]) -> list[Finding]:
+    """The `copilot` target is the one on a person's machine. The file that it no longer needs has other readers."""
+    if not any(change.path == COPILOT_MD.path and change.action == "remove" for change in sync.plan.changes):
+        return []
+    message = "is removed: your targets get its text elsewhere, but Copilot's code review on GitHub may not"
+    remedy = f"To keep it: `lorimer init --targets {','.join([*targets, 'copilot-github'])}`."
+    return [Finding("targets", "advice", message, COPILOT_MD.path, remedy=remedy)]

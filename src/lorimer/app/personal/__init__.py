@@ -1,0 +1,1 @@
+"""The features that a person has for themselves, in every repository."""
