@@ -56,9 +56,9 @@ def _totals_note(totals: dict[str, Any]) -> str:
     if missing := totals["sessions_without_usage"]:
         notes.append(f"Tokens and cost leave out {missing} of the sessions, which have no transcript.")
     if totals["cost_usd"] is None and totals["cost_usd_at_least"] is not None:
-        notes.append(
-            f"A model's price is unknown. Give it in {prices_file().replace(home() + os.sep, '~' + os.sep, 1)}."
-        )
+        file = prices_file()
+        shown = f"~{file.removeprefix(home())}" if file.startswith(home() + os.sep) else file
+        notes.append(f"A model's price is unknown. Give it in {shown}.")
     return " ".join(notes)
 
 
