@@ -114,6 +114,10 @@ class Plan:
     def absolute(self, path: str) -> str:
         return os.path.join(self.root, path)
 
+    def is_folder(self, path: str) -> bool:
+        """Whether a folder is there on the disk, and not a link to one."""
+        return os.path.isdir(self.absolute(path)) and not os.path.islink(self.absolute(path))
+
     def resolve(self, path: str) -> str | None:
         """Where a path leads once every link is followed; None when that is outside the root or inside `.git`."""
         if "\0" in path:

@@ -106,7 +106,7 @@ def _commit(plan: Plan, changes: list[Change], staging: str) -> None:
         if fresh.locate(change.path) != change.path:
             raise raced
         if change.before is None:
-            if os.path.isdir(target) and not os.path.islink(target):
+            if plan.is_folder(change.path):
                 for emptied, _, _ in os.walk(target, topdown=False):
                     os.rmdir(emptied)
             if (folder := os.path.dirname(target)) not in made:
@@ -171,8 +171,7 @@ def recover(root: str) -> bool:
 
 
 def _is_file_or_absent(plan: Plan, path: str) -> bool:
-    target = plan.absolute(path)
-    return plan.locate(path) == path and (os.path.islink(target) or not os.path.isdir(target))
+    return plan.locate(path) == path and not plan.is_folder(path)
 
 
 def _undo(plan: Plan, path: str, after: str | None, old: str) -> None:

@@ -117,7 +117,7 @@ class Reconciler:
     def _obstacle(self, path: str) -> Conflict | None:
         if self.plan.locate(path) != path:
             return Conflict("blocked", path, "leads outside the repository")
-        if os.path.isdir(self.plan.absolute(path)) and not os.path.islink(self.plan.absolute(path)):
+        if self.plan.is_folder(path):
             return Conflict("blocked", path, "is a folder where a file is needed")
         folder = path.rpartition("/")[0]
         while folder and not os.path.isdir(self.plan.absolute(folder)):

@@ -77,9 +77,8 @@ def plan_sync(plan: Plan, lock: Lock | None = None, *, force: bool = False, abso
 def _leave_out_long_names(compiled: Compiled) -> None:
     """An agent's own ending can take a long name past the limit. The other agents still get theirs."""
     for path in [path for path in compiled.outputs if is_too_long(path)]:
-        source = next(iter(compiled.outputs.pop(path).sources), path)
-        hosts = list(dict.fromkeys(delivery.host for delivery in compiled.deliveries if delivery.path == path))
-        compiled.deliveries = [delivery for delivery in compiled.deliveries if delivery.path != path]
+        source = next(iter(compiled.outputs[path].sources), path)
+        hosts = compiled.withdraw({path})
         message = f"does not reach {some(hosts) or 'every agent'}: its name there would be over {MAX_NAME_BYTES} bytes"
         compiled.findings.append(Finding("long-name", "advice", message, source, remedy="Give it a shorter name."))
 
@@ -90,10 +89,9 @@ def _keep_packs(plan: Plan, harness: Harness, lock: Lock) -> dict[str, dict[str,
     for pack in (pack for pack in harness.packs if pack.fresh):
         write_copy(plan, pack.name, pack.files)
     for name, pin in lock.packs.items():
-        if name not in pins and PACK_NAME.fullmatch(name):
-            is_untouched = pack_hash(files_under(plan, f"{PACKS}/{name}")) == pin["hash"]
-            if is_untouched:
-                write_copy(plan, name, {})
+        is_unused = name not in pins and PACK_NAME.fullmatch(name)
+        if is_unused and pack_hash(files_under(plan, f"{PACKS}/{name}")) == pin["hash"]:
+            write_copy(plan, name, {})
     return pins
 
 

@@ -88,22 +88,18 @@ def plan_restore(project: Project, plan: Plan) -> Removal:
     except LorimerError:
         generated = {}
     for path in {*backup.files, *walk(plan, SOURCE), *generated}:
-        if plan.locate(path) != path or os.path.islink(plan.absolute(path)) < os.path.isdir(plan.absolute(path)):
+        if plan.locate(path) != path or plan.is_folder(path):
             if path in backup.files and backup.files[path]["original"]:
                 plan.replace_folder(path, backup.original(path, None))
             continue
         current = plan.read(path)
         # A generated file that matches the lock holds nothing that the source does not.
         derived = path == LOCK or (current is not None and blob_digest(current) == generated.get(path))
-        if (
-            path not in backup.files
-            and not path.startswith(f"{SOURCE}/")
-            and not (current and MARKER_BYTES in current.data)
-        ):
-            continue  # it came from a teammate's commit, and nothing here shows that it is only a copy
         if path not in backup.files:
-            removal.edited += [path] * (current is not None and not derived)
-            plan.remove(path)
+            # Anything else came from a teammate's commit, and nothing here shows that it is only a copy.
+            if path.startswith(f"{SOURCE}/") or (current and MARKER_BYTES in current.data):
+                removal.edited += [path] * (current is not None and not derived)
+                plan.remove(path)
             continue
         try:
             original = backup.original(path, current)
