@@ -27,6 +27,7 @@ UNLISTED = "/…/"
 LOCAL = ""
 REMOTE = "remote"
 """Another machine or a running container, whose files cannot be inspected."""
+REMOTE_HOME = "/home/remote"
 THROWAWAY = "throwaway"
 """A container that is made for this command. Only its mounts outlive it."""
 

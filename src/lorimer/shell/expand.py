@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 MAX_VALUE = 4 * 1024 * 1024
 _SPECIAL = frozenset("\\'\"$`~{*?[<>(")
-_BREAK = "\ue003"
+BREAK = "\ue003"
 """Separates the words of `"$@"` and of arrays."""
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "0": "\0", "a": "\a", "e": "\x1b", "\\": "\\", "'": "'", '"': '"'}
 _PLAIN, _QUOTED, _SPLIT = range(3)
@@ -64,7 +64,7 @@ def expand_heredoc(shell: Shell, body: str) -> str:
 
 
 def _joined(pieces: list[tuple[str, int]]) -> str:
-    text = "".join(text for text, _ in pieces).replace(_BREAK, " ")
+    text = "".join(text for text, _ in pieces).replace(BREAK, " ")
     return text if len(text) <= MAX_VALUE else UNKNOWN
 
 
@@ -74,8 +74,8 @@ def _fields(shell: Shell, pieces: list[tuple[str, int]]) -> list[str]:
     for text, kind in pieces:
         if kind == _SPLIT:
             for separator in separators:
-                text = text.replace(separator, _BREAK)
-        for index, part in enumerate(text.split(_BREAK)):
+                text = text.replace(separator, BREAK)
+        for index, part in enumerate(text.split(BREAK)):
             if index:
                 fields.append([])
             if part or kind == _QUOTED:
@@ -155,7 +155,7 @@ def _name_at(word: str, at: int) -> str:
 
 
 def _values(shell: Shell, name: str) -> str:
-    return _BREAK.join(shell.arguments) if name in ("@", "*") else shell.lookup(name)
+    return BREAK.join(shell.arguments) if name in ("@", "*") else shell.lookup(name)
 
 
 def _substitute(shell: Shell, text: str) -> str:
@@ -178,7 +178,7 @@ def _parameter(shell: Shell, text: str) -> str:
         index, _, rest = rest[1:].partition("]")
         items = shell.arrays.get(name, [value])
         value = (
-            _BREAK.join(items)
+            BREAK.join(items)
             if index in "@*"
             else dict(enumerate(items)).get(int(index), "")
             if index.isdecimal()
@@ -197,7 +197,7 @@ def _parameter(shell: Shell, text: str) -> str:
             if operator != "-":
                 shell.variables[name] = value
         return value
-    return _BREAK.join(_transform(shell, item, rest) for item in value.split(_BREAK))
+    return BREAK.join(_transform(shell, item, rest) for item in value.split(BREAK))
 
 
 def _transform(shell: Shell, value: str, operation: str) -> str:

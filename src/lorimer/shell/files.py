@@ -14,6 +14,7 @@ from lorimer.shell.effects import (
     MOVE,
     PERMISSIONS,
     REMOTE,
+    REMOTE_HOME,
     REPLACE,
     Place,
     Run,
@@ -136,7 +137,7 @@ def _there(run: Run, word: str) -> tuple[Run, str]:
     """Where `host:path` is."""
     host, colon, path = word.partition(":")
     if colon and len(host) > 1 and "/" not in host:
-        return Run(run.words, "/home/remote", Place(REMOTE), None), path or "."
+        return Run(run.words, REMOTE_HOME, Place(REMOTE), None), path or "."
     return run, word
 
 

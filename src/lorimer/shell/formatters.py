@@ -77,10 +77,9 @@ def rewrite(shell: Shell, run: Run) -> Text | None:
 
 
 def _matches(run: Run, pattern: str) -> list[str]:
+    from lorimer.shell.braces import expand_braces
     from lorimer.shell.globbing import expand_glob
 
-    head, brace, rest = pattern.partition("{")
-    choices, _, tail = rest.partition("}")
-    patterns = [head + choice + tail for choice in choices.split(",")] if brace else [pattern]
+    patterns = expand_braces(pattern)
     names = [name for each in patterns for name in expand_glob(each, run.cwd)] if run.place.kind == LOCAL else []
     return [name for name in names if "node_modules" not in name.split("/")]

@@ -8,7 +8,7 @@ import sys
 from lorimer.shell import syntax
 from lorimer.shell.control import MAX_LOOP_STEPS, walk_compound
 from lorimer.shell.effects import DOWNLOAD, HERE, UNKNOWN, UNSET, Effects, Hazard, Run, text_of
-from lorimer.shell.expand import expand_text, expand_words, is_name
+from lorimer.shell.expand import BREAK, expand_text, expand_words, is_name
 from lorimer.shell.parser import parse
 from lorimer.shell.programs import handler_name
 from lorimer.shell.quoting import lift_heredocs
@@ -183,7 +183,7 @@ def analyse(
     """What a command line would do. `read_script` gives the text of the script files that should be looked into."""
     world = World(dict(os.environ) if environment is None else environment, read_script)
     shell = Shell(world, cwd)
-    for private in (UNKNOWN, UNSET, DOWNLOAD, "\ue003", "\0"):
+    for private in (UNKNOWN, UNSET, DOWNLOAD, BREAK, "\0"):
         command = command.replace(private, "\ufffd")
     if not command.isascii():
         command = command.encode("utf-8", "replace").decode()

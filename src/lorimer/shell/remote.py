@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from lorimer.shell.effects import LOCAL, REMOTE, THROWAWAY, UNKNOWN, Place, Run, text_of
+from lorimer.shell.effects import LOCAL, REMOTE, REMOTE_HOME, THROWAWAY, UNKNOWN, Place, Run, text_of
 from lorimer.shell.options import Options
 
 TYPE_CHECKING = False
@@ -26,7 +26,7 @@ _START_OPTIONS = (
 def ssh(shell: Shell, run: Run) -> Text | None:
     operands = Options(run.args, _SSH_OPTIONS, stop=True).operands
     words = Options(operands[1:], _SSH_OPTIONS, stop=True).operands
-    there = Run(run.words, "/home/remote", Place(REMOTE), run.stdin)
+    there = Run(run.words, REMOTE_HOME, Place(REMOTE), run.stdin)
     text = " ".join(words) if words else text_of(run.stdin)
     shell.started_by(there).program(text, run, run.stdin if words else None)
     return None

@@ -11,6 +11,7 @@ from lorimer.shell.effects import (
     LOCAL,
     PERMISSIONS,
     READ,
+    REMOTE_HOME,
     THROWAWAY,
     UNKNOWN,
     UNSET,
@@ -86,7 +87,7 @@ class Scope:
         if not is_name(name) or name in ("RANDOM", "SECONDS", "UID", "PPID", "BASH_SOURCE", "HOSTNAME"):
             return UNKNOWN
         if self.place.kind != LOCAL:
-            return "/home/remote" if name == "HOME" else UNKNOWN
+            return REMOTE_HOME if name == "HOME" else UNKNOWN
         # Under `set -u`, or after reading a file of settings, a variable is not silently empty.
         return self.world.environment.get(name, UNKNOWN if self.options & {"nounset", "sourced"} else UNSET)
 

@@ -45,6 +45,10 @@ def _input(shell: Shell, run: Run, files: list[str], whole: bool = False) -> Cal
     return lambda: "".join(map(text_of, texts))
 
 
+def _unfollowed(text: str) -> str:
+    return DOWNLOAD if DOWNLOAD in text else UNKNOWN
+
+
 def _by_line(
     source: Callable[[], str], change: Callable[[list[str]], list[str] | None], *, narrows: bool = True
 ) -> Text:
@@ -57,7 +61,7 @@ def _by_line(
         end = "\0" if "\0" in text else "\n"
         lines = change(text.removesuffix(end).split(end) if text else [])
         if lines is None:
-            return DOWNLOAD if DOWNLOAD in text else UNKNOWN
+            return _unfollowed(text)
         return "".join(line + end for line in lines)
 
     return output
@@ -70,7 +74,7 @@ def cat(shell: Shell, run: Run) -> Text:
 def filtered(shell: Shell, run: Run, files: list[str]) -> Text:
     """Output that cannot be worked out from the input."""
     source = _input(shell, run, files)
-    return lambda: DOWNLOAD if DOWNLOAD in source() else UNKNOWN
+    return lambda: _unfollowed(source())
 
 
 def opaque(shell: Shell, run: Run) -> Text:
@@ -86,7 +90,7 @@ def _decoded(text: str) -> str:
     try:
         return binascii.a2b_base64(text).decode("utf-8", "replace")
     except ValueError:
-        return DOWNLOAD if DOWNLOAD in text else UNKNOWN
+        return _unfollowed(text)
 
 
 def reorder(shell: Shell, run: Run) -> Text:
@@ -137,7 +141,7 @@ def columns(shell: Shell, run: Run, program: str, variables: dict[str, str], fil
             return text if is_unconditional else text.replace(EVERYTHING, UNKNOWN)
         if awk.follow(program, text.replace("\0", "\n").splitlines()):
             return "".join(awk.printed)
-        return DOWNLOAD if DOWNLOAD in text else UNKNOWN
+        return _unfollowed(text)
 
     return output
 
