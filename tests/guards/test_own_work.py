@@ -1,5 +1,7 @@
 """A session may take back its own work, and nobody else's. Commands here are only ever strings handed to the hook."""
 
+import json
+import os
 import time
 
 import pytest
@@ -89,3 +91,87 @@ def test_a_branch_may_go_once_its_changes_are_on_this_one(box):
     assert shop.judge("git branch -D spike").denied
     shop.git("cherry-pick", "spike")
     assert denied(shop, "git branch -D spike", "git checkout main && git branch -D spike feature/work") == [False, True]
+
+
+def later(shop, files):
+    """Saved once the session's last call is well over."""
+    shop.write(files)
+    for name in files:
+        os.utime(shop.repo / name, (time.time() + 60,) * 2)
+
+
+@pytest.mark.parametrize("command", ["pytest tests/test_build.py", "npm run build && npm test", "go test ./fix"])
+def test_what_is_saved_during_a_test_run_stays_the_persons(shop, command):
+    during(shop, command, {"README.md": "Edited.\n", "src/new.py": "NEW = 1\n", "report.xml": "<ok/>"})
+    assert denied(shop, "git restore README.md", "rm src/new.py", "rm report.xml") == [True, True, False]
+
+
+def test_what_is_saved_during_any_long_call_stays_the_persons(shop):
+    during(shop, "npm run build", {"README.md": "Edited.\n", "plan.md": "Theirs.\n", "stats.json": "{}"})
+    [ended] = shop.state.glob("sessions/*/ended")
+    key, end = json.loads(ended.read_text())
+    ended.write_text(json.dumps([key, end + 60]) + "\n")
+    assert denied(shop, "git restore README.md", "rm plan.md", "rm stats.json") == [True, True, False]
+
+
+def test_a_formatter_or_a_stash_does_not_take_over_an_edit_between_calls(shop):
+    shop.commit()
+    shop.write({"README.md": "The person's.\n"})
+    time.sleep(0.02)
+    during(shop, "npm run format", {"README.md": "The person's, formatted.\n"})
+    assert shop.judge("git restore README.md").denied
+    shop.commit()
+    shop.write({"docs/guide.md": "The person's.\n"})
+    during(shop, "git stash", lambda: shop.git("stash", "-q"))
+    assert shop.judge("git stash drop").denied
+
+
+def test_an_edit_that_failed_makes_nothing_the_sessions(shop):
+    edit = {"file_path": str(shop.repo / "README.md"), "old_string": "Shop", "new_string": "Store"}
+    shop.tool("Edit", edit, tool_use_id="e")
+    shop.write({"README.md": "Saved while the agent waited for permission.\n"})
+    shop.tool("Edit", edit, "PostToolUseFailure", tool_use_id="e")
+    assert shop.judge("git restore README.md").denied
+
+
+def test_what_a_second_session_writes_meanwhile_is_not_this_ones(shop):
+    shop.hook("SessionStart", session_id="s2")
+
+    def second():
+        call = {"tool_use_id": "w", "session_id": "s2"}
+        write = {"file_path": str(shop.repo / "cases.json"), "content": "[]"}
+        shop.tool("Write", write, **call)
+        shop.write({"cases.json": "[]"})
+        shop.tool("Write", write, "PostToolUse", **call)
+        shop.write({"report.xml": "<ok/>"})
+
+    during(shop, "pytest", second)
+    assert denied(shop, "rm cases.json", "rm report.xml") == [True, False]
+
+
+def test_a_file_that_the_session_made_is_the_persons_once_they_work_on_it(shop):
+    made = {"new/a.py": "A = 1\n", "new/b.py": "B = 1\n"}
+    during(shop, "mkdir new && touch new/a.py new/b.py", made)
+    assert not shop.judge("rm -r new").denied
+    later(shop, {"new/a.py": "A = 'an evening of work'\n", "new/c.py": "C = 1\n"})
+    commands = ("rm new/a.py", "rm new/c.py", "rm -r new", "rm new/b.py")
+    assert denied(shop, *commands) == [True, True, True, False]
+    shop.hook("SessionStart", source="resume")
+    during(shop, "npm run format", {"new/a.py": "A = 'formatted'\n", "new/c.py": "C = 2\n"})
+    assert denied(shop, *commands) == [True, True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("command", "file", "is_denied"),
+    [("git commit -m t", "trial.py", False), ("git commit -m t", "notes.txt", True), ("pytest", "trial.py", True)],
+)
+def test_a_trial_branch_must_hold_only_the_sessions_commits_and_files(shop, command, file, is_denied):
+    def commit():
+        shop.git("checkout", "-qb", "trial")
+        shop.write({file: "Changed.\n"})
+        shop.git("add", file)
+        shop.git("commit", "-qm", "t")
+        shop.git("checkout", "-q", "feature/work")
+
+    during(shop, command, commit)
+    assert shop.judge("git branch -D trial").denied == is_denied

@@ -34,7 +34,6 @@ def check(call: Call) -> None:
         handoff.keep_ignored(call.project)
     if event.agent or not ((is_due := _is_due(call)) or event.kind == kinds.SESSION_START):
         return
-    handoff.note_worktree(call.session, call.project)
     brief = text(call)
     # Copilot sends the first prompt before the start, and the same brief is not worth saying twice.
     if call.session.once(f"brief {brief}") or is_due:

@@ -7,7 +7,7 @@ from lorimer.core.event import BEFORE_TOOL
 from lorimer.core.git import ignored
 from lorimer.guards.call import Call
 from lorimer.guards.risk import R2, Risk
-from lorimer.session.handoff import GATE, note_worktree
+from lorimer.session.handoff import GATE
 
 RULE = "change_size"
 _WITH_SIGNATURES = (".py", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".java", ".go")
@@ -44,7 +44,6 @@ def _changed_lines(before: list[str], text: str) -> int:
 
 def check(call: Call) -> None:
     if call.event.kind == BEFORE_TOOL:
-        note_worktree(call.session, call.project)
         for path in call.project_files:
             if call.session.once(_name(path)):
                 text = call.file_text(path)
@@ -80,7 +79,7 @@ def _advise_on_size(call: Call, files: int, lines: int) -> None:
     session.append(GATE, *[RULE] * first)
     if call.flags.on(RULE) and files >= policy["change_size.many_files"] and session.once("change is very large"):
         call.verdict.advise(
-            RULE, f"{lead} That is hard to review as one change; consider splitting it, or checking with the person."
+            RULE, f"{lead} If those files hold more than one change, consider splitting it, or asking the person."
         )
     elif first:
         call.verdict.advise(RULE, f"{lead} It may be worth checking that all of it is needed for the task.")

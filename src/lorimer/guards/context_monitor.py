@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from lorimer.core.event import AFTER_TOOL
 from lorimer.guards.call import Call
-from lorimer.session.handoff import note_worktree
 
 RULE = "context_monitor"
 _ADVICE = (
@@ -16,9 +14,6 @@ _ADVICE = (
 def check(call: Call) -> None:
     context, policy = call.context, call.policy
     calls, used = context.count_call(), call.host.context_used(call.event)
-    note_worktree(call.session, call.project)
-    if call.event.kind == AFTER_TOOL and call.event.command and not call.host.succeeded(call.event):
-        call.verdict.details["failed"] = True  # for the handoff's `failures`
     if used is None:
         reached = [
             f"{n} tool calls have been made"

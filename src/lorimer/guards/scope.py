@@ -9,7 +9,7 @@ from lorimer.core.files import read_json
 from lorimer.core.git import ignored
 from lorimer.core.task import TASK
 from lorimer.guards.call import Call
-from lorimer.guards.risk import listed
+from lorimer.guards.risk import R2, listed
 from lorimer.session import handoff
 
 RULE = "scope_advice"
@@ -129,7 +129,7 @@ def _judge(call: Call) -> None:
     removed = [edit.path for edit in call.event.edits if edit.delete] + call.effects.paths(DELETE)
     names = dict.fromkeys([*call.project_files, *filter(None, map(call.relative, removed[:200]))])
     files = [name for name in names if name != handoff.FILE and not name.startswith((".lorimer/plans/", ".git/"))]
-    if not files or call.verdict.denials or any(risk.grade > 1 for risk in call.risks):
+    if not files or call.verdict.denials or any(risk.grade == R2 for risk in call.risks):
         return
     source, globs = _scope(call)
     if not globs:

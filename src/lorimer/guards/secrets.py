@@ -9,13 +9,12 @@ from lorimer.core.git import git_bytes, git_list, ignored
 from lorimer.core.project import find_checkout, is_inside
 from lorimer.core.redact import find_secrets
 from lorimer.core.wildcard import match_name, match_path
-from lorimer.guards.call import Call
+from lorimer.guards.call import MAX_FILE_BYTES, Call, as_text
 from lorimer.guards.loss.names import is_cache
 from lorimer.guards.risk import R2, Risk, listed, quote
 from lorimer.shell.effects import is_known, text_of
 from lorimer.shell.gitcall import GitCall
 
-MAX_FILE_BYTES = 2 * 1024 * 1024
 MARKS = ("lorimer: allow-secret", "gitleaks:allow", "pragma: allowlist secret")
 _FILES = (
     ".env .env.* id_rsa id_dsa id_ecdsa id_ed25519 *.p12 *.pfx *.jks *.keystore *.kdbx *.ppk .netrc _netrc .pgpass "
@@ -64,7 +63,7 @@ class _Commit:
         if text is None:
             # A forgotten node_modules/ would use up the hook's time, and let the secrets beside it through.
             data = b"" if os.path.islink(path) or is_cache(name) else read_bytes(path, MAX_FILE_BYTES) or b""
-            text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8", "replace")
+            text = as_text(data)
         self.lines[name] = {} if "\0" in text else dict(enumerate(text.split("\n"), 1))
         self.new.add(name)
 

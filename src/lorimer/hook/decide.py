@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from lorimer.core.event import AFTER_TOOL, BEFORE_TOOL, PROMPT, TOOL_FAILED, Event
+from lorimer.core.event import AFTER_TOOL, BEFORE_TOOL, PROMPT, SESSION_START, TOOL_FAILED, Event
 from lorimer.core.files import read_bytes
 from lorimer.core.flags import ALL, FLAGS, PERSONAL_FLAGS, Flags
 from lorimer.core.project import Project
@@ -13,7 +13,7 @@ from lorimer.guards.call import Call
 from lorimer.hook import memory
 from lorimer.hook.policy import load_policy
 from lorimer.hook.rulebook import Rulebook
-from lorimer.hosts.dialects import LAUNCHER, PERSONAL, dialect, user_settings
+from lorimer.hosts.dialects import LAUNCHER, PERSONAL, user_settings
 from lorimer.hosts.dialects.facts import Facts
 from lorimer.session.store import Session
 
@@ -122,6 +122,8 @@ def _recall(call: Call) -> None:
     memory.follow_context(call)
     if os.environ.get(PERSONAL):
         return
+    if kind in (SESSION_START, BEFORE_TOOL, AFTER_TOOL, TOOL_FAILED):
+        memory.note_worktree(call)
     try:
         if kind == BEFORE_TOOL:
             memory.void_phrases(call)
@@ -146,7 +148,7 @@ def _guard(call: Call) -> None:
 def _carry_advice(call: Call) -> None:
     """Gemini and Cursor take no advice before a tool runs, so it waits for the tool's result."""
     event, verdict = call.event, call.verdict
-    if event.kind == BEFORE_TOOL and event.name not in dialect(event.host).CONTEXT_EVENTS and not verdict.denials:
+    if event.kind == BEFORE_TOOL and not call.host.takes_context(event) and not verdict.denials:
         call.session.append("advice", *verdict.advice)
     elif event.kind == AFTER_TOOL:
         for rule, text in call.session.take("advice"):

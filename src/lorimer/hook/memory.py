@@ -82,11 +82,17 @@ def follow_context(call: Call) -> None:
         call.context.add("reading", 1)  # the host may load a rule with this call's result
 
 
+def note_worktree(call: Call) -> None:
+    """Worktrees share one log, and a handoff must draw only on a session of its own worktree."""
+    if call.session.once(f"worktree {call.project.root}"):
+        call.session.append("worktree", call.project.root)
+
+
 def before_call(call: Call) -> None:
     """Note which paths do not exist yet. They count as the session's once the call has really run."""
     effects = call.effects
     call.session.append("overridden", *call.verdict.details.get("overridden", ()))  # type: ignore[misc]
-    if not (call.event.edits or effects.changes_files or effects.folders):
+    if not (call.event.edits or effects.changes_files or effects.folders or call.notes):
         return
     paths = map(os.path.realpath, [*call.writes, *effects.folders][:_MAX_PATHS])
     notes: list[dict[str, object]] = [{"made": path} for path in paths if not os.path.lexists(path)]
@@ -110,9 +116,10 @@ def after_call(call: Call) -> None:
     call.session.append("made", *ours, *([path, False] for path in moved))
     for note in (note for note in notes if "approval" in note):
         from lorimer.session.approvals import Approvals
-        from lorimer.session.snapshots import Snapshots
 
         with Approvals(call.project.state) as approvals:
             approvals.finish(note["approval"])
-        if note.get("snapshot"):
-            Snapshots(call.project.state).note_outcome(note["snapshot"])
+    for name in filter(None, (note.get("snapshot") for note in notes)):
+        from lorimer.session.snapshots import Snapshots
+
+        Snapshots(call.project.state).note_outcome(name)

@@ -2,18 +2,12 @@
 
 from __future__ import annotations
 
-import os
-
 from lorimer.core.deadline import Deadline, set_deadline
 from lorimer.core.redact import redact
 from lorimer.guards.call import Call
 from lorimer.guards.risk import R2, Risk, listed
 from lorimer.hook.memory import call_key, leave_for_after
 from lorimer.session.approvals import MAX_REQUESTS, Approvals
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from lorimer.session.snapshots import Inventory
 
 SNAPSHOT_SECONDS = 100
 _MAX_RISKS = 6
@@ -71,12 +65,10 @@ def _ask(call: Call, grave: list[Risk]) -> str:
                     "can do this themselves."
                 )
             call.session.append("requests", key)
-            what = redact(event.command or f"{event.tool} {' '.join(edit.path for edit in event.edits)}")[:2000]
             details = {
-                "call": "",
                 "host": event.host,
                 "cwd": event.cwd,
-                "what": what,
+                "what": call.display,
                 "failure": failure,
                 "left_out": left_out,
             }
@@ -92,22 +84,14 @@ def _ask(call: Call, grave: list[Risk]) -> str:
     )
 
 
-def _inventory(call: Call, grave: list[Risk]) -> Inventory:
-    from lorimer.guards.loss.names import CACHES
-    from lorimer.session.snapshots import Inventory
-
-    inventory = Inventory(call.policy["undo.snapshot_megabytes"] << 20, CACHES)
-    for path in (path for risk in grave for path in risk.paths if os.path.lexists(path)):
-        inventory.add(path, needed=True)
-    return inventory
-
-
 def _what_undo_covers(call: Call, grave: list[Risk], failure: str) -> tuple[str, list[str]]:
     if failure:
         return f"It was approved, but the snapshot failed ({failure}), so nothing could be undone.", []
     if not any(risk.paths or risk.refs for risk in grave):
         return "No snapshot can bring this back." if any(risk.beyond_undo for risk in grave) else "", []
-    left_out = _inventory(call, grave).left_out
+    from lorimer.guards.saving import inventory_of
+
+    left_out = inventory_of(call, grave).left_out
     unsaved = [*left_out, "what is not a local file"] if any(risk.beyond_undo for risk in grave) else left_out
     if unsaved:
         return f"This cannot be saved for `lorimer undo`: {listed(unsaved)}.", left_out
@@ -118,24 +102,19 @@ def _snapshot(call: Call, grave: list[Risk], request: dict[str, object]) -> str:
     """Save what the call will destroy. Returns what went wrong, if anything."""
     if not any(risk.paths or risk.refs for risk in grave):
         return ""
-    from lorimer.session.snapshots import Snapshots
+    from lorimer.guards.saving import inventory_of, save
 
     set_deadline(SNAPSHOT_SECONDS)
     try:
-        inventory = _inventory(call, grave)
+        inventory = inventory_of(call, grave)
         if inventory.left_out and inventory.left_out != request.get("left_out"):
             return listed(inventory.left_out)
         for target in (target for risk in grave for target in risk.targets):
             inventory.add(target, needed=False)
-        refs, staged = ([item for risk in grave for item in getattr(risk, name)] for name in ("refs", "staged"))
-        if not (inventory.sizes or refs):
+        if not (inventory.sizes or any(risk.refs for risk in grave)):
             return ""
-        snapshots = Snapshots(call.project.state)
-        about = {"command": request.get("what"), "cwd": call.event.cwd, "session": call.event.session}
-        name = snapshots.take(about, list(inventory.sizes), refs, staged)
-        snapshots.prune(call.policy["undo.keep_days"], call.policy["undo.total_megabytes"] << 20)
+        name = save(call, grave, inventory)
     except (OSError, Deadline) as error:
         return str(error) or "it took too long"
-    call.verdict.details["snapshot"] = name
     call.verdict.notices.append(f"Lorimer: saved a snapshot first. `lorimer undo {name}` brings it back.")
     return ""

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import os
-
 from lorimer.core.clock import timestamp
 from lorimer.core.files import read_json, remove, write_json
-from lorimer.session.store import Session
+from lorimer.session.store import Session, sessions_with
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -58,11 +56,8 @@ def record(session: Session, file: str, findings: list[list[object]], policy: di
 
 def sessions(state: str) -> list[Session]:
     """Those that the lint gate has checked."""
-    folder = os.path.join(state, "sessions")
     found = []
-    for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else []:
-        session = Session(state, "")
-        session.folder = os.path.join(folder, name)
+    for session in sessions_with(state, CHECKS):
         for check in session.lines(CHECKS)[:1]:
             session.id = check["session"]
             found.append(session)

@@ -7,7 +7,6 @@ import os
 from lorimer.core.digest import digest
 from lorimer.core.files import read_bytes, read_json, write_json
 from lorimer.core.project import Project
-from lorimer.session.store import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -86,9 +85,3 @@ def keep_ignored(project: Project) -> None:
                 file.write(b"\n" * (before[-1:] not in b"\n") + entry + b"\n")
         except OSError:
             pass  # an agent's sandbox can close .git; the hook, which runs outside it, tries again
-
-
-def note_worktree(session: Session, project: Project) -> None:
-    """Worktrees share one log, and a handoff must draw only on a session of its own worktree."""
-    if session.once(f"worktree {project.root}"):
-        session.append("worktree", project.root)

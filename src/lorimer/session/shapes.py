@@ -10,6 +10,9 @@ NUMBER = float
 FINGERPRINT = {"lines": [str], "matches": [(int, str)]}
 _ROWS: dict[str, object] = {
     "made": (str, bool),
+    "theirs": (str, NUMBER, [str]),
+    "started": (str, NUMBER, str, bool, {str: NUMBER}),
+    "ended": (str, NUMBER),
     "advice": (str, str),
     "requests": str,
     "overridden": str,

@@ -6,7 +6,7 @@ import os
 
 from lorimer.core import fastjson
 from lorimer.core.digest import digest
-from lorimer.core.files import BINARY, make_private_folder, make_way, read_bytes, write_atomic
+from lorimer.core.files import BINARY, make_private_folder, make_way, read_bytes, stamp, write_atomic
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -97,6 +97,17 @@ class Session:
             if path == (path := os.path.dirname(path)):
                 return False
         return origins[path]
+
+
+def sessions_with(state: str, name: str, since: float = 0) -> list[Session]:
+    """The sessions that have written a file of this name since a time. Their ids are not known."""
+    folder, found = os.path.join(state, "sessions"), []
+    for entry in sorted(os.listdir(folder)) if os.path.isdir(folder) else []:
+        session = Session(state, "")
+        session.folder = os.path.join(folder, entry)
+        if (written := stamp(session.path(name))) and written[0] >= since * 1e9:
+            found.append(session)
+    return found
 
 
 def forget_old_sessions(state: str, now: float) -> None:

@@ -32,6 +32,12 @@ def stashed_files(root: str, stash: str) -> list[str]:
     return [os.path.normpath(os.path.join(root, name)) for name in (*changed, *_untracked_in(root, stash))]
 
 
+def committed_files(root: str, *revisions: str) -> list[str]:
+    options = ("--format=", "--name-only", "-z", "--no-renames", "--no-show-signature", "--ignore-missing")
+    names = git_list(root, "log", *options, *revisions, "--")
+    return [os.path.normpath(os.path.join(root, name)) for name in names or () if name]
+
+
 def stash_is_applied(root: str, stash: str) -> bool:
     """Every version that it holds is in the working tree."""
     pairs = ((f"{stash}^", stash), (stash,), (f"{stash}^", f"{stash}^2"), (f"{stash}^2", stash))

@@ -83,6 +83,14 @@ def is_kept_by_tools(relative: str) -> bool:
     return relative.endswith(_TOOL_KEPT_ENDS) or "generated" in relative
 
 
+def is_hand_written(path: str) -> bool:
+    """Code, prose and settings: what a person may have open in an editor."""
+    from lorimer.code.comments import DOCUMENTS, extension, is_code
+
+    name = os.path.basename(path)
+    return is_code(name) or extension(name) in (*DOCUMENTS, "ipynb", "toml", "yaml", "yml") or name.startswith(".env")
+
+
 def is_precious(name: str) -> bool:
     return any(match_name(pattern, name.lower()) for pattern in _PRECIOUS) and not name.endswith(
         (".example", ".sample")

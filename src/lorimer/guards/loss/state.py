@@ -73,8 +73,7 @@ class States:
             found = self._in_checkout(checkout, path)
         else:
             found = [] if names.is_scratch(os.path.basename(path)) else [Loss(path, "under no version control")]
-        made = self.call.session.made
-        return [loss for loss in found if (loss.why == MODIFIED or not _is_empty(loss.path)) and not made(loss.path)]
+        return [loss for loss in found if loss.why == MODIFIED or not _is_empty(loss.path)]
 
     def _checkout(self, folder: str) -> Checkout | None:
         if folder not in self._checkouts:

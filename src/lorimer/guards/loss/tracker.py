@@ -209,14 +209,21 @@ class Tracker:
         origins = dict(self._origins.around(path))
         for moved, origin in origins.items():
             if moved not in self._copies:
-                losses += self.states.losses(origin + path[len(moved) :])
+                losses += self._not_made(origin + path[len(moved) :])
         for original, copy in self._copies.around(path):
             self._origins.put(copy, origins.get(original, original))
         self._gone.add(path)
         self._collect(run, verb, losses, path)
 
     def _losses(self, path: str) -> list[Loss]:
-        return [loss for loss in self.states.losses(path) if not self.is_safe(loss)] if path not in self._gone else []
+        return [loss for loss in self._not_made(path) if not self.is_safe(loss)] if path not in self._gone else []
+
+    def _not_made(self, path: str) -> list[Loss]:
+        return [loss for loss in self.states.losses(path) if not self.is_made(loss.path)]
+
+    def is_made(self, path: str) -> bool:
+        """Whether the session created it, and nobody has worked on it since."""
+        return self.call.session.made(path) and not self.own.is_taken_over(path)
 
     def is_safe(self, loss: Loss) -> bool:
         if any(is_inside(loss.path, folder) and why == loss.why for folder, why in self.saved):
@@ -280,6 +287,6 @@ class Tracker:
         """
         if loss.why == MODIFIED and loss.path not in named:
             folders = named.intersection(ancestors(loss.path)).difference(ancestors(self.states.root))
-            if not folders or self.own.has_named(loss.path):
+            if not folders or self.own.spans.naming(loss.path):
                 return False
         return self.own.owns(loss.path, tracked=loss.why == MODIFIED)
