@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from lorimer.core.deadline import set_deadline
 from lorimer.core.digest import digest
 from lorimer.core.event import AFTER_TOOL, BEFORE_TOOL, PROMPT, STOP, TURN, Event, FileEdit
 from lorimer.core.project import Project
@@ -37,6 +38,7 @@ def prepared(kind, command=None, **fields):
 def fire(kind, command=None, **fields):
     call = prepared(kind, command, **fields)
     decide(call)
+    set_deadline(0)  # a snapshot sets an alarm, which would go off in a later test
     return call.verdict
 
 
