@@ -41,6 +41,7 @@ def test_a_rule_makes_a_measured_difference_and_a_placebo_none(box, host):
     assert all(trial["delivered"] and trial["tokens"] for trial in real["scenarios"][0]["trials"])
     changed = [path for path, file in box.tree(box.home).items() if before.get(path) != file]
     assert len(changed) == 2 and all("/evals/eval-" in path for path in changed)
+    assert len(box.lorimer("eval", "history", "--format", "json").json["reports"]) == 2
 
 
 def test_a_failing_scenario_gets_one_rerun(box):

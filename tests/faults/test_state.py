@@ -182,9 +182,7 @@ def test_lines_with_one_odd_field_each(busy):
 
 
 @pytest.mark.skipif(not EXHAUSTIVE, reason="takes minutes; set LORIMER_ALL_FAULTS=1")
-@pytest.mark.parametrize(
-    "by", ["file", "field", pytest.param("report", marks=pytest.mark.xfail(reason="some fields are unchecked"))]
-)
+@pytest.mark.parametrize("by", ["file", "field", "report"])
 def test_each_file_damaged_alone(busy, by):
     """The readers of a file take turns, three to each kind of damage."""
     reads, failed, cases = {reader: files_read(busy, reader) for reader in READERS}, False, 0

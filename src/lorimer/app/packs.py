@@ -153,8 +153,9 @@ def fetch_pinned(plan: Plan, names: list[str]) -> list[Incoming]:
 
 
 def losses_from(plan: Plan, incoming: list[Incoming]) -> list[str]:
-    changed = [item.pack for item in incoming]
-    return losses(plan, changed) if any(item.changes for item in incoming) else []
+    pins = read_lock(plan).packs
+    is_new = (item.changes or item.pack.pin["hash"] != pins.get(item.pack.name, {}).get("hash") for item in incoming)
+    return losses(plan, [item.pack for item in incoming]) if any(is_new) else []
 
 
 def pin_packs(plan: Plan, incoming: list[Incoming], *, accept: bool) -> None:

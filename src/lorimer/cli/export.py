@@ -102,8 +102,9 @@ def _preview(projects: list[Project], logs: Endpoint | None, output: str, *, det
 
 
 def _trace(revisions: list[str], folder: str | None, output: str) -> None:
+    from lorimer.core.redact import redact_all
     from lorimer.insight.provenance.trace import trace_records
-    from lorimer.insight.provenance.trace_files import redacted, write_traces
+    from lorimer.insight.provenance.trace_files import write_traces
 
     records = trace_records(Project("."), revisions, folder)
     written = write_traces(records, folder) if folder else []
@@ -115,4 +116,4 @@ def _trace(revisions: list[str], folder: str | None, output: str) -> None:
         show.line("No commit there has an agent's provenance.", err=True)
     else:
         for record in records:
-            click.echo(json.dumps(redacted(record)))
+            click.echo(json.dumps(redact_all(record)))

@@ -1,5 +1,6 @@
 """The command line's entry point: the list of commands, and the one boundary where errors become exit statuses."""
 
+import errno
 import importlib
 import io
 import os
@@ -108,6 +109,10 @@ def lorimer() -> None:
     """
 
 
+_OS_REMEDIES = dict.fromkeys((errno.ENOSPC, errno.EDQUOT), "Free some space, then run this again.")
+_OS_REMEDIES |= dict.fromkeys((errno.EROFS, errno.EACCES, errno.EPERM), "Check its permissions, then run this again.")
+
+
 def _report_bug(error: Exception) -> None:
     import traceback
 
@@ -139,7 +144,8 @@ def run(argv: list[str]) -> int:
     except BrokenPipeError:
         return 0
     except OSError as error:
-        show.failure(LorimerError(error.strerror or str(error), file=str(error.filename or "")))
+        remedy = _OS_REMEDIES.get(error.errno or 0, "")
+        show.failure(LorimerError(error.strerror or str(error), file=str(error.filename or ""), remedy=remedy))
         return 2
     except Exception as error:
         _report_bug(error)

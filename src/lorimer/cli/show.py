@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from lorimer.core.errors import LorimerError
-from lorimer.core.redact import redact
+from lorimer.core.redact import redact, redact_all
 
 if TYPE_CHECKING:
     from lorimer.core.finding import Finding
@@ -50,18 +50,10 @@ def heading(text: str) -> None:
     line(text, bold=True)
 
 
-def _redacted(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _redacted(item) for key, item in value.items()}
-    if isinstance(value, (list, tuple)):
-        return [_redacted(item) for item in value]
-    return redact(value) if isinstance(value, str) else value
-
-
 def as_json(**fields: Any) -> None:
     import json
 
-    click.echo(json.dumps({"schema": SCHEMA} | _redacted(fields), indent=2))
+    click.echo(json.dumps({"schema": SCHEMA} | redact_all(fields), indent=2))
 
 
 def failure(error: LorimerError) -> None:

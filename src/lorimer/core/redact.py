@@ -6,6 +6,11 @@ is imported only when a pattern could match.
 
 from __future__ import annotations
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
 MASK = "[redacted]"
 _TOKEN_CHARS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+"
 _RUNS = bytes(ord("x") if chr(code) in _TOKEN_CHARS else ord(" ") for code in range(256))
@@ -38,3 +43,12 @@ def redact(text: str) -> str:
         parts += [text[position : secret.start], MASK]
         position = secret.end
     return "".join(parts) + text[position:]
+
+
+def redact_all(value: Any, clean: Callable[[str], str] = redact) -> Any:
+    """Every text in JSON-like data."""
+    if isinstance(value, dict):
+        return {key: redact_all(item, clean) for key, item in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [redact_all(item, clean) for item in value]
+    return clean(value) if isinstance(value, str) else value

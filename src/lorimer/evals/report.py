@@ -2,9 +2,12 @@
 
 import contextlib
 import json
+import numbers
 import os
 from dataclasses import asdict
+from datetime import datetime
 from statistics import median
+from types import NoneType
 from typing import Any, get_args
 
 from lorimer.core import files
@@ -16,6 +19,7 @@ from lorimer.evals.compare import compare
 from lorimer.evals.runner import Run
 from lorimer.evals.trial import Trial
 from lorimer.evals.verdict import SHARES, Status, status_of
+from lorimer.session.shapes import NUMBER, fits
 
 SCHEMA = 1
 Report = dict[str, Any]
@@ -82,21 +86,46 @@ def build_report(run: Run, shard: tuple[int, int] | None = None) -> Report:
     return _completed(head | {"shard": shard and list(shard)}, _rows(run))
 
 
+_TEXT, _AMOUNT = (frozenset({shape, NoneType}) for shape in (str, NUMBER))
+_SIGNED = frozenset({numbers.Real, NoneType})
+_INTERVAL = frozenset({(numbers.Real, numbers.Real), NoneType})
+_SIDE = {"n": int, "median": _AMOUNT, "interval": _INTERVAL}
+_TRIAL = {"variant": str, "status": str, "error": str, "seconds": NUMBER, "tokens": _AMOUNT, "cost_usd": _AMOUNT}
+_ROW = {"scenario_id": str, "scenario_version": int, "tier": int, "status": str, "passed": int, "ran": int}
+_REPORT = {
+    **dict.fromkeys(("id", "time", "rules_sha", "status", "run_mode"), str),
+    "host": _TEXT,
+    "confidence": _AMOUNT,
+    "counts": {str: int},
+    "warnings": [str],
+    "variants": [{"name": str, "model": _TEXT}],
+    "scenarios": [
+        _ROW
+        | {"confidence": _AMOUNT, "interval": _INTERVAL, "covers": [str]}
+        | {"trials": [_TRIAL | {"assertions": [{"what": str, "passed": bool, "detail": str}]}]}
+    ],
+}
+_COMPARISON = {
+    "baseline": str,
+    "conclusion": str,
+    "metrics": [
+        {"metric": str, "with": _SIDE, "baseline": _SIDE, "difference": _SIGNED, "interval": _INTERVAL, "finding": str}
+    ],
+    "targets": [{"name": str, "target": str, "value": _SIGNED, "met": frozenset({bool, NoneType})}],
+}
+
+
 def _is_whole(report: Report) -> bool:
-    """Whether it has the parts that merging and the history use. May raise on what is no report at all."""
-    rows, variants = report["scenarios"], report["variants"]
-    trials = [Trial.from_json(trial) for row in rows for trial in row["trials"]]
-    numbers = [value for trial in trials for value in (trial.tokens, trial.cost_usd, trial.seconds)]
-    numbers += [part["confidence"] for part in (report, *rows)]
+    """Whether it has the parts that merging, the history and the pages use. May raise on what is no report at all."""
+    rows = report["scenarios"]
     return (
         report["schema"] == SCHEMA
-        and {"id", "time", "rules_sha", "host", "status", "counts", "comparison", "run_mode"} <= set(report)
-        and bool(variants)
-        and all({"name", "model"} <= set(variant) for variant in variants)
+        and fits(report, _REPORT)
+        and (report["comparison"] is None or fits(report["comparison"], _COMPARISON))
+        and bool(report["variants"] and datetime.fromisoformat(report["time"]))
         and (report["shard"] is None or 1 <= report["shard"][0] <= report["shard"][1] <= 9999)
-        and all({"scenario_id", "scenario_version", "passed", "ran"} <= set(row) for row in rows)
         and all(row["tier"] in SHARES and row["status"] in get_args(Status) for row in rows)
-        and all(value is None or isinstance(value, (int, float)) for value in numbers)
+        and all(Trial.from_json(trial) for row in rows for trial in row["trials"])
     )
 
 

@@ -7,7 +7,7 @@ from lorimer.app.audit.background import Job, State
 from lorimer.audit import render, score
 from lorimer.audit.run import SUMMARIES
 from lorimer.core.finding import Severity
-from lorimer.core.redact import redact
+from lorimer.core.redact import redact, redact_all
 from lorimer.core.text import printable
 
 
@@ -129,11 +129,7 @@ def scoring() -> Scoring:
 
 
 def _clean(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _clean(inner) for key, inner in value.items()}
-    if isinstance(value, list | tuple):
-        return [_clean(inner) for inner in value]
-    return printable(redact(value)) if isinstance(value, str) else value
+    return redact_all(value, lambda text: printable(redact(text)))
 
 
 def status(job: Job) -> AuditStatus:

@@ -6,24 +6,20 @@ from lorimer.app.editor.areas import File
 from lorimer.app.limit import Limit
 from lorimer.app.personal.rules import rooms
 from lorimer.guards import personal_rules
-from lorimer.hosts.table import find_hosts
-from lorimer.source.config import CONFIG, UNITS
+from lorimer.source.config import CONFIG
 from lorimer.source.model import Rule
 from lorimer.source.rules import names
+from lorimer.sync.budgets import budget_use
 from lorimer.sync.run import Sync
-from lorimer.sync.view import host_view
 
 
 def project_limits(file: File, sync: Sync) -> list[Limit]:
     """The project's budgets, and the sizes at which a host cuts its instructions or one rule."""
     found, compiled = [], sync.compiled
-    budgets = sync.harness.config["budgets"]
-    named = {find_hosts([name], CONFIG)[0]: own for name, own in budgets.items() if isinstance(own, dict)}
     scope = "Scope rules by path, or mark parts on-demand."
     for host in compiled.hosts:
-        if wanted := {unit: budgets[unit] for unit in UNITS if unit in budgets} | named.get(host, {}):
-            used = host_view(sync.plan, compiled, host).always_on
-            found += [Limit(f"Always-on budget of {host.name}", used[u], n, u, scope) for u, n in wanted.items()]
+        title = f"Always-on budget of {host.name}"
+        found += [Limit(title, used, limit, unit, scope) for unit, used, limit in budget_use(sync, host)]
         if host.root_limit and (root := compiled.outputs.get(host.always[0].path)):
             most = next((e.value for e in compiled.entries if e.key == ("project_doc_max_bytes",)), 0)
             most = most if host.name == "codex" and isinstance(most, int) and most else host.root_limit

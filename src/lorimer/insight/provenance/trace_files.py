@@ -6,17 +6,9 @@ from typing import Any
 
 from lorimer.core import transaction
 from lorimer.core.errors import ConflictError
-from lorimer.core.redact import redact
+from lorimer.core.redact import redact_all
 from lorimer.session.provenance import SCHEMA
 from lorimer.session.shapes import fits
-
-
-def redacted(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: redacted(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [redacted(item) for item in value]
-    return redact(value) if isinstance(value, str) else value
 
 
 def _stored(data: bytes) -> dict[str, Any]:
@@ -39,7 +31,7 @@ def write_traces(records: list[dict[str, Any]], folder: str) -> list[str]:
         return []
     os.makedirs(folder, exist_ok=True)
     with transaction.exclusive(folder) as plan:
-        for record in map(redacted, records):
+        for record in map(redact_all, records):
             name = f"{record['vcs']['revision']}.json"
             blob = plan.read(name)
             before = _stored(blob.data) if blob else None
