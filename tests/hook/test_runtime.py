@@ -62,7 +62,13 @@ def test_recorded_payloads_are_understood(path):
 def test_committed_entries_are_byte_stable():
     """Changing these voids every Codex approval, and doubles user-scope hooks."""
     entries = {host: [file.handler(event) for event in file.events] for host, file in HOOK_FILES.items()}
-    assert digest(json.dumps(entries)) == "35ceb60a4ce1c9f3"
+    assert digest(json.dumps(entries)) == "f371e50da9058e5e"
+
+
+def test_a_torn_launcher_blocks_no_call(team):
+    launcher = team.home / ".local/state/lorimer/hook"
+    launcher.write_text(launcher.read_text().partition("elif")[0])
+    assert team.judge("ls").raw == {}  # which also asserts the exit status 0
 
 
 def test_without_lorimer_the_call_goes_ahead_with_one_notice(team):

@@ -40,7 +40,7 @@ class HookFile:
             )
         call = f"{self.host} {event}"
         return (
-            f'if [ -x "$HOME/{LAUNCHER}" ]; then exec "$HOME/{LAUNCHER}" {call}; '
+            f'if [ -x "$HOME/{LAUNCHER}" ]; then "$HOME/{LAUNCHER}" {call}; '
             f"elif command -v lorimer >/dev/null 2>&1; then lorimer hook {call}; else {otherwise}; fi; exit 0"
         )
 
