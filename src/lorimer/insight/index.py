@@ -135,6 +135,7 @@ def _connect(project: Project, signature: str) -> sqlite3.Connection:
     try:
         db.row_factory = sqlite3.Row
         db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4000000")
+        db.execute("PRAGMA cache_size = -48000")  # responses are looked up at random; in KiB
         if is_new:
             db.executescript(f"BEGIN; {_TABLES} INSERT INTO meta VALUES ('signature', '{signature}'); COMMIT")
         cursors = db.execute("SELECT * FROM cursors").fetchall()

@@ -59,6 +59,7 @@ def serve(folder: str, port: int | None, ready: Callable[[str], None]) -> None:
     """`ready` gets the address, once it can be opened."""
     token = secrets.token_urlsafe(24)
     with _listen(port) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer waits 40 ms for an ACK
         port = listener.getsockname()[1]
         app = create_app(folder, token, port)
         config = uvicorn.Config(
