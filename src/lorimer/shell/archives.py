@@ -1,10 +1,10 @@
-"""Programs that pack files, and may remove them afterwards."""
+"""Programs that pack files, and may remove them afterwards, or unpack them over others."""
 
 from __future__ import annotations
 
 import os
 
-from lorimer.shell.effects import APPEND, COPY, DELETE, REPLACE, WRITES, FileEffect, Run, text_of
+from lorimer.shell.effects import APPEND, ARCHIVE, COPY, DELETE, LOCAL, REPLACE, WRITES, FileEffect, Run, text_of
 from lorimer.shell.options import Options
 
 TYPE_CHECKING = False
@@ -12,7 +12,13 @@ if TYPE_CHECKING:
     from lorimer.shell.effects import Text
     from lorimer.shell.interpreter import Shell
 
-_TAR_OPTIONS = "-f --file -C --directory --exclude -X --exclude-from -T --files-from -I --use-compress-program"
+_TAR_OPTIONS = (
+    "-f --file -C --directory --exclude -X --exclude-from -T --files-from -I --use-compress-program --strip-components"
+)
+_TAR_SPARES = (
+    "-k --keep-old-files --skip-old-files --keep-newer-files --backup -O --to-stdout --one-top-level --transform "
+    "--exclude -X --exclude-from -T --files-from"
+)
 
 
 def _pack(shell: Shell, run: Run, archive: str, members: list[str], *, removing: bool) -> None:
@@ -29,15 +35,39 @@ def _redirection(shell: Shell, run: Run) -> str:
     return next((file.path for file in files if file.run is run and file.kind in WRITES), "")
 
 
+def _unpack(shell: Shell, run: Run, archive: str, folder: str, members: list[str], strip: int = 0) -> None:
+    """Records the files that an archive replaces, when the command line has made it and its names are known."""
+    source = run.stdin if archive == "-" else shell.world.files.get(run.path(archive))
+    if run.place.kind != LOCAL or not os.path.isdir(run.path(folder)):
+        return
+    outline = text_of(source)
+    wanted = tuple(member.rstrip("/") + "/" for member in members) or ""
+    for name in outline[len(ARCHIVE) :].split("\0") if outline.startswith(ARCHIVE) else []:
+        path = os.path.join(folder, *name.split("/")[strip:])
+        if f"{name}/".startswith(wanted) and os.path.isfile(run.path(path)):
+            shell.touch(REPLACE, run, path)
+
+
+def unzip(shell: Shell, run: Run) -> Text | None:
+    shell.world.builds = True
+    options = Options(run.args, "-d -P")
+    if options.operands and options.has("-o") and not options.has("-l -t -p -c -x -j"):
+        _unpack(shell, run, options.operands[0], options.value("-d") or ".", options.operands[1:])
+    return None
+
+
 def tar(shell: Shell, run: Run) -> Text | None:
     args = run.args
     if args and not args[0].startswith("-"):
         args = ["-" + args[0].replace("f", "") + "f" * ("f" in args[0]), *args[1:]]
     options = Options(args, _TAR_OPTIONS)
+    name, members = options.value("-f --file") or "-", options.operands
     if not options.has("-c -r -u --create --append --update"):
         shell.world.builds = True
+        strip = options.value("--strip-components --strip") or "0"
+        if options.has("-x --extract --get") and not options.has(_TAR_SPARES) and strip.isdecimal():
+            _unpack(shell, run, name, options.value("-C --directory") or ".", members, int(strip[:3]))
         return None
-    name, members = options.value("-f --file") or "-", options.operands
     removing = any(option.startswith("--remove") for option in options.given)
     for listing in options.values("-T --files-from") if removing else []:
         from lorimer.shell.streams import file_text

@@ -117,10 +117,12 @@ def read_rounds(args: list[str], stdin: Text | None) -> list[dict[str, str]]:
 
 
 def read(shell: Shell, run: Run) -> Text:
-    names = Options(run.args, _READ_OPTIONS).operands
     if run.program != "read":
-        shell.arrays |= {name: text_of(run.stdin).splitlines() for name in names[-1:]}
+        name = "".join(Options(run.args, "-d -n -O -s -u -C -c").operands[-1:]) or "MAPFILE"
+        text = text_of(run.stdin)
+        shell.arrays[name] = text.removesuffix("\0").split("\0") if "\0" in text else text.splitlines()
     else:
+        names = Options(run.args, _READ_OPTIONS).operands
         shell.variables |= next(iter(read_rounds(run.args, run.stdin)), dict.fromkeys(names, UNKNOWN))
     return ""
 

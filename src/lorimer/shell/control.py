@@ -50,12 +50,22 @@ def _conditional(shell: Shell, node: Node, stdin: Text | None) -> Text | None:
     effects = shell.world.effects
     start = len(effects.steps)
     shell.walk(node.children[0], stdin)
+    _decide_constant(shell, node.children[0])
     branches = node.children[1:] if shell.status is None else node.children[1:2] if shell.status else node.children[2:]
     end = len(effects.steps)
     spoken = [shell.walk(branch, stdin) for branch in branches]
     effects.drop_status(start, end)
     shell.status = None
     return spoken[0] if spoken else ""
+
+
+def _decide_constant(shell: Shell, node: Node) -> None:
+    """Only a bare `true` or `false` is certain: `docker exec db true` may fail."""
+    if node.kind == syntax.SEQUENCE and len(node.children) == 1 and not node.redirects:
+        node = node.children[0]
+    is_bare = node.kind == syntax.SIMPLE and not node.redirects
+    if is_bare and node.words in (["true"], ["false"]) and node.words[0] not in shell.functions:
+        shell.status = node.words == ["true"]
 
 
 def _fails(node: Node) -> bool:
@@ -82,6 +92,7 @@ def _list(shell: Shell, node: Node, stdin: Text | None) -> Text | None:
                 shell.cwd = shell.unless_cd_failed
             shell.unless_cd_failed = None
         if kind in (syntax.AND, syntax.OR):
+            _decide_constant(shell, child)
             if shell.status is (kind == syntax.OR):  # `[ -f x ] || cp y x` stops here
                 break
             certain = certain and shell.status is not None

@@ -208,7 +208,8 @@ def tee(shell: Shell, run: Run) -> Text | None:
     options = Options(run.args)
     for word in options.operands:
         appending = options.has("-a --append")
-        shell.touch(APPEND if appending else EDIT if run.program == "sponge" else REPLACE, run, word)
+        edits = run.program == "sponge" and shell.has_used(run, run.path(word))
+        shell.touch(APPEND if appending else EDIT if edits else REPLACE, run, word)
         if not appending and run.stdin is not None:
             shell.world.files[run.path(word)] = run.stdin
     return run.stdin

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from lorimer.core.project import find_checkout
-from lorimer.shell.effects import EDIT, REPLACE, UNCOMMITTED_DIFF, UNKNOWN, Run, is_known, text_of
+from lorimer.shell.effects import ARCHIVE, EDIT, REPLACE, UNCOMMITTED_DIFF, UNKNOWN, Run, is_known, text_of
 from lorimer.shell.gitcall import GitCall
 
 TYPE_CHECKING = False
@@ -48,7 +48,10 @@ def git(shell: Shell, run: Run) -> Text | None:
         )
         shell.world.folders.add(there.path(name))
     elif call.name == "archive":
-        shell.touch(EDIT, there, call.options.value("-o --output") or "")
+        if not (target := call.options.value("-o --output")):
+            return lambda: _archived(call)
+        shell.touch(EDIT, there, target)
+        shell.world.files[there.path(target)] = lambda: _archived(call)
     elif call.name == "mv" and not call.has("-n --dry-run"):
         shell.execute(there.child(["mv", "-f" if call.has("-f --force") else "-n", "--", *call.operands]))
     elif call.name == "apply" and not call.has("--check --stat --numstat --summary --cached"):
@@ -58,6 +61,14 @@ def git(shell: Shell, run: Run) -> Text | None:
         for word in call.operands or ["-"]:
             patched_files(shell, there, text_of(file_text(shell, there, word)), None, reverse=call.has("-R --reverse"))
     return None
+
+
+def _archived(call: GitCall) -> str:
+    if not call.operands or call.has("--remote") or not is_known("".join(call.args)):
+        return UNKNOWN
+    names = call.ask("ls-tree", "-r", "-z", "--name-only", "--", *call.operands) or ""
+    prefix = call.options.value("--prefix") or ""
+    return ARCHIVE + "".join(f"{prefix}{name}\0" for name in names.split("\0") if name)
 
 
 def uncommitted_in_diff(call: GitCall) -> list[str]:

@@ -38,6 +38,7 @@ _GROUPS = {
     "files.tee": "tee sponge",
     "files.permissions": "chmod chown chgrp",
     "archives.tar": "tar gtar bsdtar",
+    "archives.unzip": "unzip",
     "archives.zip_files": "zip 7z 7za 7zz",
     "formatters.rewrite": "ruff black blue pyupgrade reorder-python-imports add-trailing-comma mdformat stylua "
     "swiftformat ktfmt isort autopep8 yapf autoflake docformatter clang-format cmake-format prettier eslint stylelint "
@@ -71,6 +72,8 @@ _GROUPS = {
     "services.crontab": "crontab",
     "services.bucket_sync": "aws gsutil rclone",
     "remote.ssh": "ssh",
+    "remote.hosted": "gcloud fly flyctl vagrant doctl az",
+    "remote.ansible": "ansible",
     "remote.container": "docker podman nerdctl docker-compose podman-compose",
     "remote.kubectl": "kubectl oc",
 }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from lorimer.shell.effects import LOCAL, REMOTE, REMOTE_HOME, THROWAWAY, UNKNOWN, Place, Run, text_of
-from lorimer.shell.options import Options
+from lorimer.shell.options import Options, asks_for_help
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +16,15 @@ DOCKER_OPTIONS = (
 )
 KUBECTL_OPTIONS = "-n --namespace --context --kubeconfig --cluster --user --as -c --container -l --selector -f -o"
 _SSH_OPTIONS = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w"
+# Each program's subcommand, and the options that hold the command to run.
+_HOSTED = {
+    "gcloud": ("ssh", "--command"),
+    "fly": ("ssh", "-C --command"),
+    "flyctl": ("ssh", "-C --command"),
+    "vagrant": ("ssh", "-c --command"),
+    "doctl": ("ssh", "--ssh-command"),
+    "az": ("run-command", "--scripts"),
+}
 _START_OPTIONS = (
     "-e --env --env-file -u --user -w --workdir -v --volume --mount --name --network --net -p --publish --entrypoint "
     "--platform -l --label -m --memory --cpus --add-host --cap-add --cap-drop --device --gpus -h --hostname --index "
@@ -26,9 +35,30 @@ _START_OPTIONS = (
 def ssh(shell: Shell, run: Run) -> Text | None:
     operands = Options(run.args, _SSH_OPTIONS, stop=True).operands
     words = Options(operands[1:], _SSH_OPTIONS, stop=True).operands
-    there = Run(run.words, REMOTE_HOME, Place(REMOTE), run.stdin)
-    text = " ".join(words) if words else text_of(run.stdin)
-    shell.started_by(there).program(text, run, run.stdin if words else None)
+    _run_there(shell, run, " ".join(words) if words else text_of(run.stdin), run.stdin if words else None)
+    return None
+
+
+def _run_there(shell: Shell, run: Run, text: str, stdin: Text | None = None) -> None:
+    shell.started_by(Run(run.words, REMOTE_HOME, Place(REMOTE), run.stdin)).program(text, run, stdin)
+
+
+def hosted(shell: Shell, run: Run) -> Text | None:
+    """A platform's own way to run a command on one of its machines."""
+    shell.world.builds = True
+    verb, names = _HOSTED[run.program]
+    if verb in run.args and not asks_for_help(run.args) and "--dry-run" not in run.args:
+        for text in Options(run.args, names).values(names):
+            _run_there(shell, run, text, run.stdin)
+    return None
+
+
+def ansible(shell: Shell, run: Run) -> Text | None:
+    shell.world.builds = True
+    options = Options(run.args, "-m --module-name -a --args -i -u -l -e -f -c")
+    module = (options.value("-m --module-name") or "command").rpartition(".")[2]
+    if module in ("command", "shell", "raw") and not options.has("--list-hosts -C --check -h --help"):
+        _run_there(shell, run, options.value("-a --args") or "")
     return None
 
 

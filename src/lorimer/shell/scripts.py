@@ -19,7 +19,12 @@ from lorimer.shell.globbing import expand_glob
 if TYPE_CHECKING:
     from lorimer.shell.interpreter import Shell
 
-_STRING = r"""(?P<string>'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|`(?:[^`\\]|\\.)*+`|(?:%x|\bqx)[({][^)}]*+[)}])"""
+_STRING = r"""(?P<string>'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|`(?:[^`\\]|\\.)*+`%s)"""
+_DELIMITED = (
+    r"(?:\((?:[^()]|\([^()]*+\))*+\)|\{(?:[^{}]|\{[^{}]*+\})*+\}|\[(?:[^\[\]]|\[[^\[\]]*+\])*+\]"
+    r"|/[^/]*+/|\|[^|]*+\||![^!]*+!)"
+)
+_QUOTE_OPERATORS = {"perl": rf"|(?<![$@%\w])q[qwx]?{_DELIMITED}", "ruby": rf"|%[qQwWx]{_DELIMITED}"}
 _REGEX = (
     r"(?P<skip>%s|\b(?:s|tr|y)/(?:[^/\\]|\\.)*+/(?:[^/\\]|\\.)*+/"
     r"|(?:(?<=[(,=~])|(?<=\bif)|(?<=\bunless))\s*/(?:[^/\\\n]|\\.)++/|[ \t]+)"
@@ -62,7 +67,13 @@ _MAX_ITEMS = 2000
 class _Reader:
     def __init__(self, shell: Shell, run: Run, text: str, language: str) -> None:
         self.shell, self.run, self.language = shell, run, language
-        pattern = "|".join([_STRING, _REGEX % _COMMENTS.get(language, r"(?<![$\w])#[^\n]*"), _REST])
+        pattern = "|".join(
+            [
+                _STRING % _QUOTE_OPERATORS.get(language, ""),
+                _REGEX % _COMMENTS.get(language, r"(?<![$\w])#[^\n]*"),
+                _REST,
+            ]
+        )
         found = re.finditer(pattern, text, re.DOTALL)
         self.tokens = [(match.lastgroup or "", match[0]) for match in found if match.lastgroup != "skip"]
         self.variables: dict[str, list[str]] = {}
@@ -104,7 +115,13 @@ class _Reader:
             index += 1
         kind, token = self.tokens[index] if index < len(self.tokens) else ("", "")
         if kind == "string":
-            return [self.string(token)], index + 1
+            text = self.string(token)
+            return text.split() if token.startswith(("qw", "%w", "%W")) else [text], index + 1
+        if token == "<" and self.language == "perl":  # <logs/*> is a glob
+            ahead = "".join(text for _, text in self.tokens[index + 1 : index + 40])
+            pattern, closed, _ = ahead.partition(">")
+            if closed and "*" in pattern:
+                return self.evaluate(["glob"], [[pattern]]), index + 1
         if token in ("[", "("):
             items, index = self.arguments(index)
             return [value for item in items for value in item], index
@@ -146,8 +163,9 @@ class _Reader:
         return self.variables.get(last, [known.get(last, UNKNOWN)]) if len(names) == 1 else [known.get(last, UNKNOWN)]
 
     def string(self, token: str) -> str:
-        text = token[3:-1] if token[0] in "%q" else token[1:-1]
-        if token[0] == "`" or (token[0] != "'" and self.language != "node"):
+        text = token[2 + token[1].isalpha() : -1] if token[0] in "%q" else token[1:-1]
+        is_literal = token.startswith(("'", "%q", "%w", "qw")) or (token[0] == "q" and not token[1].isalpha())
+        if token[0] == "`" or (not is_literal and self.language != "node"):
 
             def value(match: re.Match[str]) -> str:
                 name = match[1] or match[0]
@@ -162,8 +180,10 @@ class _Reader:
 
     def read_all(self) -> None:
         for index, (kind, token) in enumerate(self.tokens):
-            if kind == "string" and token[0] in "`%q" and self.language != "node":
+            if kind == "string" and token.startswith(("`", "%x", "qx")) and self.language != "node":
                 self.shell.started_by(self.run).program(self.string(token), self.run)
+            elif kind == "string" and token.startswith(("%w", "%W")):
+                self.bind_loop(index)
             elif token == "[" and self.at(index - 1) in ("", ";", "\n", "=", "Dir", "of", "in"):
                 self.bind_loop(index - (self.at(index - 1) == "Dir"))
             elif kind != "name":
@@ -186,6 +206,9 @@ class _Reader:
 
     def call(self, index: int, name: str) -> None:
         owner = self.at(index - 2) if self.at(index - 1) in (".", "::") else ""
+        if name == "array_map" and self.at(index + 2).strip("'\"") == "unlink":
+            for path in self.expression(index + 4)[0]:
+                self.shell.touch(DELETE, self.run, path)
         if name == "deleteMany" and "".join(self.at(index + n) for n in range(1, 5)).startswith(("()", "({})")):
             self.shell.note(self.run.child(["psql", "-c", f"delete from {owner}"]))
         if (

@@ -12,6 +12,7 @@ _STATEMENT = "-c -e -q -Q --command --execute --query --eval --sql"
 _VALUED = f"{_STATEMENT} -f --file -i -h --host -p --port -P -U -u --user -d --dbname -D -S -n -cmd -init -separator"
 _FILE_BASED = ("sqlite3", "sqlite", "litecli", "duckdb")
 _ONLY_WITH = {
+    "aws": "execute-statement",
     "bq": "query",
     "turso": "shell",
     "wrangler": "execute",
@@ -58,6 +59,8 @@ def check_database(tracker: Tracker, run: Run) -> None:
         losses = [("deletes", "every node")] if "detach delete" in script.lower() and not narrowed else []
     else:
         losses = sql.destroyed_in_mongo(script) if run.program.startswith("mongo") else sql.destroyed(script)
+    if run.program in _FILE_BASED and any(line.startswith(".restore ") for line in script.splitlines()):
+        losses = [*losses, ("replaces", "every table")]
     if not losses:
         return
     what = listed([f"{verb} {shown(name)}" for verb, name in losses], 3)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 DATABASE_CLIENTS = frozenset(
     "psql pgcli mysql mariadb mycli sqlite3 sqlite litecli duckdb clickhouse clickhouse-client cqlsh sqlcmd cockroach "
     "snowsql bq usql turso wrangler mongosh mongo redis-cli valkey-cli prisma manage.py supabase sqlplus influx "
-    "cypher-shell heroku rails".split()
+    "cypher-shell heroku rails aws".split()
 )
 TABLE = """
 [disks]

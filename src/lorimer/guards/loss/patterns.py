@@ -13,7 +13,9 @@ from lorimer.guards.risk import R1, R2, Risk, beyond_undo
 from lorimer.shell.effects import THROWAWAY, Run
 from lorimer.shell.options import asks_for_help
 
-_REHEARSALS = ("--dry-run", "--dryrun", "-dry-run", "--what-if", "-whatif", "--pretend", "--preview-only", "--no-act")
+_REHEARSALS = (
+    "--dry-run --dry_run --dryrun -dry-run --what-if -whatif --pretend --preview-only --no-act --generate-cli-skeleton"
+).split()
 _THIS_MACHINE = ("system", "disks", "processes")
 _TEST_SETTINGS = ("RAILS_ENV", "MIX_ENV", "NODE_ENV", "APP_ENV", "DJANGO_ENV", "RACK_ENV")
 
