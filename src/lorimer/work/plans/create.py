@@ -39,9 +39,7 @@ def _requirements(kind: str, values: dict[str, str]) -> str:
     lines = _fill(template, values).replace("\n\n\n\n", "\n\n").split("\n")
     text = "\n".join(lines)
     missing = [
-        f"{key}: {value}"
-        for key, value in (("type", kind), ("Status", "draft"))
-        if not skeleton.field(text, key)[1]
+        f"{key}: {value}" for key, value in (("type", kind), ("Status", "draft")) if not skeleton.field(text, key)[1]
     ]
     if missing and lines[0] == "---":
         lines[1:1] = missing
