@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
@@ -127,7 +128,7 @@ def test_a_claim_ends_with_its_session_its_process_or_the_day(team):
     team.lorimer("handoff", "release")
     # A stand-in for an agent that is killed: a shell of that name, which fires the hook and waits.
     payload = {"session_id": "killed", "cwd": str(team.repo), "tool_name": "Write", "tool_input": {"file_path": "a"}}
-    script = f"echo '{json.dumps(payload)}' | ({team.command('PreToolUse')}); echo ready; read line"
+    script = f"echo '{json.dumps(payload)}' | sh -c {shlex.quote(team.command('PreToolUse'))}; echo ready; read line"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen(["claude", "-c", script], executable="/bin/sh", env=team.env, **pipes) as agent:
         assert b"ready\n" in agent.stdout

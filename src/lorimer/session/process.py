@@ -7,7 +7,7 @@ import sys
 
 from lorimer.core.files import read_bytes
 
-_MAX_DEPTH = 4
+_MAX_DEPTH = 5
 
 
 def _status(pid: str) -> list[str]:
