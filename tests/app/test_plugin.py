@@ -74,7 +74,7 @@ def test_beside_the_projects_hooks_it_adds_only_the_rules_that_are_missing(box):
     box.commit({".lorimer/rules/api.md": HARNESS[".lorimer/rules/api.md"], ".lorimer/rules/web.md": "Other text.\n"})
     assert not judge(box, folder, FORCE_PUSH).denied and not write(box, folder, "api/a.py").denied
     assert "MK-WEB" in write(box, folder, "web/a.js").reason
-    assert [row["decision"] for row in box.log() if row["session"] == "s1"] == ["deny"]
+    assert [row["decision"] for row in box.log() if row.get("session") == "s1"] == ["deny"]
     (box.repo / ".claude/settings.json").unlink()
     assert judge(box, folder, FORCE_PUSH).denied and write(box, folder, "api/a.py").reason.count("MK-API") == 1
 
