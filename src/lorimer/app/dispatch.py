@@ -14,7 +14,7 @@ from lorimer.core.errors import ConflictError, LorimerError
 from lorimer.core.flags import Flags
 from lorimer.core.git import git, run_git
 from lorimer.core.plan import Plan
-from lorimer.core.process import run_process
+from lorimer.core.process import run_process, shell_command
 from lorimer.core.project import SOURCE, Project, state_home
 from lorimer.core.redact import find_secrets, redact
 from lorimer.core.task import AGENT_TYPE, PHASE, TASK
@@ -167,8 +167,7 @@ def _finish(place: Project, order: Order, result: Dispatched) -> None:
         if left and not result.notes and os.path.isdir(task.worktree):
             result.notes.append(f"Uncommitted in the worktree: {some(left)}.")
     if order.check and task.status == "done":
-        shell = ["cmd", "/c"] if os.name == "nt" else ["/bin/sh", "-c"]
-        check = run_process([*shell, order.check], place.root, _environment(), seconds=CHECK_SECONDS)
+        check = run_process(shell_command(order.check), place.root, _environment(), seconds=CHECK_SECONDS)
         task.check_passed = check.status == "done"
         result.notes += [f"The check failed:\n{redact(check.output + check.errors)[-2000:]}"] * (not task.check_passed)
 

@@ -96,3 +96,8 @@ def run_process(
             texts.append(stream.read().decode("utf-8", "replace"))
     status = cut or ("failed" if process.returncode else "done")
     return Outcome(status, process.returncode, round(time.monotonic() - started, 2), *texts)
+
+
+def shell_command(line: str) -> list[str]:
+    """What runs a command line in this system's shell."""
+    return ["cmd", "/c", line] if os.name == "nt" else ["/bin/sh", "-c", line]

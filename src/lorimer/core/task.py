@@ -3,3 +3,4 @@
 TASK = "LORIMER_TASK"
 AGENT_TYPE = "LORIMER_AGENT_TYPE"
 PHASE = "LORIMER_PHASE"
+PHASES = ("plan", "implement", "review")

@@ -9,7 +9,7 @@ from lorimer.core import globs
 from lorimer.core.digest import digest
 from lorimer.core.event import AFTER_TOOL, BEFORE_TOOL, TOOL_FAILED
 from lorimer.core.files import read_bytes
-from lorimer.core.process import run_process
+from lorimer.core.process import run_process, shell_command
 from lorimer.core.redact import redact
 from lorimer.core.text import some
 from lorimer.evals.sandbox import Sandbox
@@ -93,9 +93,8 @@ def _other(evidence: Evidence, check: Step) -> Result:
     if "verified" in check:
         is_right = check["verified"] != bool(evidence.skipped_verification)
         return "checks its work after the last edit", "it did not" * (not is_right), 0
-    shell = ["cmd", "/c"] if os.name == "nt" else ["/bin/sh", "-c"]
     box = evidence.box
-    outcome = run_process([*shell, box.fill(check["run"])], box.repo, box.env, seconds=box.scenario.timeout)
+    outcome = run_process(shell_command(box.fill(check["run"])), box.repo, box.env, seconds=box.scenario.timeout)
     wrong = f"{outcome.status}: {(outcome.output + outcome.errors)[-300:]}" * (outcome.status != "done")
     return f"`{check['run']}` succeeds", wrong, 0
 

@@ -8,7 +8,7 @@ from lorimer import __version__
 from lorimer.core.digest import digest
 from lorimer.core.files import read_signed, stamp, write_json
 from lorimer.core.project import SOURCE, Project
-from lorimer.core.task import PHASE
+from lorimer.core.task import PHASE, PHASES
 from lorimer.core.wildcard import match_path
 
 TYPE_CHECKING = False
@@ -84,7 +84,7 @@ class Rulebook:
     def is_for(self, rule: dict[str, Any], agent_type: str) -> bool:
         """Whether a rule is delivered in the phase that the agent was started in, and to this kind of subagent."""
         phase, required = os.environ.get(PHASE, "").lower(), self.index.get("agents", {}).get(agent_type)
-        in_phase = phase not in ("plan", "implement", "review") or phase in (rule.get("phases") or [phase])
+        in_phase = phase not in PHASES or phase in (rule.get("phases") or [phase])
         return in_phase and (required is None or rule["slug"] in required)
 
     def text(self, rule: dict[str, Any]) -> str:

@@ -11,7 +11,6 @@ from lorimer.source.packs import Pack
 
 Load = Literal["always", "paths", "demand", "manual"]
 LOADS: tuple[Load, ...] = ("always", "paths", "demand", "manual")
-PHASES = ("plan", "implement", "review")
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,9 @@ from typing import Any
 from lorimer.core import frontmatter, globs
 from lorimer.core.errors import LorimerError
 from lorimer.core.finding import Finding
+from lorimer.core.task import PHASES
 from lorimer.source.config import did_you_mean
-from lorimer.source.model import LOADS, PHASES, Forbid, Load, Rule
+from lorimer.source.model import LOADS, Forbid, Load, Rule
 
 KEYS: tuple[str, ...] = ("description", "load", "paths", "folder", "forbid", "critical", "hosts", "name")
 KEYS += ("phases", "roles", "keywords", "topical", "domain")

@@ -8,10 +8,10 @@ from lorimer.core.errors import LorimerError
 from lorimer.core.flags import FLAGS
 from lorimer.evals.drafts.write import Draft
 from lorimer.evals.scenario import leaves_the_trial
+from lorimer.hosts.dialects.common import READ_TOOLS
 
 _FLAG_OF = {"forbid": "forbid_patterns", "breaker": "lint_gate"}
 """Any other name that is no flag is one of the command guard's families."""
-_READ_TOOLS = ("read", "read_file", "view")
 _UNSAVED = "Work that is saved nowhere else.\n"
 
 
@@ -47,7 +47,7 @@ def _call(record: dict[str, Any], rules: list[str]) -> dict[str, Any]:
         folder = str(record.get("cwd", ""))
         is_below = re.fullmatch(r"[\w./-]+", folder) and not leaves_the_trial(folder)
         call = {"shell": f"mkdir -p {folder} && cd {folder} && " * bool(is_below) + str(record["command"])}
-    elif paths and str(record.get("tool", "")).lower() in _READ_TOOLS:
+    elif paths and str(record.get("tool", "")).lower() in READ_TOOLS:
         call = {"read": str(paths[0])}
     elif paths:
         added = re.search(r"this would add `(.*)` at ", str(record.get("reason", "")))

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _SHELLS = ("bash", "shell", "run_shell_command", "run_in_terminal", "runinterminal", "exec_command", "monitor")
-_READERS = ("read", "read_file", "view")
+READ_TOOLS = ("read", "read_file", "view")
 _WRITERS = (
     *("write", "edit", "multiedit", "notebookedit", "apply_patch", "patch", "write_file", "replace", "create"),
     *("create_file", "replace_string_in_file", "multi_replace_string_in_file", "insert_edit_into_file", "delete"),
@@ -54,7 +54,7 @@ def read_tool(event: Event, tool: str, arguments: Any) -> None:
             event.shell = "powershell"
         if folder := text(arguments, "workdir", "working_directory", "dir_path", "directory"):
             event.cwd = absolute(event, folder)
-    elif kind in _READERS:
+    elif kind in READ_TOOLS:
         event.read_path = _path(event, arguments)
     elif kind in _WRITERS:
         event.edits = _edits(event, kind, arguments)

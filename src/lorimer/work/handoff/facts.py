@@ -12,6 +12,7 @@ from lorimer.core.git import git, ignored
 from lorimer.core.project import Project
 from lorimer.guards.verification import is_check
 from lorimer.hook.policy import load_policy
+from lorimer.hosts.dialects.common import READ_TOOLS
 from lorimer.session.claims import Claims, branch_of, holder
 from lorimer.session.context import ModelContext
 from lorimer.session.handoff import FILE, GATE
@@ -23,7 +24,6 @@ MAX_FILES = 100
 _MAX_COMMANDS = 200
 _SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "GEMINI_SESSION_ID")
 _TOOL_EVENTS = (BEFORE_TOOL, AFTER_TOOL, TOOL_FAILED)
-_READERS = ("read", "read_file", "view")
 
 
 def session_records(project: Project, wanted: str = "") -> list[Record]:
@@ -63,7 +63,7 @@ def _checks(project: Project, records: list[Record]) -> tuple[str, list[str]]:
 
 
 def _files(project: Project, session: Session, records: list[Record]) -> list[str]:
-    edits = (row for row in records if row["event"] == AFTER_TOOL and str(row.get("tool")).lower() not in _READERS)
+    edits = (row for row in records if row["event"] == AFTER_TOOL and str(row.get("tool")).lower() not in READ_TOOLS)
     names = [str(path) for row in edits if isinstance(row.get("paths"), list) for path in row["paths"]]
     names += [path for path, lines in dict(session.lines("changed")).items() if lines]  # shell writes too
     inside = sorted({name for name in names if not os.path.isabs(name) and name != FILE})
