@@ -76,36 +76,43 @@ def _from_folder(folder: str) -> Files:
     return {path: blob for path in paths if (blob := read_through(plan, path))}
 
 
-def _run(folder: str, *args: str, stdin: bytes = b"") -> bytes:
-    try:
-        return Git(folder, TIMEOUT_SECONDS).output("-c", "protocol.ext.allow=never", *args, stdin=stdin)
-    except GitError as error:
-        said = error.message.partition("\n")[0]
-        raise LorimerError(f"git cannot get the pack: {said}", remedy="Check its source, ref and path.") from None
-
-
 def _from_git(url: str, ref: str, inner: str) -> tuple[str, Files]:
     require_git()
     with tempfile.TemporaryDirectory(prefix="lorimer-pack-") as folder:
-        _run(folder, "init", "--quiet", "--bare", "--template=")
+        git = Git(folder, TIMEOUT_SECONDS)
         try:
-            _run(folder, "fetch", "--quiet", "--depth=1", "--no-tags", "--", url, ref)
-            ref = "FETCH_HEAD"
-        except LorimerError:
-            if not re.fullmatch(r"[0-9a-f]{7,64}", ref):
-                raise
-            # Not every server hands out a commit by its name, and none does by an abbreviation.
-            _run(folder, "fetch", "--quiet", "--", url, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
-        commit = _run(folder, "rev-parse", "--verify", f"{ref}^{{commit}}").decode().strip()
-        entries = _entries(_run(folder, "ls-tree", "-r", "-z", "--long", f"{commit}:{inner}"))
-        _check_size([size for _, _, size in entries.values()])
-        stream = _run(folder, "cat-file", "--batch", stdin=b"".join(oid + b"\n" for oid, _, _ in entries.values()))
-    files, at = {}, 0
-    for path, (_, mode, size) in entries.items():
-        at = stream.index(b"\n", at) + 1
-        files[path] = Blob(stream[at : at + size], 0o755 if mode == b"100755" else 0o644)
-        at += size + 1
-    return commit, files
+            git.output("init", "--quiet", "--bare", "--template=")
+            commit = git.text("rev-parse", "--verify", f"{_fetch(git, url, ref)}^{{commit}}")
+            return commit, _files(git, f"{commit}:{inner}")
+        except GitError as error:
+            said = error.message.partition("\n")[0]
+            raise LorimerError(f"git cannot get the pack: {said}", remedy="Check its source, ref and path.") from None
+
+
+def _fetch(git: Git, url: str, ref: str) -> str:
+    """Returns the name that `ref` has here."""
+    fetch = ("-c", "protocol.ext.allow=never", "fetch", "--quiet")
+    try:
+        git.output(*fetch, "--depth=1", "--no-tags", "--", url, ref, stdin=b"")
+    except GitError:
+        if not re.fullmatch(r"[0-9a-f]{7,64}", ref):
+            raise
+        # Not every server hands out a commit by its name, and none does by an abbreviation.
+        git.output(*fetch, "--", url, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*", stdin=b"")
+        return ref
+    return "FETCH_HEAD"
+
+
+def _files(git: Git, tree: str) -> Files:
+    entries = _entries(git.output("ls-tree", "-r", "-z", "--long", tree))
+    _check_size([size for _, _, size in entries.values()])
+    contents = git.blobs([oid.decode() for oid, _, _ in entries.values()])
+    files = {}
+    for (path, (_, mode, _)), data in zip(entries.items(), contents, strict=True):
+        if data is None:
+            raise LorimerError(f"git cannot get the pack's {path}", remedy="Check its source, ref and path.")
+        files[path] = Blob(data, 0o755 if mode == b"100755" else 0o644)
+    return files
 
 
 def _entries(listing: bytes) -> dict[str, tuple[bytes, bytes, int]]:

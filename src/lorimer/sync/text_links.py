@@ -6,24 +6,23 @@ import shutil
 from lorimer.core import transaction
 from lorimer.core.errors import LorimerError
 from lorimer.core.finding import Finding
-from lorimer.core.git import Git
+from lorimer.core.git import NO_REPOSITORY, Git
 from lorimer.core.plan import Blob, Plan
 from lorimer.core.text import some
 from lorimer.hosts.places.listing import may_lead_to_agent_files
 from lorimer.source.links import text_link
 
 CHECK = "text-link"
-_NO_REPOSITORY = 128
 
 
 def _text_links(plan: Plan) -> list[str]:
     git = Git(plan.root)
     if (
         not shutil.which("git")
-        or git.output("config", "--bool", "core.symlinks", ok=(0, 1, _NO_REPOSITORY)) != b"false\n"
+        or git.output("config", "--bool", "core.symlinks", ok=(0, 1, NO_REPOSITORY)) != b"false\n"
     ):
         return []
-    rows = git.output("ls-files", "-z", "--stage", ok=(0, _NO_REPOSITORY)).split(b"\0")
+    rows = git.output("ls-files", "-z", "--stage", ok=(0, NO_REPOSITORY)).split(b"\0")
     links = (os.fsdecode(row.partition(b"\t")[2]) for row in rows if row.startswith(b"120000"))
     return [path for path in links if may_lead_to_agent_files(path) and text_link(plan, path)]
 
