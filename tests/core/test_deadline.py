@@ -6,22 +6,34 @@ from lorimer.core import deadline
 
 
 @pytest.mark.skipif(not hasattr(signal, "SIGALRM"), reason="Windows has no alarm")
-def test_a_limit_that_runs_out_as_its_block_ends_does_not_escape(monkeypatch):
+def test_a_limit_that_runs_out_as_its_work_ends_does_not_escape(monkeypatch):
     real = deadline.set_deadline
 
     def ringing(seconds):
+        real(seconds)  # an alarm that rings is spent
         signal.raise_signal(signal.SIGALRM)
-        return real(seconds)
 
-    with deadline.TimeLimit(60) as limit:
+    def work():
         monkeypatch.setattr(deadline, "set_deadline", ringing)
-    assert not limit.expired
+        return "done"
+
+    assert deadline.within(60, work) is None
+    assert real(0) == 0
 
 
-def test_the_outer_limit_still_ends_its_block():
-    with deadline.TimeLimit(0.01) as outer:
-        with deadline.TimeLimit(60):
-            pass
+def test_the_outer_limit_still_ends_its_work():
+    inner = []
+
+    def work():
+        inner.append(deadline.within(60, lambda: "done"))
         while True:
             pass
-    assert outer.expired
+
+    assert deadline.within(0.05, work) is None
+    assert inner == ["done"]
+
+
+def test_an_error_passes_through_and_lifts_the_limit():
+    with pytest.raises(ZeroDivisionError):
+        deadline.within(60, lambda: 1 / 0)
+    assert deadline.set_deadline(0) == 0

@@ -47,12 +47,9 @@ def test_a_time_limit_without_alarms(monkeypatch):
     monkeypatch.setattr(deadline, "set_deadline", deadline._ThreadAlarm().set)
     before = signal.signal(signal.SIGTERM, deadline._expire)
     try:
-        with deadline.TimeLimit(0.05) as lifted:
-            pass
+        lifted = deadline.within(0.05, lambda: "done")
         time.sleep(0.1)
-        with deadline.TimeLimit(0.05) as reached:
-            for _ in range(1000):
-                time.sleep(0.01)
+        reached = deadline.within(0.05, lambda: [time.sleep(0.01) for _ in range(1000)])
     finally:
         signal.signal(signal.SIGTERM, before)
-    assert (lifted.expired, reached.expired) == (False, True)
+    assert (lifted, reached) == ("done", None)

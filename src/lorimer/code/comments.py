@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from lorimer.code.languages import LEXERS, TEMPLATES, WITH_GRAMMAR, language
 from lorimer.code.spans import TextSpan
-from lorimer.core.deadline import TimeLimit
+from lorimer.core.deadline import within
 
 READING_SECONDS = 2.0
 
@@ -31,12 +31,15 @@ def without_comments(path: str, text: str, *, strings_too: bool = False, up_to: 
     What has not been read, and a file of an unknown language, is returned as it is: in doubt, text is code.
     """
     spans = []
-    with TimeLimit(READING_SECONDS):
+
+    def read() -> None:
         for span in _spans(language(path), text):
             if up_to is not None and span.start >= up_to:
                 break
             if span.is_comment or strings_too:
                 spans.append((span.start, span.end))
+
+    within(READING_SECONDS, read)
     parts, at = [], 0
     for start, end in sorted(spans):
         if end > at:

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 
 from lorimer.code.spans import Region
-from lorimer.core.deadline import TimeLimit
+from lorimer.core.deadline import within
 
 PATTERN_SECONDS = 1.0
 _BLOCK_SIGNS = ("/*", "*/", '"""', "'''", "<!--", "-->", "<#", "#>", "[[", "]]", "{-", "-}", "=begin", "=end", "=cut")
@@ -20,9 +20,8 @@ class TooSlow(Exception):
 def _candidates(pattern: str, lines: list[str]) -> list[int]:
     """The indexes of the lines that match, whether they are comments or not."""
     search = re.compile(pattern).search
-    with TimeLimit(PATTERN_SECONDS) as limit:
-        found = [index for index, line in enumerate(lines) if search(line)]
-    if limit.expired:
+    found = within(PATTERN_SECONDS, lambda: [index for index, line in enumerate(lines) if search(line)])
+    if found is None:
         raise TooSlow(pattern)
     return found
 
@@ -49,15 +48,18 @@ def matching_lines(
         return []
     end = sum(len(line) + 1 for line in lines[: candidates[-1] + 1])
     blanked = _in_region(path, text, region, end).split("\n")
-    found: list[tuple[int, str]] = []
-    with TimeLimit(PATTERN_SECONDS) as limit:
+
+    def search() -> list[tuple[int, str]]:
+        found = []
         for index in candidates:
             line, code = lines[index], blanked[index]
             # The spaces that stand in for a comment must not match a pattern about white space or length.
             if code.strip():
                 subject = line if code == line else code.rstrip()
                 found += [(index + 1, match[0]) for match in re.finditer(pattern, subject)]
-    if limit.expired:
+        return found
+
+    if (found := within(PATTERN_SECONDS, search)) is None:
         raise TooSlow(pattern)
     return found
 

@@ -6,7 +6,7 @@ import re
 
 from lorimer.constraints.acts import Act
 from lorimer.constraints.model import Judgement, MessageConstraint, Subject
-from lorimer.core.deadline import TimeLimit
+from lorimer.core.deadline import within
 from lorimer.shell.effects import UNKNOWN, Run, is_known, shown, text_of
 from lorimer.shell.gitcall import GitCall
 from lorimer.shell.options import Options
@@ -91,11 +91,14 @@ def judge_message(constraint: MessageConstraint, subject: Subject, text: str) ->
     if not (needs or constraint.must_not):
         return None
     noun = {Subject.COMMIT: "commit message", Subject.BRANCH: "branch name"}.get(subject, subject.value)
-    what = ""
-    with TimeLimit(_SECONDS) as limit:
+
+    def fault() -> str:
         if found := constraint.must_not and re.search(constraint.must_not, text):
-            what = f"puts `{shown(found[0]).strip()[:80]}` in the {noun}"
-        elif needs and not re.search(needs, text):
+            return f"puts `{shown(found[0]).strip()[:80]}` in the {noun}"
+        if needs and not re.search(needs, text):
             first = text.partition("\n")[0]
-            what = f"gives the {noun} `{first[:100]}`, which is not in the form asked for"
-    return None if limit.expired else Judgement(constraint=constraint, what=what)
+            return f"gives the {noun} `{first[:100]}`, which is not in the form asked for"
+        return ""
+
+    what = within(_SECONDS, fault)
+    return None if what is None else Judgement(constraint=constraint, what=what)

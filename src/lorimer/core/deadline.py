@@ -5,7 +5,13 @@ from __future__ import annotations
 import signal
 import sys
 import time
-from types import FrameType
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import TypeVar
+
+    T = TypeVar("T")
 
 DEADLINE_SECONDS = 10.0
 """The hook's own limit, which is shorter than any host's."""
@@ -15,12 +21,7 @@ class Deadline(BaseException):
     """Not an Exception, so that no handler for bad input can swallow it."""
 
 
-def _expire(_: int, frame: FrameType | None) -> None:
-    """A limit that runs out just as its block ends has nothing left to interrupt, and nothing would catch it."""
-    while frame and frame.f_code is not TimeLimit.resume_outer.__code__:
-        if frame.f_code is TimeLimit.__exit__.__code__:
-            return
-        frame = frame.f_back
+def _expire(*_: object) -> None:
     raise Deadline
 
 
@@ -62,24 +63,20 @@ def set_deadline(seconds: float) -> float:
     return signal.setitimer(signal.ITIMER_REAL, seconds)[0]
 
 
-class TimeLimit:
-    """A shorter limit inside the deadline. The block is abandoned when it runs out, and `expired` says so."""
+def within(seconds: float, work: Callable[[], T]) -> T | None:
+    """The result of `work`, or None if it was abandoned after `seconds`. The deadline outside is put back afterwards.
 
-    def __init__(self, seconds: float) -> None:
-        self.seconds = seconds
-        self.expired = False
-
-    def __enter__(self) -> TimeLimit:
-        self.started = time.monotonic()
-        self.outer = set_deadline(self.seconds)
-        return self
-
-    def __exit__(self, kind: type[BaseException] | None, *_: object) -> bool:
-        set_deadline(0)
-        self.expired = kind is Deadline
-        if self.outer:
-            self.resume_outer()
-        return self.expired
-
-    def resume_outer(self) -> None:
-        set_deadline(max(0.001, self.outer - (time.monotonic() - self.started)))
+    This is no context manager, because nothing could catch an alarm that rang on the way into its `__exit__`.
+    """
+    started, outer = time.monotonic(), set_deadline(0)
+    try:
+        try:
+            set_deadline(seconds)
+            return work()
+        finally:
+            set_deadline(0)
+    except Deadline:
+        return None
+    finally:
+        if outer:
+            set_deadline(max(0.001, outer - (time.monotonic() - started)))

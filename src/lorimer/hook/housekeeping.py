@@ -6,7 +6,7 @@ from lorimer.checkpoints.days import SETTLING_DAYS, Day, Days, days_of_use, note
 from lorimer.checkpoints.history import SnapshotLog
 from lorimer.checkpoints.worktree import store_lock
 from lorimer.core.clock import timestamp
-from lorimer.core.deadline import TimeLimit
+from lorimer.core.deadline import within
 from lorimer.core.files import remove
 from lorimer.guards.call import Call
 from lorimer.session import log
@@ -24,7 +24,12 @@ def keep_house(call: Call) -> None:
         forget_old_sessions(state, time.time())
         forget_old_waits(time.time())
     today = Day(date=timestamp()[:10], undo_days=policy.undo_days, log_days=policy.retention_days)
-    with TimeLimit(_SECONDS), store_lock(state):
+    within(_SECONDS, lambda: _note_day(call, today))
+
+
+def _note_day(call: Call, today: Day) -> None:
+    state = call.project.state
+    with store_lock(state):
         days, is_new = note_use(state, today)
         if is_new:
             _expire_log(state, days)
@@ -35,8 +40,12 @@ def keep_house(call: Call) -> None:
 def keep_room(call: Call) -> None:
     """After a call that changed files, so that one long turn stays within the bounds too. Raises OSError."""
     if _is_filling(call):
-        with TimeLimit(_SECONDS), store_lock(call.project.state):
-            _clean(call, days_of_use(call.project.state))
+        within(_SECONDS, lambda: _make_room(call))
+
+
+def _make_room(call: Call) -> None:
+    with store_lock(call.project.state):
+        _clean(call, days_of_use(call.project.state))
 
 
 def _is_filling(call: Call) -> bool:
