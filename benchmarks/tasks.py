@@ -9,7 +9,7 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.measure import report
-from lorimer.core import globs
+from lorimer.core import globs, wildcard
 from lorimer.core.git import Git
 from lorimer.core.plan import Plan
 from lorimer.hosts.places import load_source
@@ -28,7 +28,7 @@ def tasks_of(git, rules, count):
     files = git.items("ls-files", "-z")
     rooted = {rule.slug: globs.rooted_all(rule.paths) for rule in rules if rule.load == "paths" and rule.body}
     sample = files[:: 1 + len(files) // 1500]
-    width = {slug: sum(globs.matches_rooted(own, name) for name in sample) for slug, own in rooted.items()}
+    width = {slug: sum(wildcard.selects(own, name) for name in sample) for slug, own in rooted.items()}
     narrow = sorted((slug for slug in rooted if width[slug] <= WIDEST * len(sample)), key=width.get)
     log = git.text(
         "log", "--no-merges", "--no-renames", "--reverse", "--name-only", "--format=%x00%s", "HEAD..origin/HEAD"
@@ -38,7 +38,7 @@ def tasks_of(git, rules, count):
         subject, *changed = filter(None, entry.split("\n"))
         if NO_TASK.match(subject) or len(subject.split()) < 5 or not 0 < len(changed) <= MOST_FILES:
             continue
-        covering = (s for s in narrow if 2 * sum(globs.matches_rooted(rooted[s], n) for n in changed) > len(changed))
+        covering = (s for s in narrow if 2 * sum(wildcard.selects(rooted[s], n) for n in changed) > len(changed))
         needed = next(covering, None)
         if needed and taken[needed] < max(2, count // 3) and taken.total() < count:
             taken[needed] += 1

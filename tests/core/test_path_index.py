@@ -7,7 +7,7 @@ import pytest
 from lorimer.constraints.model import Access, PathConstraint
 from lorimer.constraints.places import reaches_into
 from lorimer.constraints.prepare import book_of, prepared
-from lorimer.core import globs, path_index
+from lorimer.core import path_index, wildcard
 from lorimer.core.path_index import PathIndex, index_of
 from lorimer.core.wildcard import selects
 
@@ -27,7 +27,7 @@ def test_it_selects_what_the_matcher_does(monkeypatch, few):
     index = PathIndex(files)
     for _ in range(200):
         rooted = [rng.choice(["", "", "", "!"]) + glob for glob in paths(rng, NAMES + WILD * 2, 2)]
-        expected = [path for path in files if globs.matches_rooted(rooted, path)]
+        expected = [path for path in files if wildcard.selects(rooted, path)]
         assert sorted(index.selected(rooted)) == sorted(expected), rooted
         hits += bool(expected)
     assert hits > 50

@@ -9,7 +9,7 @@ from lorimer.audit.clients import Client, Model, ModelTool, NoAnswer
 from lorimer.audit.context import AuditContext
 from lorimer.audit.semantic import CHECK, Convention
 from lorimer.audit.tree import join
-from lorimer.core import globs
+from lorimer.core import globs, wildcard
 from lorimer.core.redact import MASK, find_secrets, redact
 
 _PAGE = 300
@@ -74,9 +74,7 @@ class Judge:
         tree, reader = self.context.tree, self.context.reader
         rooted = globs.rooted_all([str(arguments.get("glob") or "**")[:100]])
         # Only what git would share: an ignored .env is never sent.
-        paths = [
-            p for p in tree.files if globs.matches_rooted(rooted, p) and not p.rpartition("/")[2].startswith(".env")
-        ]
+        paths = [p for p in tree.files if wildcard.selects(rooted, p) and not p.rpartition("/")[2].startswith(".env")]
         if name == "list_files":
             return (
                 reader.note("list", {"glob": rooted}, "\n".join([*paths[:_PAGE], *_more(paths, _PAGE)])) or "No files."

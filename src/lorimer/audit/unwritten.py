@@ -6,7 +6,7 @@ from functools import cache
 
 from lorimer.audit.moment import Moment
 from lorimer.audit.tree import ancestors, join
-from lorimer.core import globs
+from lorimer.core import globs, wildcard
 from lorimer.core.errors import LorimerError
 
 _HEAD = 600
@@ -42,7 +42,7 @@ class Unwritten:
     def __contains__(self, path: str) -> bool:
         for folder in ancestors(posixpath.dirname(path)):
             patterns = self._left_out(folder)
-            if patterns and globs.matches_rooted(patterns, path[len(folder) :].lstrip("/")):
+            if patterns and wildcard.selects(patterns, path[len(folder) :].lstrip("/")):
                 return True
         text = self._now.read(path) or ""
         is_minified = len(text) > _MINIFIED * (text.count("\n") + 1)

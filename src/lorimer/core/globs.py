@@ -94,9 +94,6 @@ def matches(patterns: Iterable[str], path: str) -> bool:
     return selects([glob for pattern in patterns for glob in rooted(pattern)], path)
 
 
-matches_rooted = selects
-
-
 def required_text(glob: str) -> str:
     """The longest piece of text that a path must hold to match a glob: a quick way to rule most paths out.
 

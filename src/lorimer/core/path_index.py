@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from itertools import accumulate, chain
 from unicodedata import normalize
 
-from lorimer.core import globs
+from lorimer.core import wildcard
 
 _WILD = re.compile(r"\\.|\[.*\]|[*?\[\\]", re.DOTALL)
 _Pieces = list[str]
@@ -96,12 +96,12 @@ class PathIndex:
         return self._near([_WILD.split(name) for name in _folded(glob).split("/")])
 
     def selected(self, rooted: list[str]) -> Iterator[str]:
-        """Each file that `globs.matches_rooted` accepts, once."""
+        """Each file that `wildcard.selects` accepts, once."""
         tried = set()
         for path in (path for glob in rooted if not glob.startswith("!") for path in self.candidates(glob)):
             if path not in tried:
                 tried.add(path)
-                if globs.matches_rooted(rooted, path):
+                if wildcard.selects(rooted, path):
                     yield path
 
     def _count(self, text: str) -> int:

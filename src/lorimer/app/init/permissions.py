@@ -8,7 +8,7 @@ from lorimer.checkpoints.regenerable import CACHES
 from lorimer.constraints.examples import failed_examples
 from lorimer.constraints.file import fault_of
 from lorimer.constraints.model import Access, CommandConstraint, Constraint, Mode, PathConstraint
-from lorimer.core import globs
+from lorimer.core import globs, wildcard
 from lorimer.core.path_index import index_of
 from lorimer.core.plan import Plan
 from lorimer.core.project import SOURCE
@@ -89,7 +89,7 @@ def _obstacle(entry: Permission) -> str:
     if entry.obstacle or not entry.hides_only or _PRIVATE.search(entry.text):
         return entry.obstacle
     rooted = globs.rooted_all(entry.patterns)
-    if any(globs.matches_rooted(rooted, path) for path in _INSTRUCTIONS):
+    if any(wildcard.selects(rooted, path) for path in _INSTRUCTIONS):
         return "hides instructions, which the other agents must be able to read"
     name = entry.patterns[0].rstrip("/*").rpartition("/")[2]
     is_bulk = any(match_name(pattern, name) for pattern in _BULK)
