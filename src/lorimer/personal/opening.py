@@ -6,9 +6,8 @@ import os
 import time
 
 from lorimer.core.errors import LorimerError
-from lorimer.core.folders import state_home
 from lorimer.guards.call import Call
-from lorimer.personal.places import plans_folder, rules_folder, templates_folder, worktree_home
+from lorimer.personal.places import personal_state_folder, plans_folder, rules_folder, templates_folder, worktree_home
 from lorimer.session.context import ModelContext
 from lorimer.session.event import EventKind
 from lorimer.session.notes import Note
@@ -39,7 +38,7 @@ _LOSSES = Note("losses", str)
 
 def own_session(call: Call) -> Session:
     """Kept apart from the repository's state, because an agent can move from one repository to another."""
-    return Session(os.path.join(state_home(), "personal"), call.event.session, record=call.session.record)
+    return Session(personal_state_folder(), call.event.session, record=call.session.record)
 
 
 def section(rule: PersonalRule) -> str:
@@ -142,6 +141,6 @@ def check(call: Call) -> None:
             )
     if is_start and session.record:
         try:
-            forget_old_sessions(os.path.join(state_home(), "personal"), time.time())
+            forget_old_sessions(personal_state_folder(), time.time())
         except OSError:
             pass  # another session is clearing up too

@@ -19,6 +19,10 @@ SCHEMA = 1
 LOCATION = "worktree_location"
 
 
+def personal_state_folder() -> str:
+    return os.path.join(state_home(), "personal")
+
+
 def personal_path(*names: str) -> str:
     return os.path.join(config_home(), "lorimer", *names)
 

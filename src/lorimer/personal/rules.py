@@ -7,11 +7,10 @@ import os
 from lorimer import __version__
 from lorimer.core.digest import digest
 from lorimer.core.files import stamp
-from lorimer.core.folders import state_home
 from lorimer.core.state import StateFile
 from lorimer.core.wildcard import selects
 from lorimer.guards.rules import RuleEntry
-from lorimer.personal.places import rule_files
+from lorimer.personal.places import personal_state_folder, rule_files
 from lorimer.personal.rule import PersonalRule, PersonalRules
 
 TYPE_CHECKING = False
@@ -25,7 +24,7 @@ def load_personal_rules() -> PersonalRules:
     files = rule_files()
     if not files:
         return PersonalRules()
-    cache = StateFile(os.path.join(state_home(), "personal", "rules.json"), PersonalRules)
+    cache = StateFile(os.path.join(personal_state_folder(), "rules.json"), PersonalRules)
     signature = digest(ascii([__version__, [(file, stamp(file)) for file in files]]))
     stored = cache.read()
     if stored is None or stored.signature != signature:

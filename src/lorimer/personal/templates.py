@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from importlib import resources
 
 from lorimer.core import files, transaction
+from lorimer.core.aside import Aside
 from lorimer.core.errors import LorimerError
-from lorimer.core.folders import state_home
 from lorimer.core.plan import read_blob
 from lorimer.core.text import decode
-from lorimer.personal.places import templates_folder
+from lorimer.personal.places import personal_state_folder, templates_folder
 
 KINDS = ("feature", "bugfix", "refactor", "change")
 NAMES = (*(f"requirements/{kind}.md" for kind in KINDS), "design.md", "tasks.md")
@@ -78,8 +78,7 @@ def reset_template(name: str) -> str:
     with transaction.exclusive(folder) as plan:
         current, copy = plan.read(file), ""
         if current and current.data != default:
-            copy = os.path.join(state_home(), "replaced-templates", f"{os.urandom(4).hex()}-{file}")
-            files.write_atomic(copy, current.data, durable=True)
+            copy = Aside(personal_state_folder()).keep(f"personal/templates/{template_name(name)}", current.data)
         plan.write(file, default)
         transaction.apply(plan)
     return copy

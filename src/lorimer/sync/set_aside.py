@@ -1,9 +1,6 @@
-"""Keeps copies, in the user's state, of what a sync or an uninstall is about to overwrite."""
+"""Chooses what to set aside of the files that a sync or an uninstall is about to overwrite."""
 
-import os
-
-from lorimer.core import files
-from lorimer.core.clock import timestamp
+from lorimer.core.aside import Aside
 from lorimer.core.plan import Plan
 from lorimer.core.project import Project
 from lorimer.core.redact import MASK
@@ -28,7 +25,7 @@ def _without_secrets_that_stay(plan: Plan, path: str, data: bytes) -> bytes:
 
 def set_aside(project: Project, plan: Plan, names: list[str]) -> str:
     """A marked block is kept with its whole file, and a folder with all that it holds. Returns where, if anywhere."""
-    folder, disk = os.path.join(project.state, "set-aside", timestamp().replace(":", "")), Plan(plan.root)
+    aside, disk = Aside(project.state, "sync"), Plan(plan.root)
     paths: list[str] = []
     for path in dict.fromkeys(map(file_of, names)):
         paths += walk(disk, path) if disk.is_folder(path) else [path]
@@ -36,7 +33,7 @@ def set_aside(project: Project, plan: Plan, names: list[str]) -> str:
         if (blob := disk.read(path)) and not blob.link:
             data = _without_secrets_that_stay(plan, path, blob.data)
             try:
-                files.write_atomic(os.path.join(folder, path), data, durable=True)
+                aside.keep(path, data)
             except OSError as error:
                 raise unwritable(error) from None
-    return folder if os.path.isdir(folder) else ""
+    return aside.folder

@@ -2,9 +2,8 @@
 
 import contextlib
 import os
-import shutil
 
-from lorimer.core import files
+from lorimer.core.aside import Aside
 from lorimer.core.errors import ConflictError, LorimerError
 from lorimer.core.folders import is_inside
 from lorimer.core.git import Git, GitError
@@ -44,26 +43,24 @@ def remove_worktrees(project: Project, names: list[str], *, force: bool = False)
 
 
 def _remove(project: Project, tree: Worktree) -> str:
-    folder = os.path.join(project.state, "set-aside", f"{tree.task_id}-{os.urandom(3).hex()}")
+    aside = Aside(project.state, f"task-{tree.task_id}")
     own = [*tree.uncommitted, *tree.ignored]
     if UNREADABLE in own:  # any of its files may be the only copy
         own = [name for name in os.listdir(tree.path) if name != ".git"]
-    loose = [name for name in own if os.path.lexists(os.path.join(tree.path, name))]
-    for name in loose:
-        files.make_private_folder(os.path.dirname(os.path.join(folder, name.rstrip("/"))))
-        shutil.move(os.path.join(tree.path, name), os.path.join(folder, name.rstrip("/")))
+    for name in [name for name in own if os.path.lexists(os.path.join(tree.path, name))]:
+        aside.take(name, os.path.join(tree.path, name))
     for name, git_dir in submodule_folders(Git(top_of(project)), tree.path).items():
         if name in tree.submodule_commits:
-            loose.append(name)
-            shutil.copytree(git_dir, os.path.join(folder, f"{name}.git"), symlinks=True, dirs_exist_ok=True)
+            aside.keep_folder(f"{name}.git", git_dir)
     if tree.unmerged and tree.exists and not Git(tree.path).text("branch", "--show-current"):
         tree.branch = f"{tree.branch}-detached-{os.urandom(3).hex()}"
         Git(tree.path).change("branch", tree.branch)
     try:
         discard(project, tree.path, "" if tree.unmerged else tree.branch)
     except LorimerError as error:
-        raise LorimerError(error.message, remedy=f"The task's own files are in {folder}" if loose else "") from None
-    return folder if loose else ""
+        remedy = f"The task's own files are in {aside.folder}" if aside.folder else ""
+        raise LorimerError(error.message, remedy=remedy) from None
+    return aside.folder
 
 
 def prune_worktrees(project: Project, *, dry_run: bool = False) -> tuple[list[Worktree], list[Worktree]]:

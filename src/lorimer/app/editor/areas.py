@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from lorimer.core.digest import digest
 from lorimer.core.errors import LorimerError
-from lorimer.core.folders import is_inside, state_home
+from lorimer.core.folders import is_inside
 from lorimer.core.plan import Blob, Plan
 from lorimer.core.project import SOURCE, Project
 from lorimer.core.text import printable
 from lorimer.hosts.places.listing import list_places
-from lorimer.personal.places import personal_path
+from lorimer.personal.places import personal_path, personal_state_folder
 from lorimer.personal.templates import NAMES
 from lorimer.source.compose import read_config
 from lorimer.source.files import LITTER
@@ -213,7 +213,7 @@ class File:
 
     @property
     def state(self) -> str:
-        return os.path.join(state_home(), PERSONAL) if self.area.is_personal else self.project.state
+        return personal_state_folder() if self.area.is_personal else self.project.state
 
     def target(self) -> str:
         """Its path from `root` once links are followed. No step may leave its own area."""

@@ -4,17 +4,17 @@ import glob
 import os
 from dataclasses import dataclass
 
-from lorimer.app.editor.areas import PERSONAL, File
+from lorimer.app.editor.areas import PERSONAL
 from lorimer.core import files
-from lorimer.core.clock import timestamp
+from lorimer.core.aside import unlabelled_copies
 from lorimer.core.errors import LorimerError
 from lorimer.core.folders import state_home
 from lorimer.core.project import Project
 from lorimer.core.text import decode
+from lorimer.personal.places import personal_state_folder
 
-_FOLDER = "set-aside"
-_MOMENTS = "[0-9]*Z-" + "[0-9a-f]" * 6
-"""Sync and worktrees set things aside in the same folder, under other names."""
+_RELEASED_TEMPLATES = "replaced-templates"
+"""Where version 0.1 kept a template that was reset."""
 
 
 @dataclass(frozen=True)
@@ -24,25 +24,10 @@ class KeptCopy:
     at: float
 
 
-def new_moment() -> str:
-    return f"{timestamp().replace(':', '')}-{os.urandom(3).hex()}"
-
-
-def set_aside(file: File, data: bytes, moment: str = "") -> str:
-    """Returns where the copy is. Those of one `moment` lie together."""
-    copy = os.path.join(file.state, _FOLDER, moment or new_moment(), *file.path.split("/"))
-    files.write_atomic(copy, data, durable=True)
-    return copy
-
-
 def list_copies(project: Project) -> list[KeptCopy]:
-    """This project's and the person's own, the newest first."""
-    names: dict[str, str] = {}
-    for state in (project.state, os.path.join(state_home(), PERSONAL)):
-        for top in glob.glob(os.path.join(glob.escape(state), _FOLDER, _MOMENTS)):
-            paths = (os.path.join(folder, name) for folder, _, found in os.walk(top) for name in found)
-            names |= {path: os.path.relpath(path, top).replace(os.sep, "/") for path in paths}
-    for path in glob.glob(os.path.join(glob.escape(state_home()), "replaced-templates", "*")):
+    """This project's and the person's own, the newest first. Those of a sync or a task have a label."""
+    names = unlabelled_copies(project.state) | unlabelled_copies(personal_state_folder())
+    for path in glob.glob(os.path.join(glob.escape(state_home()), _RELEASED_TEMPLATES, "*")):
         names[path] = f"{PERSONAL}/templates/{os.path.basename(path).partition('-')[2]}"
     return sorted((KeptCopy(of, path, os.path.getmtime(path)) for path, of in names.items()), key=lambda c: -c.at)
 

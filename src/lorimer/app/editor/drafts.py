@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from msgspec import Struct
 
 from lorimer.app.editor.areas import Area, File
-from lorimer.app.editor.copies import set_aside
+from lorimer.core.aside import Aside
 from lorimer.core.digest import digest
 from lorimer.core.project import Project
 from lorimer.core.state import StateFile
@@ -66,7 +66,7 @@ def write_draft(file: File, draft: Draft) -> None:
     """Of two writers' drafts in one slot the later one stays, and the other is set aside."""
     if (held := read_draft(file)) and held.writer != draft.writer and held.text != draft.text:
         earlier, draft = sorted((held, draft), key=lambda one: one.at)
-        set_aside(file, earlier.text.encode("utf-8", "replace"))
+        Aside(file.state).keep(file.path, earlier.text.encode("utf-8", "replace"))
     _record(file).write(StoredDraft(file.path, draft.text, draft.version, draft.at, draft.writer, slot_of(file)))
 
 
@@ -77,7 +77,7 @@ def drop_draft(file: File) -> None:
 def discard_draft(file: File) -> str:
     """Returns where a copy of it is, if there was one."""
     draft = read_draft(file)
-    copy = set_aside(file, draft.text.encode("utf-8", "replace")) if draft else ""
+    copy = Aside(file.state).keep(file.path, draft.text.encode("utf-8", "replace")) if draft else ""
     drop_draft(file)
     return copy
 

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
-from lorimer.app.editor import copies, drafts
+from lorimer.app.editor import drafts
 from lorimer.app.editor.areas import PERSONAL, Area, File, files_of, find_area
 from lorimer.app.editor.drafts import Draft
 from lorimer.app.editor.reading import Opened, check_size, encode, open_file, project_key, saved_form, standard_template
 from lorimer.core import files, frontmatter, transaction
+from lorimer.core.aside import Aside
 from lorimer.core.errors import ConflictError, LorimerError
 from lorimer.core.plan import Blob, Plan
 from lorimer.core.project import Project
@@ -49,7 +50,7 @@ def _changing(file: File, version: str) -> Iterator[tuple[Plan, Blob | None]]:
 
 def _replace(file: File, plan: Plan, blob: Blob | None, data: bytes) -> str:
     plan.write(file.target(), data)
-    copy = copies.set_aside(file, blob.data) if blob and plan.changes else ""
+    copy = Aside(file.state).keep(file.path, blob.data) if blob and plan.changes else ""
     transaction.apply(plan)
     return copy
 
@@ -188,11 +189,11 @@ def rename(file: File, name: str, version: str) -> Done:
 
 def delete(file: File, version: str) -> Done:
     """The copy that it names holds the unsaved text, if there is any. Another holds what was on disk."""
-    members, moment, kept = _members(file), copies.new_moment(), {}
+    members, aside, kept = _members(file), Aside(file.state), {}
     with _changing(file, version) as (plan, _):
         for member in members:
             if blob := plan.read(member.entry):
-                kept[member] = copies.set_aside(member, blob.data, moment)
+                kept[member] = aside.keep(member.path, blob.data)
             plan.remove(member.entry)
         transaction.apply(plan)
         unsaved = drafts.discard_draft(file)
