@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lorimer.app.plugin.context import context_files, length
-from lorimer.app.sync.user_hooks import set_user_hooks
+from lorimer.personal.user_hooks import set_user_hooks
 from tests.support.plugin import FORCE_PUSH, HARNESS, LONG, PUSH_TO_RELEASE, build_plugin
 from tests.support.sandbox import Answer
 

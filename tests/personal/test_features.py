@@ -8,6 +8,7 @@ import pytest
 from lorimer.core.project import Project
 from lorimer.hook.flags import Flags
 from lorimer.hosts import adapter
+from lorimer.personal import user_hooks
 from lorimer.personal.places import worktree_home
 from lorimer.personal.statuses import session_statuses
 from tests.support.sandbox import FIVE, Answer
@@ -58,6 +59,21 @@ def test_on_twice_and_off_leaves_settings_as_they_were(box, saved):
     assert "templates" not in str(settings(box)) and "LORIMER_PERSONAL" in str(settings(box))
     box.lorimer("flags", "off", "--user")
     assert settings(box) == before
+
+
+@pytest.mark.parametrize("with_features", [False, True])
+@pytest.mark.parametrize("saved", SAVED, ids=range(len(SAVED)))
+def test_the_guards_entries_come_out_without_a_trace_too(box, saved, with_features):
+    box.write({} if saved is None else dict.fromkeys(SETTINGS, saved), box.home)
+    before = settings(box)
+    for host in user_hooks.HOSTS:
+        assert user_hooks.set_user_hooks(host, on=True) and user_hooks.has_user_hooks(host)
+        assert user_hooks.set_user_hooks(host, on=True) is None
+    if with_features:
+        box.lorimer("flags", "on", "--user", "--targets", "claude-code,gemini")
+    box.lorimer("uninstall", "--user-hooks")
+    assert settings(box) == before
+    assert not list(box.home.glob(".local/state/lorimer/personal/settings-*"))
 
 
 @pytest.mark.parametrize("guards_first", [True, False])

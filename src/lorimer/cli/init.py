@@ -7,7 +7,6 @@ import click
 
 from lorimer.app.init import Setup, apply_init, first_audit, open_project, plan_init
 from lorimer.app.init.ways import WAYS, Way
-from lorimer.app.sync import user_hooks as user_scope
 from lorimer.audit.run import Audit
 from lorimer.cli import completers, show
 from lorimer.cli.init_plan import show_plan, titles
@@ -18,6 +17,7 @@ from lorimer.core.errors import LorimerError
 from lorimer.core.plan import Plan
 from lorimer.core.text import plural
 from lorimer.hosts.table import HOSTS
+from lorimer.personal import user_hooks as user_scope
 
 
 @click.command()

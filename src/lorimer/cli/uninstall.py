@@ -3,7 +3,6 @@
 import click
 
 from lorimer.app.flags.user_scope import remove_user_hooks
-from lorimer.app.sync import user_hooks as user_scope
 from lorimer.app.sync.personal import remove_personal_sync
 from lorimer.app.sync.removal import apply_removal, plan_removal
 from lorimer.cli import show
@@ -11,6 +10,7 @@ from lorimer.core import transaction
 from lorimer.core.errors import ConflictError
 from lorimer.core.project import Project
 from lorimer.core.text import plural, some
+from lorimer.personal import user_hooks as user_scope
 
 
 @click.command()

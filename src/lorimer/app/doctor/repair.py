@@ -2,13 +2,14 @@
 
 from lorimer import hosts
 from lorimer.app.doctor.wiring import Wiring
-from lorimer.app.sync import activate, user_hooks
+from lorimer.app.sync import activate
 from lorimer.core import transaction
 from lorimer.core.errors import LorimerError
 from lorimer.core.plan import Plan
 from lorimer.hook import launcher
 from lorimer.hosts.hook_file import HookScript
 from lorimer.hosts.hooks import find_ours
+from lorimer.personal import user_hooks
 from lorimer.sync.backup import Backup
 from lorimer.sync.hooks import hook_entries
 from lorimer.sync.settings import JsonSettings

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from lorimer import hosts
 from lorimer.app.doctor.wiring import FIX, Wiring
-from lorimer.app.sync import user_hooks
 from lorimer.core import jsonc
 from lorimer.core.errors import LorimerError
 from lorimer.core.finding import Finding
 from lorimer.hosts.hook_file import HookFile
 from lorimer.hosts.hooks import find_ours
 from lorimer.hosts.settings_files import has_ours, read_document, read_object
+from lorimer.personal import user_hooks
 
 
 def check(wiring: Wiring) -> Iterator[Finding]:

@@ -14,7 +14,7 @@ from lorimer.app.init.permissions import Carried, carry_permissions
 from lorimer.app.init.targets import choose_targets
 from lorimer.app.init.ways import Way, leave_in_place, set_outputs, set_places, set_way, way_of
 from lorimer.app.packs import fetch_new, pin_packs
-from lorimer.app.sync import activate, measures, user_hooks
+from lorimer.app.sync import activate, measures
 from lorimer.audit.run import Audit, audit
 from lorimer.constraints import CONSTRAINTS
 from lorimer.core.errors import LorimerError
@@ -25,6 +25,7 @@ from lorimer.core.project import SOURCE, Project
 from lorimer.core.text import some
 from lorimer.hosts.sparse import refuse_hidden
 from lorimer.hosts.table import find_hosts
+from lorimer.personal import user_hooks
 from lorimer.source.checkout import ignored_paths
 from lorimer.source.compose import Composition, read_config
 from lorimer.source.config import CONFIG, Config

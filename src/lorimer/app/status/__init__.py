@@ -8,11 +8,11 @@ from lorimer.app.audit.repeat import repeated
 from lorimer.app.doctor import Diagnosis, diagnose
 from lorimer.app.doctor.liveness import AgentGuards
 from lorimer.app.status.week import Week, this_week
-from lorimer.app.sync import user_hooks
 from lorimer.core.errors import LorimerError
 from lorimer.core.finding import Finding
 from lorimer.core.project import Project
 from lorimer.core.text import plural
+from lorimer.personal import user_hooks
 from lorimer.session.approvals import Approvals
 
 
