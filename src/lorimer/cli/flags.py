@@ -4,13 +4,13 @@ import time
 
 import click
 
-from lorimer.app.flags import list_flags, set_flags, switch_back_on
+from lorimer.app.flags import is_all_off, list_flags, set_flags, switch_back_on
 from lorimer.app.flags.personal_state import PersonalState, personal_state
 from lorimer.cli import completers, show
 from lorimer.core.decode import to_plain
 from lorimer.core.project import Project
-from lorimer.hook.flags import ALL, PERSONAL_FLAGS, Flags
-from lorimer.personal.install import SettingsChange
+from lorimer.hook.flags import PERSONAL_FLAGS
+from lorimer.personal.user_file import SettingsChange
 
 
 @click.command()
@@ -56,17 +56,23 @@ def flags(
         raise click.UsageError("--targets goes with `on --user`.")
     if location is not None and (team or not value or (wanted and "worktree_location" not in wanted)):
         raise click.UsageError("--location goes with `on worktree_location`.")
-    project = Project(".")
+    project, hosts = Project("."), tuple(targets.replace(",", " ").split())
     changes: list[SettingsChange] | None = None
     notes: list[str] = []
-    if action and user:
+    is_undoing = (action == "reset" and not names) or (action == "on" and every)
+    if user and is_undoing and is_all_off(project, "user"):
+        from lorimer.app.flags.user_scope import switch_back_on_for_user
+
+        switched = switch_back_on_for_user(project, hosts)
+        changes, notes, value = switched.changes, switched.warnings, None
+    elif action and user:
         from lorimer.app.flags.user_scope import switch_for_user
 
-        switched = switch_for_user(project, wanted, value, tuple(targets.replace(",", " ").split()))
+        switched = switch_for_user(project, wanted, value, hosts)
         changes, notes = switched.changes, switched.warnings
         if every and value is False:
             notes.append("Every guard is now off in all your repositories, until `lorimer flags reset --user`.")
-    elif action == "reset" and team and not names and Flags(project).layers["project"].get(ALL) is False:
+    elif action == "reset" and team and not names and is_all_off(project, "project"):
         switch_back_on(project, "project")  # the team's choices are not lost by its kill switch
     elif action:
         set_flags(project, "project" if team else "personal", wanted, value)

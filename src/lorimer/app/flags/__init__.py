@@ -3,14 +3,14 @@
 import json
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
+from lorimer.app.flags.before_all_off import BeforeAllOff, before_all_off
 from lorimer.core import files, jsonc, transaction
 from lorimer.core.clock import timestamp
 from lorimer.core.errors import LorimerError
 from lorimer.core.project import SOURCE, Project
-from lorimer.core.record import Record
-from lorimer.core.state import StateFile
 from lorimer.core.text import load
 from lorimer.core.validation import did_you_mean
 from lorimer.hook.flags import ALL, FLAGS, PERSONAL_FLAGS, SCHEMA, Flags, flag_files, parse_flags, remember_good
@@ -83,17 +83,14 @@ def set_flags(project: Project, scope: str, names: list[str], value: bool | None
     _rewrite(project, scope, lambda present: _changes(scope, names, value, present))
 
 
-class _BeforeAllOff(Record):
-    flags: dict[str, bool]
-
-
-def _before_all_off(project: Project, scope: str) -> StateFile[_BeforeAllOff]:
-    return StateFile(project.worktree_state(f"flags-before-off-{scope}.json"), _BeforeAllOff)
+def is_all_off(project: Project, scope: str) -> bool:
+    """Whether the kill switch is on in one scope."""
+    return Flags(project).layers[scope].get(ALL) is False
 
 
 def switch_back_on(project: Project, scope: str) -> None:
     """Undo the kill switch in one scope. What was switched since stays."""
-    stored = _before_all_off(project, scope).read()
+    stored = before_all_off(project, scope).read()
     earlier = stored.flags if stored else {}
     _rewrite(project, scope, lambda present: {**earlier, **present, ALL: None})
 
@@ -127,5 +124,11 @@ def _rewrite(project: Project, scope: str, change: Callable[[dict[str, bool]], d
         transaction.apply(plan)
     now = parse_flags(data, file)
     remember_good(project, scope, now)
-    if now.get(ALL) is False and present.get(ALL) is not False:
-        _before_all_off(project, scope).keep(_BeforeAllOff(flags=present))
+    memory = before_all_off(project, scope)
+    if now.get(ALL) is not False:
+        with suppress(OSError):
+            memory.remove()
+    elif present.get(ALL) is not False:
+        memory.keep(BeforeAllOff(flags=present))
+    elif stored := memory.read():  # a later choice replaces the earlier one, even if it is to forget that
+        memory.keep(stored.replace(flags={name: on for name, on in stored.flags.items() if name not in changes}))

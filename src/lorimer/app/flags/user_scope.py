@@ -4,8 +4,8 @@ import json
 import os
 from dataclasses import dataclass, field
 
-from lorimer.app.flags import set_flags
-from lorimer.app.sync import user_hooks
+from lorimer.app.flags import is_all_off, set_flags, switch_back_on
+from lorimer.app.flags.before_all_off import before_all_off
 from lorimer.core import files, jsonc, transaction
 from lorimer.core.errors import LorimerError
 from lorimer.core.project import Project
@@ -14,9 +14,11 @@ from lorimer.hook import launcher
 from lorimer.hook.flags import PERSONAL_FLAGS, Flags
 from lorimer.hosts import adapter
 from lorimer.personal import install as personal_hooks
-from lorimer.personal.install import HOSTS, SettingsChange
+from lorimer.personal import user_hooks
+from lorimer.personal.install import HOSTS
 from lorimer.personal.places import LOCATION, SCHEMA, settings_file
 from lorimer.personal.templates import ensure_templates
+from lorimer.personal.user_file import SettingsChange
 
 
 @dataclass
@@ -27,20 +29,43 @@ class Switched:
 
 def switch_for_user(project: Project, names: list[str], value: bool | None, hosts: tuple[str, ...] = ()) -> Switched:
     """Change flags for every repository, and bring the agents' settings into line with the personal features."""
-    if unknown := [host for host in hosts if host not in HOSTS]:
-        raise LorimerError(f"`{unknown[0]}` has no user-scope hooks", remedy=f"Use {', '.join(HOSTS)}.")
+    _check_hosts(hosts)
     is_adding = bool(value) and (not names or any(name in PERSONAL_FLAGS for name in names))
     added = list(hosts or personal_hooks.hosts_in_use()) if is_adding else []
     for host in added:
         personal_hooks.rehearse(host, plans=not names or "plans" in names)
+    was_all_off = is_all_off(project, "user")
+    if was_all_off and value and not names:
+        switch_back_on(project, "user")
     set_flags(project, "user", names, value)
-    result = Switched()
+    memory = before_all_off(project, "user")
+    if not was_all_off and (stored := memory.read()):
+        memory.keep(stored.replace(hosts=tuple(filter(personal_hooks.is_installed, HOSTS))))
     if names and not any(name in PERSONAL_FLAGS for name in names):
-        return result
+        return Switched()
+    return _follow_flags(project, added)
+
+
+def switch_back_on_for_user(project: Project, hosts: tuple[str, ...] = ()) -> Switched:
+    """Undo the kill switch of all repositories. The agents that had the personal features get them again."""
+    _check_hosts(hosts)
+    stored = before_all_off(project, "user").read()
+    switch_back_on(project, "user")
+    return _follow_flags(project, [*hosts, *(stored.hosts if stored else ())])
+
+
+def _check_hosts(hosts: tuple[str, ...]) -> None:
+    if unknown := [host for host in hosts if host not in HOSTS]:
+        raise LorimerError(f"`{unknown[0]}` has no user-scope hooks", remedy=f"Use {', '.join(HOSTS)}.")
+
+
+def _follow_flags(project: Project, added: list[str]) -> Switched:
+    """Bring the settings of the agents in `added`, and of those that have the entries, into line with the flags."""
+    result = Switched()
     on = [name for name in PERSONAL_FLAGS if Flags(project).layers["user"].get(name)]
-    if is_adding:
+    if added and on:
         launcher.install()
-    if is_adding and "plans" in on:
+    if added and "plans" in on:
         ensure_templates()
     for host in HOSTS:
         is_wanted = bool(on) and (host in added or personal_hooks.is_installed(host))

@@ -7,14 +7,15 @@ from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 from pydantic import BaseModel
 
-from lorimer.app.flags import list_flags, set_flags, switch_back_on
+from lorimer.app.flags import is_all_off, list_flags, set_flags, switch_back_on
 from lorimer.app.flags.scopes import scope_view
-from lorimer.app.flags.user_scope import switch_for_user
+from lorimer.app.flags.user_scope import switch_back_on_for_user, switch_for_user
 from lorimer.web.site import CurrentSite
 
 router = APIRouter(tags=["Switches"])
 Scope = Literal["personal", "project", "user"]
 Tab = Literal["personal", "project"]
+_AS_BEFORE = "The switches are as they were before All off."
 
 
 class Switch(BaseModel):
@@ -26,7 +27,7 @@ class Switch(BaseModel):
 
 
 class WholeScope(BaseModel):
-    scope: Tab = "personal"
+    scope: Scope = "personal"
 
 
 @router.get("/api/flags")
@@ -50,10 +51,15 @@ def switch(site: CurrentSite, change: Switch) -> dict[str, object]:
 
 @router.post("/api/flags/all-on")
 def all_on(site: CurrentSite, whole: WholeScope) -> dict[str, object]:
-    """After the kill switch, go back to what was before it. Otherwise switch on all but the personal features."""
-    if scope_view(site.project, whole.scope).is_all_off:
+    """After the kill switch, go back to what was before it. Otherwise switch on all that the scope's list shows."""
+    if whole.scope == "user":
+        if not is_all_off(site.here, "user"):
+            return switch(site, Switch(on=True, scope="user"))
+        notes = switch_back_on_for_user(site.here).warnings
+        return flags(site) | {"message": " ".join([_AS_BEFORE, *notes])}
+    if is_all_off(site.project, whole.scope):
         switch_back_on(site.project, whole.scope)
-        return flags(site) | {"message": "The switches are as they were before All off."}
+        return flags(site) | {"message": _AS_BEFORE}
     names = [flag.name for flag in list_flags(site.project)[0] if not flag.personal]
     return switch(site, Switch(names=names, on=True, scope=whole.scope))
 
