@@ -189,6 +189,16 @@ def test_restore_refuses_to_drop_later_edits_unasked(box, name):
     assert any(path.endswith(name) for path in box.holding("later", box.state / "set-aside"))
 
 
+@pytest.mark.parametrize(("targets", "is_said"), [("claude-code,codex", True), ("claude-code,cursor", False)])
+def test_an_agent_in_use_that_is_not_asked_for_is_named_once(box, targets, is_said):
+    box.commit({".cursor/rules/a.mdc": "---\nalwaysApply: true\n---\nRule\n"})
+    command = ("init", "--in-place", "--targets", targets, "--yes")
+    said = box.lorimer(*command).out
+    assert ("cursor: is not a target, so it gets no guards (found .cursor/rules/a.mdc)" in said) == is_said
+    assert (f"`lorimer init --targets {targets},cursor`" in said) == is_said
+    assert "is not a target" not in box.lorimer(*command).out
+
+
 def test_a_kept_file_is_neither_imported_nor_removed(box):
     box.init("claude-code,codex", {"CLAUDE.md": "규칙\n".encode("cp949"), "AGENTS.md": "Shared\n"})
     assert "sync.keep" in box.init("claude-code,codex", {"CLAUDE.md": "규칙\n"}).out

@@ -8,10 +8,10 @@ import tomlkit
 from lorimer.app.flags import flags_text
 from lorimer.app.init import in_place, starter
 from lorimer.app.init.address import record_address
-from lorimer.app.init.advice import worth_knowing
+from lorimer.app.init.advice import passed_over, worth_knowing
 from lorimer.app.init.allow_lists import SharedCommands, share_allowed
 from lorimer.app.init.permissions import Carried, carry_permissions
-from lorimer.app.init.targets import choose_targets
+from lorimer.app.init.targets import agents_in_use, choose_targets
 from lorimer.app.init.ways import Way, leave_in_place, set_outputs, set_places, set_way, way_of
 from lorimer.app.packs import fetch_new, pin_packs
 from lorimer.app.sync import activate, measures
@@ -212,6 +212,8 @@ def plan_init(
         _configure(plan, list(chosen), in_the_way)
         sync = plan_sync(plan.copy(), lock)
     findings = imported.findings + sync.findings + worth_knowing(project, sync, imported, list(chosen))
+    if first and targets is not None:
+        findings += passed_over(agents_in_use(plan, found), list(chosen))
     offers = [host for host in user_hooks.HOSTS if host in chosen and not user_hooks.has_user_hooks(host)]
     guarded = commit_guard is not False if first else commit_guard
     suggestion = (

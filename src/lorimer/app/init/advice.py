@@ -25,6 +25,14 @@ def worth_knowing(project: Project, sync: Sync, imported: Imported, targets: lis
     return found + _overrides(sync, imported) + _left_out(sync) + _other_readers(sync, targets)
 
 
+def passed_over(in_use: dict[str, str], targets: list[str]) -> list[Finding]:
+    """The agents with hooks that the repository uses, and that `--targets` leaves without guards."""
+    left_out = [name for name in in_use if name not in targets and HOSTS[name].hooks]
+    remedy = f"To guard it too: `lorimer init --targets {','.join([*targets, *left_out])}`."
+    message = "is not a target, so it gets no guards ({})"
+    return [Finding("targets", "advice", message.format(in_use[name]), remedy=remedy, host=name) for name in left_out]
+
+
 def much_larger_contexts(sync: Sync) -> dict[str, int]:
     """The always-on tokens of each target that gains far more than it has, from the other agents' rules."""
     disk, found = Plan(sync.plan.root), {}

@@ -12,7 +12,8 @@ from lorimer.source.config import CONFIG
 from lorimer.sync.importer.scan import Scan
 
 
-def _detect(plan: Plan, found: Scan) -> dict[str, str]:
+def agents_in_use(plan: Plan, found: Scan) -> dict[str, str]:
+    """The agents that the repository has files for, each with the evidence."""
     evidence = [(file.path, file.channel) for file in found.files]
     evidence += [(c.path, c) for c in CHANNELS if c.kind == "hooks" and os.path.exists(plan.absolute(c.path))]
     targets = {name: f"a target of {tool.name}" for tool in found.tools for name in tool.targets}
@@ -23,11 +24,14 @@ def _detect(plan: Plan, found: Scan) -> dict[str, str]:
         for sign in host.signs:
             if os.path.exists(plan.absolute(sign)):
                 targets.setdefault(host.name, f"found {sign}")
-    if not targets:
-        targets = {
-            host.name: "installed here" for host in HOSTS.values() if host.program and shutil.which(host.program)
-        }
-    return targets or dict.fromkeys(DEFAULT_TARGETS, "the default")
+    return targets
+
+
+def _detect(plan: Plan, found: Scan) -> dict[str, str]:
+    if in_use := agents_in_use(plan, found):
+        return in_use
+    installed = {host.name: "installed here" for host in HOSTS.values() if host.program and shutil.which(host.program)}
+    return installed or dict.fromkeys(DEFAULT_TARGETS, "the default")
 
 
 def choose_targets(plan: Plan, found: Scan, asked: list[str] | None) -> dict[str, str]:
