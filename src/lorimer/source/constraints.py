@@ -16,7 +16,7 @@ from lorimer.source.packs import Pack
 
 def own_constraints(plan: Plan) -> list[Constraint]:
     blob = read_through(plan, CONSTRAINTS)
-    remedy = "`lorimer sync --apply` takes both sides' changes, until you stage the file."
+    remedy = "Run `lorimer sync --apply` before `git add`: it keeps both sides' changes."
     return parse_constraints(read_text(blob, CONSTRAINTS, if_unmerged=remedy)) if blob else []
 
 
