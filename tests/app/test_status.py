@@ -70,6 +70,11 @@ def test_a_broken_configuration_is_unknown_and_not_current(shop):
     assert "current" not in shop.lorimer("status").out
 
 
+def test_the_next_step_names_the_fault_before_its_remedy(shop):
+    shop.write({"AGENTS.md": "<<<<<<< HEAD\nOurs.\n=======\nTheirs.\n>>>>>>> other\n"})
+    assert status(shop)["next_step"] == "AGENTS.md:1: has merge conflicts. Resolve them."
+
+
 def test_the_next_steps_lead_to_a_quiet_screen(shop):
     shop.commit({"src/old.py": "TOTAL = 0\n", "AGENTS.md": RULES["AGENTS.md"] + "\nTotals are in `src/old.py`.\n"})
     shop.git("mv", "src/old.py", "src/new.py")

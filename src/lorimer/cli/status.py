@@ -13,9 +13,9 @@ from lorimer.hosts.table import HOSTS
 
 _UNKNOWN = "unknown"
 _STATES = {
-    "live": "live for",
-    "not_installed": "ready, but not on this machine:",
-    "no_hooks": "no hooks exist for",
+    "live": "live for {}",
+    "not_installed": "ready for {}, which this machine does not have",
+    "no_hooks": "no hooks exist for {}",
 }
 
 
@@ -56,7 +56,7 @@ def _guards(found: job.Status) -> list[str]:
     lines = []
     for state, words in _STATES.items():
         if alike := [each for each in found.guards if each.state == state]:
-            lines.append(f"{words} {_titles(alike)}")
+            lines.append(words.format(_titles(alike)))
     for reason in dict.fromkeys(each.reason for each in found.guards if each.state == "off"):
         lines.append(f"OFF for {_titles([each for each in found.guards if each.reason == reason])}: {reason}")
     return lines

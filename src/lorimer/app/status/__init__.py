@@ -91,9 +91,9 @@ def _next_step(found: Status, diagnosis: Diagnosis) -> str | None:
 
 
 def _remedy_of(fault: Finding, found: Status) -> str:
-    """With the fault itself, unless the screen has it already."""
+    """After the fault itself, unless the screen has it already."""
     remedy = fault.remedy or "`lorimer doctor` has the details."
     if fault.check == "stale" or any(each.reason.endswith(fault.message) for each in found.guards or []):
         return remedy
     subject = fault.place or fault.host
-    return f"{remedy} ({subject}: {fault.message})" if subject else f"{remedy} ({fault.message})"
+    return f"{subject}: {fault.message}. {remedy}" if subject else f"{fault.message}. {remedy}"
