@@ -6,6 +6,7 @@ from typing import Literal
 
 Severity = Literal["error", "advice", "unknown", "skipped", "info"]
 Confidence = Literal["high", "medium", "low"]
+_INTERNAL = ("runs_sync", "names_host", "restates")
 
 
 @dataclass(frozen=True)
@@ -50,13 +51,19 @@ class Finding:
     """The commit that made the line false."""
     also: tuple[tuple[str, int], ...] = ()
     """The other places of the same cause, when it stands for them."""
+    runs_sync: bool = False
+    """Whether the remedy is to run a sync. This and the next two are for Lorimer's own use, and not in the JSON."""
+    names_host: bool = False
+    """Whether the message itself names `host`."""
+    restates: "Finding | None" = None
+    """The finding of the same fault that this one makes needless, by saying more."""
 
     @property
     def place(self) -> str:
         return f"{self.file}:{self.line}" if self.line else self.file
 
     def to_json(self) -> dict[str, object]:
-        fields: dict[str, object] = dict(vars(self))
+        fields: dict[str, object] = {name: value for name, value in vars(self).items() if name not in _INTERNAL}
         if self.fix:
             fields["fix"] = {"description": self.fix.description, "safe": self.fix.safe, "diff": self.fix.diff}
         if self.related:

@@ -1,13 +1,12 @@
 """Reads a TOML file of the person's own. No error quotes it, since it may hold keys."""
 
 import os
-import re
-import tomllib
 
 from lorimer.core.errors import LorimerError
 from lorimer.core.files import read_bytes
 from lorimer.core.state import check_version
 from lorimer.core.text import decode
+from lorimer.core.toml import parse_toml
 
 MAX_BYTES = 1 << 20
 
@@ -19,11 +18,11 @@ def read_personal_toml(file: str, schema: int, example: str) -> dict[str, object
         raise LorimerError("cannot be read", file=file, remedy="Check its permissions.")
     if len(data or b"") > MAX_BYTES:
         raise LorimerError("is larger than 1 MiB", file=file, remedy=example)
+    text = decode(data or b"", file)
     try:
-        stored = {key.lower(): value for key, value in tomllib.loads(decode(data or b"", file)).items()}
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        place = re.search(r"at line (\d+)", str(error))
-        raise LorimerError("is not valid TOML", file=file, line=int(place[1]) if place else 0, remedy=example) from None
+        stored = {key.lower(): value for key, value in parse_toml(text, file).items()}
+    except LorimerError as error:
+        raise LorimerError("is not valid TOML", file=file, line=error.line, remedy=example) from None
     stated = stored.pop("schema", None)
     check_version(stated if stated is None or isinstance(stated, int) else "?", schema, file)  # text is not quoted
     return stored

@@ -136,6 +136,14 @@ class Skill(Item):
         return truthy(self.meta.get("disable-model-invocation"))
 
 
+class SourceScope(Struct, frozen=True):
+    """What a remedy says differently of a project's source and of a person's own."""
+
+    sync_command: str = "lorimer sync"
+    configuration: str = "the configuration"
+    has_init: bool = True
+
+
 class Harness(Struct):
     config: Config
     rules: list[Rule] = []
@@ -156,6 +164,7 @@ class Harness(Struct):
     folder: str = SOURCE
     """Where the source is."""
     lock_file: str = LOCK
+    scope: SourceScope = SourceScope()
     left: dict[str, str] = {}
     """The agents' files in place that are no source, and why."""
 

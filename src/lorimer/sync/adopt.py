@@ -29,7 +29,6 @@ from lorimer.sync.settings import open_settings, value_digest
 from lorimer.sync.skill_changes import skill_changes
 
 NOTES = f"{SOURCE}/rules/notes.md"
-_BY_HAND = "Make the edit in the source by hand, then run `lorimer sync --apply --force`."
 _LIST_FORMATTING = re.compile(r"[\s\\*_-]")
 Hunk = tuple[int, int, tuple[str, ...]]
 
@@ -67,6 +66,7 @@ class Adopter:
     def __init__(self, plan: Plan, harness: Harness, compiled: Compiled, lock: Lock) -> None:
         self.plan = plan
         self.packs = harness.packs
+        self.sync_command = harness.scope.sync_command
         self.servers_file = harness.servers_file
         self.split = {rule.file: rule.lines for rule in harness.rules if rule.lines}
         self.compiled = compiled
@@ -96,7 +96,8 @@ class Adopter:
         return absorbed
 
     def _refuse(self, path: str, why: str) -> ConflictError:
-        return ConflictError(f"cannot be adopted: {why}", file=path, remedy=_BY_HAND)
+        remedy = f"Make the edit in the source by hand, then run `{self.sync_command} --apply --force`."
+        return ConflictError(f"cannot be adopted: {why}", file=path, remedy=remedy)
 
     def _agree(self, path: str, what: str, value: object) -> None:
         if self.whole.setdefault(what, value) != value:
@@ -238,7 +239,7 @@ class Adopter:
             raise ConflictError(
                 f"`{'.'.join(entry.key)}` has no source to move the edit into",
                 file=entry.file,
-                remedy="`lorimer sync --apply --force` puts it back; switch features with `lorimer flags`.",
+                remedy=f"`{self.sync_command} --apply --force` puts it back; switch features with `lorimer flags`.",
             )
         current = open_settings(self.plan, entry.file).get(entry)
         if not isinstance(current, dict):

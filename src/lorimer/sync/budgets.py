@@ -29,5 +29,5 @@ def over_budget(sync: Sync, severity: Severity) -> list[Finding]:
         for unit, used, limit in budget_use(sync, host):
             if used > limit:
                 message = f"{host.name} always carries {used:,} {unit}, over its budget of {limit:,}"
-                found.append(Finding("budget", severity, message, CONFIG, line, remedy, host.name))
+                found.append(Finding("budget", severity, message, CONFIG, line, remedy, host.name, names_host=True))
     return found

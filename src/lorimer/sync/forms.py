@@ -27,6 +27,7 @@ NEWER_FORM = Finding(
     "advice",
     "the generated files match the source, and this version writes them in a newer form",
     remedy="`lorimer sync` shows it, and `lorimer sync --apply` brings it.",
+    runs_sync=True,
 )
 
 

@@ -24,7 +24,9 @@ def forgive_absent(sync: Sync) -> None:
     if absent:
         sync.absent = absent
         message = f"this clone lacks {plural(len(absent), 'generated file')} that git ignores ({some(absent, 2)})"
-        sync.findings.append(Finding("absent", "advice", message, remedy="`lorimer sync --apply` writes them."))
+        sync.findings.append(
+            Finding("absent", "advice", message, remedy="`lorimer sync --apply` writes them.", runs_sync=True)
+        )
     if [change.path for change in plan.changes] == [LOCK] and _differs_only_in_ignored(sync):
         plan.put(LOCK, plan.on_disk(LOCK))
 
@@ -57,5 +59,5 @@ def ignored_outputs(project: Project, sync: Sync) -> list[Finding]:
     if hidden := sorted(ignored & generated):
         message = f"git ignores {plural(len(hidden), 'generated file')} ({some(hidden, 2)}), so a clone will lack them"
         remedy = "Stop ignoring them, or run `lorimer sync --apply` in each clone."
-        found.append(Finding("ignored", "advice", message, remedy=remedy))
+        found.append(Finding("ignored", "advice", message, remedy=remedy, runs_sync=True))
     return found

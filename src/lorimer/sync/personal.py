@@ -1,7 +1,6 @@
 """`sync --user`: the home folder as a project, whose source is Lorimer's folder there and the agents' own."""
 
 import os
-from dataclasses import replace
 
 from lorimer.core.digest import digest
 from lorimer.core.errors import LorimerError
@@ -20,7 +19,7 @@ from lorimer.source.config import Config, parse_config
 from lorimer.source.files import is_env_file, read_through, walk
 from lorimer.source.load import build_harness
 from lorimer.source.lock import Lock, read_lock
-from lorimer.source.model import Harness
+from lorimer.source.model import Harness, SourceScope
 from lorimer.sync.compile import compile_personal
 from lorimer.sync.output import Compiled
 from lorimer.sync.overlay import Overlay
@@ -45,6 +44,7 @@ class PersonalScope:
                 raise LorimerError("is too far from your home folder for one change to cover both", file=folder)
         self.source = self.relative(source)
         self.config_file = f"{self.source}/config.toml"
+        self._wording = SourceScope("lorimer sync --user", self.root_name + self.config_file, has_init=False)
         # A lock's paths only mean something from the root that it was written for.
         name = "lock.json" if self.root == own_home else f"{digest(self.root, 4)}-lock.json"
         self.lock_file = f"{self.relative(state)}/user-sync/{name}"
@@ -73,7 +73,8 @@ class PersonalScope:
 
     def plan_removal(self, plan: Plan, *, force: bool) -> Sync:
         """A sync of nothing."""
-        harness, lock = Harness(Config(), lock_file=self.lock_file), read_lock(plan, self.lock_file)
+        harness = Harness(Config(), lock_file=self.lock_file, scope=self._wording)
+        lock = read_lock(plan, self.lock_file)
         return plan_outputs(Overlay.of(plan), harness, Compiled([]), lock, force)
 
     def _config(self, plan: Plan) -> Config:
@@ -93,6 +94,7 @@ class PersonalScope:
         return [host for host in hosts if host in self.places]
 
     def _add_places(self, plan: Plan, harness: Harness, lock: Lock) -> None:
+        harness.scope = self._wording
         readers: dict[str, list[Host]] = {}
         channels: dict[str, Channel] = {}
         for host in self.places:
@@ -138,9 +140,3 @@ def _readers(piece: Piece, by_folder: dict[str, list[Host]]) -> dict[str, str]:
             if file.channel.kind != "skills" or host.finds_grouped_skills or file.inner.count("/") == 1:
                 found[host.name] = file.path
     return found
-
-
-def for_person(finding: Finding, scope: PersonalScope) -> Finding:
-    """With the commands and files of this scope in its remedy."""
-    remedy = finding.remedy.replace("lorimer sync ", "lorimer sync --user ").replace("`lorimer init` imports it; ", "")
-    return replace(finding, remedy=remedy.replace("the configuration", scope.root_name + scope.config_file))

@@ -22,6 +22,7 @@ from lorimer.hosts.table import HOSTS
 from lorimer.source.checkout import ignored_paths
 from lorimer.source.lock import Lock, LockedEntry
 from lorimer.source.merging import sides
+from lorimer.source.model import SourceScope
 from lorimer.sync.merges import Merge, settings_content, settings_sides
 from lorimer.sync.output import MARKER_BYTES, Compiled, Output, SettingsEntry, is_kept
 from lorimer.sync.seals import Written, as_text, same_words
@@ -29,12 +30,12 @@ from lorimer.sync.seals import blob_digest as blob_digest
 from lorimer.sync.settings import SettingsFile, open_settings, value_digest
 
 _REMEDIES = {
-    "edited": "`lorimer sync --adopt` moves the edit into the source; `--apply --force` sets it aside.",
-    "unmerged": "Move what you need into the source, then run `lorimer sync --apply --force`.",
-    "foreign": "`lorimer init` imports it; `sync.keep` in the configuration leaves it alone.",
+    "edited": "`{sync} --adopt` moves the edit into the source; `--apply --force` sets it aside.",
+    "unmerged": "Move what you need into the source, then run `{sync} --apply --force`.",
+    "foreign": "{init}`sync.keep` in {configuration} leaves it alone.",
     "orphan": "Move what you need into the source and delete it, or set it aside with `--apply --force`.",
     "hidden": "Add its folder with `git sparse-checkout add`.",
-    "blocked": "Remove it, or list it under `sync.keep` in the configuration.",
+    "blocked": "Remove it, or list it under `sync.keep` in {configuration}.",
 }
 
 
@@ -44,8 +45,11 @@ class Conflict(Struct, frozen=True):
     message: str
     entry: SettingsEntry | None = None
 
-    def finding(self) -> Finding:
-        return Finding(self.kind, "error", self.message, self.path, remedy=_REMEDIES[self.kind])
+    def finding(self, scope: SourceScope) -> Finding:
+        init = "`lorimer init` imports it; " if scope.has_init else ""
+        remedy = _REMEDIES[self.kind].format(sync=scope.sync_command, configuration=scope.configuration, init=init)
+        runs_sync = self.kind in ("edited", "unmerged")
+        return Finding(self.kind, "error", self.message, self.path, remedy=remedy, runs_sync=runs_sync)
 
 
 class Reconciler(Struct, dict=True):

@@ -97,7 +97,7 @@ def plan_outputs(
     done.new.packs = _keep_packs(plan, harness, lock)
     if not done.conflicts:
         write_lock(plan, done.new, harness.lock_file)
-    findings = [conflict.finding() for conflict in done.conflicts] + compiled.findings + done.findings
+    findings = [conflict.finding(harness.scope) for conflict in done.conflicts] + compiled.findings + done.findings
     findings += new_approvals(compiled, lock, done.new)
     return Sync(
         plan, harness, compiled, lock, done.new, done.conflicts, findings, done.overridden, reformatted=done.reformatted

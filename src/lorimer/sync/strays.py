@@ -59,7 +59,7 @@ def _partial(what: list[str], file: str, readers: list[str], compiled: Compiled,
     if len(what) > 1:
         subject = f"{some(what)} are not in the source, and each "
     message = f"{subject}reaches only {some(readers)}, not {some(others)}"
-    return [Finding(PARTIAL, "advice", message, file, remedy=remedy)]
+    return [Finding(PARTIAL, "advice", message, file, remedy=remedy, runs_sync=remedy == _ADOPT)]
 
 
 def _partial_files(files: list[AgentFile], compiled: Compiled) -> list[Finding]:

@@ -45,6 +45,8 @@ class Diagnosis:
     unguarded: list[str] = field(default_factory=list)
     """The targets that have no hooks."""
     guards: list[AgentGuards] = field(default_factory=list)
+    stopping: list[Finding] = field(default_factory=list)
+    """The findings that `guards` gives as the reason why an agent's are off."""
     stale: list[str] | None = None
     """The outputs that a sync would change or stop at. None when the source cannot be compiled."""
 
@@ -72,11 +74,12 @@ def diagnose(project: Project, *, fix: bool = False, user_scope: bool = False) -
     result.findings += [*_own_state(project), *_flags(project), *settings.check(wiring), *trust.check(wiring)]
     result.findings += [*subfolder.check(wiring), *personal.check(project), *_git(project), *checkpoints.check(project)]
     fired = firing.fire_all(wiring, result.findings)
-    result.guards = guards_by_agent(wiring, fired, result.findings)
-    result.fired = tidy.really_fired(wiring, fired, result.guards)
     result.findings += _hook_failure()
     unreadable = [finding for finding in result.findings if (finding.check, finding.severity) == ("source", "error")]
-    result.findings = tidy.each_once(tidy.after(unreadable, result.findings))
+    result.findings = tidy.after(unreadable, result.findings)
+    result.guards, result.stopping = guards_by_agent(wiring, fired, result.findings)
+    result.fired = tidy.really_fired(wiring, fired, result.guards)
+    result.findings = tidy.each_once(result.findings)
     return result
 
 
@@ -110,8 +113,8 @@ def _drift(project: Project, sync: Sync) -> list[Finding]:
     found += find_text_links(sync.plan)
     if stale := [change.path for change in sync.plan.changes]:
         message = f"out of date: {some(stale)}"
-        conflicts = [conflict.finding() for conflict in sync.conflicts]
-        found += tidy.after(conflicts, [Finding("stale", "error", message, remedy="Run `lorimer sync --apply`.")])
+        outdated = Finding("stale", "error", message, remedy="Run `lorimer sync --apply`.", runs_sync=True)
+        found += tidy.after([conflict.finding(sync.harness.scope) for conflict in sync.conflicts], [outdated])
     return found
 
 

@@ -49,7 +49,7 @@ def _handlers(wiring: Wiring, path: str, host: str, findings: list[Finding]) -> 
         script = (files.read_bytes(wiring.project.path(path)) or b"").replace(b"\r\n", b"\n")
         if script != hooks.text(wiring.refusal).encode() and not _is_as_sync_wrote(wiring, path, script):
             message = f"is missing or changed, and {adapter.row.title} skips a plugin that it cannot load"
-            findings.append(Finding("hooks", "error", message, path, remedy=remedy, host=host))
+            findings.append(Finding("hooks", "error", message, path, remedy=remedy, host=host, runs_sync=True))
             return {}
         return dict.fromkeys(adapter.dialect.events)
     entries, handlers = read_object(wiring.project.path(path), "hooks"), dict[str, _Handler]()
@@ -60,7 +60,7 @@ def _handlers(wiring: Wiring, path: str, host: str, findings: list[Finding]) -> 
                 handlers[event] = handler
             else:
                 message = f"has a changed {event} command, which was not run"
-                findings.append(Finding("hooks", "error", message, path, remedy=remedy, host=host))
+                findings.append(Finding("hooks", "error", message, path, remedy=remedy, host=host, runs_sync=True))
     return handlers
 
 
@@ -136,9 +136,10 @@ def _reported(
     """`host` has started the entries of `owner`."""
     hooks = hosts.adapter(owner).hooks
     is_released = not isinstance(hooks, HookScript) and any(hooks.is_released(*each) for each in handlers.items())
-    remedy, found = _NEW_ENTRIES if is_released and starts_this_installation() else FIX, []
+    needs_sync = is_released and starts_this_installation()
+    remedy, found = _NEW_ENTRIES if needs_sync else FIX, []
     for message, events in faults.items():
         which = "every hook" if len(events) == len(handlers) else f"the hook for {', '.join(events)}"
         if message:
-            found.append(Finding("fire", "error", f"{which} {message}", path, 0, remedy, host))
+            found.append(Finding("fire", "error", f"{which} {message}", path, 0, remedy, host, runs_sync=needs_sync))
     return found

@@ -18,12 +18,14 @@ class AgentGuards:
     reason: str = ""
 
 
-def guards_by_agent(wiring: Wiring, fired: dict[str, int], findings: list[Finding]) -> list[AgentGuards]:
-    """`fired` counts the hooks that answered, by file."""
+def guards_by_agent(
+    wiring: Wiring, fired: dict[str, int], findings: list[Finding]
+) -> tuple[list[AgentGuards], list[Finding]]:
+    """With the findings that it gives as reasons. `fired` counts the hooks that answered, by file."""
     stopping = [finding for finding in findings if finding.severity == "error" and finding.check in _STOPPING]
     installed = [adapter.row.name for adapter in wiring.installed()]
     is_all_off = Flags(wiring.project).all_off
-    found = []
+    found, cited = [], []
     for name in wiring.names:
         channel = wiring.channel_of(name)
         if channel is None:
@@ -31,12 +33,13 @@ def guards_by_agent(wiring: Wiring, fired: dict[str, int], findings: list[Findin
         elif is_all_off:
             found.append(AgentGuards(name, "off", "every flag is off"))
         elif fault := _fault_of(name, channel.path, stopping):
-            found.append(AgentGuards(name, "off", f"{fault.place}: {fault.message}".removeprefix(": ")))
+            found.append(AgentGuards(name, "off", f"{fault.place}: {fault.message}" if fault.place else fault.message))
+            cited.append(fault)
         elif not fired.get(channel.path):
             found.append(AgentGuards(name, "off", f"no hook in {channel.path} answered"))
         else:
             found.append(AgentGuards(name, "live" if name in installed else "not_installed"))
-    return found
+    return found, cited
 
 
 def _fault_of(name: str, file: str, stopping: list[Finding]) -> Finding | None:

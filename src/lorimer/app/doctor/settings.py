@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 
 from lorimer import hosts
-from lorimer.app.doctor.wiring import FIX, Wiring
+from lorimer.app.doctor.wiring import FIX, Wiring, as_finding
 from lorimer.core import jsonc
 from lorimer.core.errors import LorimerError
 from lorimer.core.finding import Finding
@@ -31,8 +32,8 @@ def _hook_files(wiring: Wiring) -> Iterator[Finding]:
         try:
             document = read_document(wiring.project.path(channel.path), channel.path)
         except LorimerError as error:
-            message = f"{error.message}, so none of its hooks run"
-            yield Finding("settings", "error", message, error.file, error.line, error.remedy, served[0])
+            bare = as_finding("settings", error)
+            yield replace(bare, message=f"{error.message}, so none of its hooks run", host=served[0], restates=bare)
             continue
         if document:
             for line, message, remedy in adapter.settings_faults(document):

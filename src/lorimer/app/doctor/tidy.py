@@ -7,14 +7,14 @@ from lorimer.app.doctor.wiring import Wiring
 from lorimer.core.finding import Finding
 
 
-def _is_said_better(finding: Finding, other: Finding) -> bool:
-    return bool(finding.file) and other.place == finding.place and other.message.startswith(f"{finding.message}, ")
+def _fault(finding: Finding) -> tuple[str, str]:
+    return finding.place, finding.message
 
 
 def each_once(findings: list[Finding]) -> list[Finding]:
-    errors = [finding for finding in findings if finding.severity == "error"]
-    distinct = {(f.file, f.line, f.message, f.host): f for f in findings}.values()
-    return [finding for finding in distinct if not any(_is_said_better(finding, other) for other in errors)]
+    said_better = {_fault(finding.restates) for finding in findings if finding.restates}
+    distinct = {(_fault(finding), finding.host): finding for finding in findings}.values()
+    return [finding for finding in distinct if _fault(finding) not in said_better]
 
 
 def after(obstacles: list[Finding], findings: list[Finding]) -> list[Finding]:
@@ -22,8 +22,7 @@ def after(obstacles: list[Finding], findings: list[Finding]) -> list[Finding]:
     if not obstacles:
         return findings
     first = f"Mend {obstacles[0].place or 'the source'} first."
-    waiting = {f for f in findings if "`lorimer sync" in f.remedy and f not in obstacles}
-    return [replace(f, remedy=f"{first} {f.remedy}") if f in waiting else f for f in findings]
+    return [replace(f, remedy=f"{first} {f.remedy}") if f.runs_sync else f for f in findings]
 
 
 def really_fired(wiring: Wiring, fired: dict[str, int], guards: list[AgentGuards]) -> dict[str, int]:

@@ -46,8 +46,9 @@ class Problem:
 
     @classmethod
     def of(cls, found: Finding | LorimerError) -> "Problem":
-        severity, host = (found.severity, found.host) if isinstance(found, Finding) else ("error", "")
-        message = found.message if host in found.message else f"{host} {found.message}"
+        severity, message = found.severity if isinstance(found, Finding) else "error", found.message
+        if isinstance(found, Finding) and found.host and not found.names_host:
+            message = f"{found.host} {message}"
         file = printable(re.sub(r"\.md#.*", ".md", found.file))  # a part of a rule is shown as the rule
         return cls(severity, printable(redact(message)), file, found.line, found.remedy)
 

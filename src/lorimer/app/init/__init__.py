@@ -38,7 +38,7 @@ from lorimer.source.stack import Suggestion, detect_extensions, suggest
 from lorimer.sync.ignored import UNIGNORE
 from lorimer.sync.importer import Imported, import_beside_tools, import_files, name_tools
 from lorimer.sync.importer.references import follow_removals
-from lorimer.sync.importer.scan import Scan, scan
+from lorimer.sync.importer.scan import IS_IGNORED, Scan, scan
 from lorimer.sync.overlay import Overlay
 from lorimer.sync.reconcile import Conflict
 from lorimer.sync.run import Sync, apply_sync, plan_sync
@@ -122,7 +122,7 @@ def _write_readme(plan: Plan, way: Way, *, first: bool) -> None:
 def _leave_out_unreadable(plan: Plan, found: Scan, imported: Imported) -> None:
     left = in_place.unreadable(plan)
     set_places(plan, [*read_config(plan).settings.source.places, *(f"!{path}" for path in left)])
-    shown = {path: why.replace(" (`--include-ignored` imports it)", "") for path, why in found.left.items()}
+    shown = {path: IS_IGNORED if path in found.hidden_by_git else why for path, why in found.left.items()}
     imported.left |= shown | left
     imported.keep += [path for path in left if path.endswith((".json", ".jsonc", ".toml"))]
 

@@ -12,6 +12,7 @@ from lorimer.source.compose import read_config
 from lorimer.source.config_editing import editing_config
 from lorimer.source.lock import Lock
 from lorimer.source.marked import BLOCK
+from lorimer.source.model import SourceScope
 from lorimer.source.settings import Outputs, Settings
 from lorimer.sync.importer.scan import Scan
 from lorimer.sync.overlay import Overlay
@@ -57,7 +58,7 @@ def set_way(plan: Plan, way: Way) -> None:
 def leave_in_place(plan: Overlay, found: Scan, lock: Lock) -> Scan:
     """Before the files in place are imported: take the blocks out of them, and pass over the links that sync made."""
     if conflicts := plan_sync(plan.copy()).conflicts:
-        first = conflicts[0].finding()
+        first = conflicts[0].finding(SourceScope())
         raise ConflictError(f"{first.message}, so nothing was moved", file=first.file, remedy=first.remedy)
     for name in [name for name in lock.files if name.endswith(BLOCK)]:
         plan.remove(name)

@@ -127,7 +127,9 @@ def rollback(
         sync = plan_sync(plan, _lock(project, plan, commit.sha), force=force)
         sync.adopted, sync.overridden = restored, sync.overridden + unsaved
         problems = [] if force else [_uncommitted(path) for path in unsaved]
-        result = Rollback(commit, baseline, sync, problems + [conflict.finding() for conflict in sync.conflicts])
+        result = Rollback(
+            commit, baseline, sync, problems + [conflict.finding(sync.harness.scope) for conflict in sync.conflicts]
+        )
         result.in_place = _differing_in_place(project, commit.sha, sync)
         if apply and not result.problems:
             apply_sync(project, sync)

@@ -78,7 +78,7 @@ def _next_step(found: Status, diagnosis: Diagnosis) -> str | None:
     if found.approvals:
         return "`lorimer approve` shows what is waiting for you."
     if fault := next((finding for finding in diagnosis.findings if finding.severity == "error"), None):
-        return _remedy_of(fault, found)
+        return _remedy_of(fault, diagnosis)
     if found.stale_outputs:
         return "Run `lorimer sync --apply`."
     if found.audit and found.audit.errors:
@@ -90,10 +90,10 @@ def _next_step(found: Status, diagnosis: Diagnosis) -> str | None:
     return None
 
 
-def _remedy_of(fault: Finding, found: Status) -> str:
+def _remedy_of(fault: Finding, diagnosis: Diagnosis) -> str:
     """After the fault itself, unless the screen has it already."""
     remedy = fault.remedy or "`lorimer doctor` has the details."
-    if fault.check == "stale" or any(each.reason.endswith(fault.message) for each in found.guards or []):
+    if fault.check == "stale" or fault in diagnosis.stopping:
         return remedy
     subject = fault.place or fault.host
     return f"{subject}: {fault.message}. {remedy}" if subject else f"{fault.message}. {remedy}"

@@ -8,12 +8,11 @@ from functools import partial
 
 from lorimer.app.sync import Mode
 from lorimer.core import files, transaction
-from lorimer.core.errors import LorimerError
 from lorimer.core.plan import Plan
 from lorimer.core.project import Project
 from lorimer.hosts.at_home import PERSONAL_HOSTS, user_folder
 from lorimer.sync.backup import Backup, SecretGone
-from lorimer.sync.personal import PersonalScope, for_person
+from lorimer.sync.personal import PersonalScope
 from lorimer.sync.run import Sync, apply_sync, plan_adoption
 
 _HAD = "folders"
@@ -35,12 +34,7 @@ def remove_personal_sync(*, force: bool) -> Sync:
 def _run(scope: PersonalScope, planner: Callable[[Plan], Sync], *, write: bool) -> Sync:
     owner = Project(scope.root, exact=True)
     with transaction.exclusive(scope.root, undo=write) as plan:
-        try:
-            sync = planner(plan)
-        except LorimerError as error:
-            error.remedy = error.remedy.replace("lorimer sync ", "lorimer sync --user ")
-            raise
-        sync.findings = [for_person(finding, scope) for finding in sync.findings]
+        sync = planner(plan)
         if not sync.conflicts:
             had = _tidy(scope, sync, Backup(owner))
             if write and sync.plan.changes:

@@ -218,12 +218,13 @@ def _report(harness: Harness, first: Item, other: Item) -> None:
     shown = [f"  {line[:110]}" for line in changed[:_SHOWN_LINES]]
     if len(changed) > _SHOWN_LINES:
         shown.append(f"  ... `git diff --no-index {first.file} {other.file}` shows all of it.")
-    choice = "Choose with `lorimer sync --apply --prefer FILE`, or add one to `source.unshared` to keep both."
+    sync = harness.scope.sync_command
+    choice = f"Choose with `{sync} --apply --prefer FILE`, or add one to `source.unshared` to keep both."
     message = (
         f"differs from {first.file} in {some(where)}. Each agent keeps its own, and one with neither gets the latter"
     )
     remedy = "\n".join([*shown, choice])
-    harness.findings.append(Finding("diverged", "advice", message, other.file, remedy=remedy))
+    harness.findings.append(Finding("diverged", "advice", message, other.file, remedy=remedy, runs_sync=True))
     _home(first).rivals.append(other.file)
 
 

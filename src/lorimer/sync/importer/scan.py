@@ -15,6 +15,8 @@ from lorimer.sync.importer.tools import read_tools
 from lorimer.sync.importer.tools.source import ToolSource
 from lorimer.sync.importer.yaml_servers import is_yaml_list
 
+IS_IGNORED = "is ignored by git"
+
 
 @dataclass
 class Scan:
@@ -23,6 +25,8 @@ class Scan:
     """Files that are not imported, and why."""
     ignored: list[AgentFile] = field(default_factory=list)
     """Those of them that are left only because git ignores them."""
+    hidden_by_git: set[str] = field(default_factory=set)
+    """The paths of all that are left because git ignores them, whether or not there is another reason."""
     tools: list[ToolSource] = field(default_factory=list)
     """The sources of other tools that generate agents' files."""
 
@@ -60,7 +64,8 @@ def scan(plan: Plan, *, include_ignored: bool) -> Scan:
         elif not os.path.isfile(plan.absolute(real)):
             result.left[path] = "is a link to nothing"
         elif plan.locate(path) in ignored and not include_ignored:
-            result.left[path] = "is ignored by git (`--include-ignored` imports it)"
+            result.left[path] = f"{IS_IGNORED} (`--include-ignored` imports it)"
+            result.hidden_by_git.add(path)
             if not why_not(plan, file):
                 result.ignored.append(file)
         elif is_env_file(path):
