@@ -155,3 +155,12 @@ def test_a_remedy_that_sync_would_refuse_says_what_comes_first(box):
     findings = box.lorimer("doctor", "--format", "json", status=1).json["findings"]
     [changed] = [finding for finding in findings if finding["check"] == "hooks"]
     assert changed["remedy"].startswith("Mend .lorimer/rules/bad.md:2 first.")
+
+
+def test_a_finding_has_no_keys_that_are_only_for_lorimer(box):
+    box.init("claude-code")
+    box.write({".claude/settings.json": "{"})
+    findings = box.lorimer("doctor", "--format", "json", status=1).json["findings"]
+    [broken] = [finding for finding in findings if finding["file"] == ".claude/settings.json"]
+    assert broken["message"].endswith(", so none of its hooks run")
+    assert not {"restates", "runs_sync", "names_host"} & broken.keys()

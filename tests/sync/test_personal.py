@@ -6,6 +6,9 @@ import tomllib
 
 import pytest
 
+from lorimer.source.model import SourceScope
+from lorimer.sync.reconcile import Conflict
+
 OWN = ".config/lorimer"
 SKILL = "---\nname: notes\ndescription: Use for notes\n---\nRun ${CLAUDE_SKILL_DIR}/take.sh once.\n"
 TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
@@ -147,3 +150,10 @@ def test_settings_that_cannot_be_read_stop_it(box, home):
     before = everything(box)
     assert ".gemini/settings.json:1" in box.lorimer("sync", "--user", "--apply", status=2).err
     assert everything(box) == before
+
+
+def test_remedies_name_the_command_and_the_settings_of_this_scope():
+    scope = SourceScope("lorimer sync --user", "~/config.toml", has_init=False)
+    remedies = {kind: Conflict(kind, "a.md", "").finding(scope).remedy for kind in ("edited", "foreign")}
+    assert remedies["edited"].startswith("`lorimer sync --user --adopt` moves")
+    assert remedies["foreign"] == "`sync.keep` in ~/config.toml leaves it alone."

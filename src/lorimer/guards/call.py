@@ -12,6 +12,7 @@ from lorimer.session.context import ModelContext, main_session
 from lorimer.session.event import Verdict
 from lorimer.session.notes import MADE
 from lorimer.session.pending import Pending
+from lorimer.session.remark import Remark
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -234,7 +235,8 @@ class Call:
 
         return text_of(self.effects.contents[path]) if path in self.effects.contents else self._own_script(path)
 
-    def advise(self, rule: str, text: str) -> None:
+    def advise(self, rule: str, advice: str | Remark) -> None:
         """Say something to the model, once in each session."""
+        text = advice.text if isinstance(advice, Remark) else advice
         if self.session.once(f"advice {self.event.agent} {text}"):
-            self.verdict.advise(rule, text)
+            self.verdict.advise(rule, advice)

@@ -12,6 +12,7 @@ from lorimer.guards.call import Call
 from lorimer.guards.risk import R2, Consent, Risk
 from lorimer.session.event import EventKind
 from lorimer.session.notes import CHANGED, GATE, OVERRIDDEN, ChangedFile, Note
+from lorimer.session.remark import signed
 
 RULE = "change_size"
 _MAX_NAMES = 5
@@ -111,7 +112,7 @@ def _advise_on_signatures(call: Call, path: str, text: str) -> None:
         if callers != []:
             deed = "no longer takes every call that it took" if name in after else "is gone"
             where = f"It is named in {listed(callers)}." if callers else "`lorimer impact` lists its callers."
-            call.verdict.advise(RULE, f"Lorimer ({RULE}): the exported `{name}` in {path} {deed}. {where}")
+            call.verdict.advise(RULE, signed(RULE, f"the exported `{name}` in {path} {deed}. {where}"))
 
 
 def _callers(call: Call, name: str, path: str, text: str, *, is_gone: bool) -> list[str] | None:
@@ -146,8 +147,8 @@ def _advise_on_size(call: Call, files: int, lines: int) -> None:
         advice = "If those files hold more than one change, consider splitting it, or asking the person."
     else:
         advice = "It may be worth checking that all of it is needed for the task."
-    lead = f"Lorimer ({RULE}): this session has changed {files} file(s) and {lines} line(s)."
-    call.verdict.advise(RULE, f"{lead} {advice}")
+    lead = f"this session has changed {files} file(s) and {lines} line(s)."
+    call.verdict.advise(RULE, signed(RULE, f"{lead} {advice}"))
 
 
 def _block(call: Call) -> None:

@@ -6,6 +6,7 @@ from lorimer.core.digest import digest
 from lorimer.guards.call import Call
 from lorimer.guards.rules import RuleEntry
 from lorimer.session.context import ATTEMPTS, SEEN, SENT, Attempt, SentRule
+from lorimer.session.remark import signed
 
 RULE = "rule_delivery"
 _SAME_CALL_WITH_TEXT = 3
@@ -65,7 +66,7 @@ def check(call: Call) -> None:
     if not call.session.can_remember() or _is_trapped(call, rules[0], most):
         call.context.add(SEEN, *(rule.key for rule in rules))
         call.advise(
-            RULE, f"Lorimer ({RULE}): it cannot tell whether these rules reached you, so the write goes ahead.\n{files}"
+            RULE, signed(RULE, f"it cannot tell whether these rules reached you, so the write goes ahead.\n{files}")
         )
         return
     mark = call.host.mark(call.event)
@@ -73,13 +74,11 @@ def check(call: Call) -> None:
     call.verdict.carried_rules.update(rule.key for rule in carried)
     call.verdict.details["delivered"] = [rule.slug for rule in carried]
     paths = ", ".join(path[-80:] for path in call.project_writes[:2])
-    lead = (
-        f"Lorimer ({RULE}): here are the team's rules for {paths}. This is routine, and the write only waits for them."
-    )
+    lead = f"here are the team's rules for {paths}. This is routine, and the write only waits for them."
     parts = [lead, *texts]
     if listed:
         parts.append(f"Read {'each of these files' if len(listed) > 1 else 'this file'}, whole:\n{files}")
-    call.verdict.deny(RULE, "\n\n".join([*parts, "Then make the change again, following the rules."]))
+    call.verdict.deny(RULE, signed(RULE, "\n\n".join([*parts, "Then make the change again, following the rules."])))
     if call.host.shows_denials:
         names = ", ".join(rule.slug for rule in rules[:5])
         call.notify(f"nothing failed. The agent was given the rules for {paths} ({names}), and writes next.", RULE)

@@ -9,6 +9,7 @@ from lorimer.core.project import SOURCE
 from lorimer.core.wording import listed
 from lorimer.guards.call import GENERATED, Call, as_text
 from lorimer.session.context import ATTEMPTS, Attempt
+from lorimer.session.remark import signed
 
 RULE = "generated_files"
 _MAX_LOCK_BYTES = 16 << 20
@@ -71,7 +72,10 @@ def check(call: Call) -> None:
         lines.append(f"{path} is generated from {listed(sources) or f'the source (see {SOURCE}/config.toml)'}.")
     call.verdict.deny(
         RULE,
-        f"Lorimer ({RULE}): nothing was written. {' '.join(lines)} Make the change there, then run "
-        "`lorimer sync --apply`. If you do mean to edit the generated file, repeat the call; `lorimer sync --adopt` "
-        "then moves the edit into the source.",
+        signed(
+            RULE,
+            f"nothing was written. {' '.join(lines)} Make the change there, then run "
+            "`lorimer sync --apply`. If you do mean to edit the generated file, repeat the call; "
+            "`lorimer sync --adopt` then moves the edit into the source.",
+        ),
     )

@@ -17,6 +17,7 @@ from lorimer.session.handoff import FILE
 from lorimer.session.holds import BranchHold, BranchHolds, branch_of
 from lorimer.session.notes import Note
 from lorimer.session.process import agent_process
+from lorimer.session.remark import signed
 from lorimer.session.store import Session
 from lorimer.session.task import TASK
 
@@ -187,8 +188,11 @@ def _tell_of_overlap(call: Call, holds: BranchHolds, names: list[str]) -> None:
             place = f"on `{hold.branch}` in {hold.worktree}" if hold.branch else f"in {hold.worktree}"
             call.verdict.advise(
                 RULE,
-                f"Lorimer ({RULE}): another live agent, {hold.holder}, has changed {listed(fresh)} {place}. "
-                "Look at that change first, and fit yours to it.",
+                signed(
+                    RULE,
+                    f"another live agent, {hold.holder}, has changed {listed(fresh)} {place}. "
+                    "Look at that change first, and fit yours to it.",
+                ),
             )
 
 

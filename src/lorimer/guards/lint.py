@@ -14,6 +14,7 @@ from lorimer.guards.call import Call
 from lorimer.session import breaker
 from lorimer.session.event import EventKind
 from lorimer.session.notes import Note
+from lorimer.session.remark import Remark, signed
 
 RULE = "lint_gate"
 BUDGET_SECONDS = 100
@@ -56,7 +57,7 @@ def check(call: Call) -> None:
     if reason := breaker.halt_reason(call.session):
         if call.event.kind == EventKind.BEFORE_TOOL:
             call.verdict.deny("breaker", _halted(reason))
-            call.verdict.notices.append(_halted(reason))
+            call.verdict.notices.append(_halted(reason).text)
         return
     set_deadline(BUDGET_SECONDS + 10)
     started = time.monotonic()
@@ -75,10 +76,9 @@ def check(call: Call) -> None:
             _after_write(call, path, baselines.get(path, {}), started)
 
 
-def _halted(reason: str) -> str:
-    return (
-        f"Lorimer (breaker): writes are halted after {reason}. The person can look, and then run `lorimer breaker "
-        "reset`."
+def _halted(reason: str) -> Remark:
+    return signed(
+        "breaker", f"writes are halted after {reason}. The person can look, and then run `lorimer breaker reset`."
     )
 
 
@@ -98,9 +98,7 @@ def _after_write(call: Call, path: str, baseline: dict[str, list[str]], started:
         ]
         if len(rows) > _MAX_SHOWN:
             rows[_MAX_SHOWN:] = [f"- and {len(rows) - _MAX_SHOWN} more"]
-        call.verdict.advise(
-            RULE, redact("\n".join([f"Lorimer ({RULE}): this session's changes to {path} added:", *rows]))
-        )
+        call.verdict.advise(RULE, signed(RULE, redact("\n".join([f"this session's changes to {path} added:", *rows]))))
     findings = [(name, c.tool, c.code, c.critical) for name, c in new.items()]
     checked = breaker.LintCheck(session=call.session.id, file=path, findings=findings)
     policy = call.policy
@@ -109,4 +107,4 @@ def _after_write(call: Call, path: str, baseline: dict[str, list[str]], started:
     )
     if reason := breaker.record(call.session, checked, limits):
         call.verdict.advise("breaker", _halted(reason))
-        call.verdict.notices.append(_halted(reason))
+        call.verdict.notices.append(_halted(reason).text)

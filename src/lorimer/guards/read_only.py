@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from lorimer.guards.call import Call
+from lorimer.session.remark import signed
 from lorimer.shell.effects import READ, FileEffect, shown
 from lorimer.shell.readers import only_reads
 
@@ -34,5 +35,5 @@ def _objection(call: Call) -> str:
 
 def check(call: Call) -> None:
     if objection := _objection(call):
-        reason = f"Lorimer ({RULE}): this task may only read, and {objection}. Describe the change in your answer."
+        reason = signed(RULE, f"this task may only read, and {objection}. Describe the change in your answer.")
         call.verdict.deny(RULE, reason)

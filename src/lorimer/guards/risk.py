@@ -53,6 +53,8 @@ class Risk:
         self.consent = consent
         self.paths: list[str] = []
         """Local files and folders that would be lost, for the snapshot."""
+        self.uncommitted: list[str] = []
+        """Those of them that are changed or untracked files of this project, as paths from its root."""
         self.targets: list[str] = []
         """All that the command removes, which is saved too when there is room."""
         self.refs: list[tuple[str, str, str]] = []

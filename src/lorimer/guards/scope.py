@@ -15,6 +15,7 @@ from lorimer.session import handoff
 from lorimer.session.event import EventKind
 from lorimer.session.handoff_cache import latest_handoff
 from lorimer.session.notes import Note
+from lorimer.session.remark import signed
 from lorimer.session.task import TASK
 
 RULE = "scope_advice"
@@ -174,6 +175,9 @@ def _judge(call: Call) -> None:
         shown = [glob.removesuffix("**").replace("\\", "").replace("!", "not ", 1) for glob in dict.fromkeys(globs)]
         call.verdict.advise(
             RULE,
-            f"Lorimer ({RULE}): {listed(fresh)} is outside the scope that {source} gives ({listed(shown, 8)}). If the "
-            "task needs this change, go on and tell the person why; otherwise leave it. This is only advice.",
+            signed(
+                RULE,
+                f"{listed(fresh)} is outside the scope that {source} gives ({listed(shown, 8)}). If the "
+                "task needs this change, go on and tell the person why; otherwise leave it. This is only advice.",
+            ),
         )

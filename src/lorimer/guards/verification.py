@@ -8,6 +8,7 @@ from lorimer.core.git import Git
 from lorimer.guards.call import Call
 from lorimer.session.event import EventKind
 from lorimer.session.notes import Note
+from lorimer.session.remark import signed
 from lorimer.shell.effects import Run
 from lorimer.shell.patterns import matches
 
@@ -57,6 +58,4 @@ def check(call: Call) -> None:
     files = [path for path in files if path not in skipped]
     if files and not event.is_repeated_stop and session.once(f"verify {session.count(_VERIFIED)}"):
         said = f"{', '.join(files[:5])} changed after the last successful check"
-        call.verdict.advise(
-            RULE, f"Lorimer ({RULE}): {said}. Consider running the tests, or saying why they were not run."
-        )
+        call.verdict.advise(RULE, signed(RULE, f"{said}. Consider running the tests, or saying why they were not run."))

@@ -16,6 +16,7 @@ from lorimer.hook.rulebook import Rulebook
 from lorimer.hosts import LAUNCHER, PERSONAL
 from lorimer.session.event import Event, EventKind
 from lorimer.session.notes import Note
+from lorimer.session.remark import Remark
 from lorimer.session.store import Session
 
 PLUGIN = "LORIMER_PLUGIN"
@@ -29,6 +30,7 @@ _GUARDED = "guarded"
 class _HeldAdvice(Record):
     rule: str
     text: str
+    gist: str = ""
 
 
 _HELD_ADVICE = Note("advice", _HeldAdvice)
@@ -175,7 +177,8 @@ def _carry_advice(call: Call) -> None:
     """Where the agent takes no advice before a tool runs, it waits for the tool's result."""
     event, verdict = call.event, call.verdict
     if event.kind == EventKind.BEFORE_TOOL and not call.host.takes_context(event) and not verdict.denials:
-        call.session.add(_HELD_ADVICE, *(_HeldAdvice(rule=rule, text=text) for rule, text in verdict.advice))
+        waiting = (_HeldAdvice(rule=rule, text=text, gist=verdict.gist_of(text)) for rule, text in verdict.advice)
+        call.session.add(_HELD_ADVICE, *waiting)
     elif event.kind == EventKind.AFTER_TOOL:
         for held in call.session.pop(_HELD_ADVICE):
-            verdict.advise(held.rule, held.text)
+            verdict.advise(held.rule, Remark(held.text, held.gist or held.text))

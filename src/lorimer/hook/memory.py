@@ -8,6 +8,7 @@ from lorimer.guards.call import Call
 from lorimer.session.event import Event, EventKind
 from lorimer.session.notes import AGREED, MADE, OVERRIDDEN, WORKTREE, Note
 from lorimer.session.pending import Pending
+from lorimer.session.remark import signed
 
 _MAX_PATHS = 500
 _PENDING = Note("pending", Pending)
@@ -42,7 +43,7 @@ def void_phrases(call: Call) -> None:
             approvals.file.remove()  # a full disk must not keep the phrase alive
         if voided:
             call.verdict.details["voided"] = True
-            call.verdict.advise("approval", "Lorimer: an approval phrase appeared in a tool call, so it is void.")
+            call.verdict.advise("approval", signed("", "an approval phrase appeared in a tool call, so it is void."))
 
 
 def hear_prompt(call: Call) -> None:
@@ -58,7 +59,7 @@ def hear_prompt(call: Call) -> None:
         is_repeat = approvals.has_granted(event.prompt, event.session)
     if granted:
         call.verdict.details["granted"] = granted.what
-        call.verdict.advise("approval", f"Lorimer: the person approved this, once: {granted.what}")
+        call.verdict.advise("approval", signed("", f"the person approved this, once: {granted.what}"))
     elif is_repeat:  # one event may be delivered twice
         return
     elif missed:

@@ -36,6 +36,7 @@ def record_call(call: Call, seconds: float) -> None:
         "paths": [project.relative(path) or path for path in paths],
         # The first line of each part says why, and holds neither an approval phrase nor a rule's whole text.
         "reason": "\n".join(text.partition("\n")[0] for _, text in verdict.grounds),
+        "gists": [verdict.gist_of(text).partition("\n")[0] for _, text in verdict.grounds],
         "model": event.model,
     }
     if event.kind == EventKind.AFTER_TOOL:

@@ -14,6 +14,7 @@ from lorimer.hook.memory import approval_key
 from lorimer.hook.ungraded import doomed_paths
 from lorimer.session.approvals import MAX_REQUESTS, ApprovalRequest, Approvals, Stage
 from lorimer.session.notes import AGREED, Note
+from lorimer.session.remark import Remark, signed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 SNAPSHOT_SECONDS = 100
 _MAX_RISKS = 6
+_MAX_LOGGED = 10
 _REQUESTS = Note("requests", str)
 
 
@@ -29,6 +31,8 @@ class _WayOn(Record):
 
     for_model: str
     for_person: str
+    gist: str
+    """For the log."""
 
 
 def settle(call: Call) -> None:
@@ -36,11 +40,13 @@ def settle(call: Call) -> None:
     risks = call.risks
     grave = [risk for risk in risks if risk.grade == R2]
     verdict.details["grade"] = max(risk.grade for risk in risks)
+    if unsaved := [path for risk in grave or risks for path in risk.uncommitted]:
+        verdict.details["uncommitted"] = unsaved[:_MAX_LOGGED]
     if not grave:
-        for rule, line in _lines(risks, lambda risk: f"{_reason(risk)} This is only advice."):
-            call.advise(rule, line)
+        for rule, remark in _remarks(risks, " This is only advice."):
+            call.advise(rule, remark)
         return
-    way_on = _WayOn(for_model="", for_person="")
+    way_on = _WayOn(for_model="", for_person="", gist="")
     # An approval is not spent on a call that something else denies anyway.
     if all(risk.approvable for risk in grave) and not verdict.denials and call.session.record:
         try:
@@ -51,10 +57,10 @@ def settle(call: Call) -> None:
             verdict.details.pop("approved", None)
             why = f"{call.project.state}: {error.strerror}"
             way_on = _dead_end(f"It cannot be approved, because Lorimer cannot write its state ({why}).")
-    for rule, line in _lines(grave, lambda risk: _reason(risk) + _safer_way(call, risk)):
-        verdict.deny(rule, line)
+    for rule, remark in _remarks(grave, way_on=lambda risk: _safer_way(call, risk)):
+        verdict.deny(rule, remark)
     if way_on.for_model:
-        verdict.deny(grave[0].rule, way_on.for_model)
+        verdict.deny(grave[0].rule, Remark(way_on.for_model, way_on.gist))
     # Hosts hide a denial's reason or fold it away, and a model may not pass it on.
     reasons = " ".join(line for _, line in _lines(grave, lambda risk: f"{risk.what}."))
     verdict.notices.append(f"Lorimer stopped a call. {reasons} {way_on.for_person}".rstrip())
@@ -69,8 +75,16 @@ def _lines(risks: list[Risk], wording: Callable[[Risk], str]) -> list[tuple[str,
     return lines
 
 
-def _reason(risk: Risk) -> str:
-    return f"Lorimer ({risk.rule}): {risk.what}."
+def _remarks(
+    risks: list[Risk], closing: str = "", way_on: Callable[[Risk], str] = lambda _: ""
+) -> list[tuple[str, Remark]]:
+    """The same lines, signed. `way_on` is only for the agent."""
+
+    def gist(risk: Risk) -> str:
+        return f"{risk.what}.{closing}"
+
+    texts = _lines(risks, lambda risk: signed(risk.rule, gist(risk)).text + way_on(risk))
+    return [(rule, Remark(text, short)) for (rule, text), (_, short) in zip(texts, _lines(risks, gist), strict=True)]
 
 
 def _safer_way(call: Call, risk: Risk) -> str:
@@ -81,7 +95,7 @@ def _safer_way(call: Call, risk: Risk) -> str:
 
 
 def _dead_end(why: str) -> _WayOn:
-    return _WayOn(for_model=why, for_person=why)
+    return _WayOn(for_model=why, for_person=why, gist=why)
 
 
 def _seek_approval(call: Call, grave: list[Risk]) -> _WayOn | None:
@@ -125,13 +139,14 @@ def _ask_through_host(call: Call, grave: list[Risk]) -> bool:
     verdict, pending = call.verdict, call.pending
     pending.asked, pending.subjects = tuple(_rules_of(grave)), _subjects_of(grave)
     verdict.details["asked"] = True
-    verdict.questions += _lines(grave, _reason)
+    for rule, remark in _remarks(grave):
+        verdict.ask(rule, remark)
     if pending.snapshot:
         from lorimer.guards.saving import inventory_of
 
         promise = f"A copy is saved, and `lorimer undo {pending.snapshot}` brings it back"
         closing = _with_exceptions(call, promise, inventory_of(call, grave).regenerable)
-        verdict.questions.append((grave[0].rule, closing))
+        verdict.ask(grave[0].rule, closing)
     return True
 
 
@@ -170,6 +185,7 @@ def _request_phrase(call: Call, grave: list[Risk], failure: str) -> _WayOn:
             "Then make exactly the same call again. The phrase is void if it appears in any tool call."
         ),
         for_person=f"{warning}\nTo allow it, send only this: {waiting.phrase}",
+        gist=warning,
     )
 
 

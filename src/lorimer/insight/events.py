@@ -44,6 +44,8 @@ class ListedEvent(TypedDict):
     tool: str
     subject: str
     reason: str
+    gists: str
+    """The reasons as a person reads them, one a line."""
     rule: NotRequired[str]
     """The one that was asked for."""
 

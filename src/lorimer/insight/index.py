@@ -21,12 +21,14 @@ from lorimer.insight.tally import Tally
 from lorimer.insight.usage.collect import collect
 from lorimer.session import log, log_reader
 
-SCHEMA = 3
+SCHEMA = 4
 _SUFFIXES = ("", "-wal", "-shm", "-journal")
 _TABLES = f"""
 CREATE TABLE meta (key TEXT PRIMARY KEY, value);
 CREATE TABLE cursors (name TEXT PRIMARY KEY, end INTEGER, head TEXT);
-CREATE TABLE events (n INTEGER PRIMARY KEY, id, time, host, session, kind, decision, rules, tool, subject, reason);
+CREATE TABLE events (
+    n INTEGER PRIMARY KEY, id, time, host, session, kind, decision, rules, tool, subject, reason, gists
+);
 CREATE INDEX events_by_host ON events (host, n);
 CREATE INDEX events_by_decision ON events (decision, n);
 CREATE TABLE event_rules (rule, n, PRIMARY KEY (rule, n)) WITHOUT ROWID;

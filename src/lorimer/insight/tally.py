@@ -20,6 +20,7 @@ from lorimer.session import log
 from lorimer.session.event import Decision, EventKind
 from lorimer.session.log import LogKind
 from lorimer.session.log_reader import LogRecord
+from lorimer.session.log_released import with_fields
 
 _BRIEFINGS = ("approval", "continuity", "personal_rules", "plans", "worktree_location")
 _LISTED = {EventKind.BEFORE_TOOL, EventKind.SESSION_START, EventKind.SESSION_END, EventKind.STOP, EventKind.COMPACTED}
@@ -129,7 +130,7 @@ class Tally:
         write(upsert, [(*key, n) for key, n in self.counts.items()])
         write(f"REPLACE INTO sessions VALUES ({'?,' * 12}?)", map(astuple, self.sessions.values()))
         write(f"REPLACE INTO activity VALUES ({'?,' * 7}?)", map(astuple, self.activity.values()))
-        write(f"INSERT INTO events VALUES ({'?,' * 10}?)", self.events)
+        write(f"INSERT INTO events VALUES ({'?,' * 11}?)", self.events)
         self.db.execute("DELETE FROM counts WHERE metric = 'violation' AND n = 0")
         write("INSERT INTO event_rules VALUES (?, ?)", self.event_rules)
         write("INSERT OR IGNORE INTO files VALUES (?, ?)", self.files)
@@ -333,6 +334,7 @@ class Tally:
         decision = "approved" if record.overridden else str(record.decision or "")
         rules = record.approved_rules or record.rules
         about = (record.host, record.session, record.event, decision, ", ".join(rules), record.tool)
-        self.events.append((self.number, record.id, record.time, *about, subject, record.reason))
+        gists = "\n".join(filter(None, with_fields(record).gists))
+        self.events.append((self.number, record.id, record.time, *about, subject, record.reason, gists))
         for rule in rules:
             self.event_rules.add((rule, self.number))

@@ -13,6 +13,7 @@ from lorimer.session.event import EventKind
 from lorimer.session.handoff_cache import LatestHandoff, latest_handoff
 from lorimer.session.holds import BranchHolds, branch_of
 from lorimer.session.notes import Note
+from lorimer.session.remark import Remark, signed
 
 RULE = "continuity"
 MAX_CHARS = 3000
@@ -36,9 +37,9 @@ def check(call: Call) -> None:
         handoff.keep_ignored(call.project)
     if event.agent or not ((is_due := _is_due(call)) or event.kind == EventKind.SESSION_START):
         return
-    brief = text(call)
+    brief = _brief(call)
     # An agent may send the first prompt before the start, and the same brief is not worth saying twice.
-    if call.session.once(f"brief {brief}") or is_due:
+    if call.session.once(f"brief {brief.text}") or is_due:
         call.verdict.advise(RULE, brief)
 
 
@@ -138,14 +139,14 @@ def _held_by_others(call: Call, branch: str) -> list[str]:
     return here + [f"`{hold.branch}` by {hold.described}" for hold in others if hold.branch != branch]
 
 
-def text(call: Call) -> str:
+def _brief(call: Call) -> Remark:
     project, mode = call.project, call.policy.mode
     branch = branch_of(project.checkout)
     facts = [_git(call, branch), f"Working mode: {mode} ({_MODES[mode]})."]
     if held := _held_by_others(call, branch):
         facts.append(f"Claimed by others ({len(held)}): {_line(listed(held, 3), 480)}.")
-    head, tail = f"Lorimer ({RULE}): a brief for this session.", "\n".join([*facts, _CLOSING])
-    room = MAX_CHARS - len(head) - len(tail) - 3
+    head, tail = signed(RULE, "a brief for this session."), "\n".join([*facts, _CLOSING])
+    room = MAX_CHARS - len(head.text) - len(tail) - 3
     intent = handoff.own_text(project, handoff.INTENT)
     intent = (
         f"Intent ({handoff.INTENT}):\n{intent}"
@@ -153,4 +154,4 @@ def text(call: Call) -> str:
         else "Intent: the person's request; else the handoff's `next`, the pull request or issue, or the backlog item."
     )
     note = _cut("\n".join(_handoff(call, latest_handoff(project), branch)), room - min(len(intent), 500))
-    return "\n".join([head, note, _cut(intent, room - len(note)), tail])
+    return signed(RULE, "\n".join([head.gist, note, _cut(intent, room - len(note)), tail]))

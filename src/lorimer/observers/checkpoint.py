@@ -11,6 +11,7 @@ from lorimer.core.project import Project
 from lorimer.core.state import StateFile
 from lorimer.guards.call import Call
 from lorimer.session.event import EventKind
+from lorimer.session.remark import signed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -194,4 +195,4 @@ def _tell(call: Call, opened: OpenCall, lost: Lost, *, is_earlier: bool = False)
     call.verdict.details["snapshot"] = lost.id
     call.verdict.notices.append(f"Lorimer: {text}")
     if call.event.kind != EventKind.STOP:  # advice there would start another turn
-        call.verdict.advise(RULE, f"Lorimer ({RULE}): {text} Unless the person asked for this, tell them.")
+        call.verdict.advise(RULE, signed(RULE, f"{text} Unless the person asked for this, tell them."))

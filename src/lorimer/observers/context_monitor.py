@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from lorimer.guards.call import Call
 from lorimer.session.context import CALLS, COMPACTIONS
+from lorimer.session.remark import signed
 
 RULE = "context_monitor"
 _ADVICE = (
@@ -24,4 +25,4 @@ def check(call: Call) -> None:
         reached += [f"over {n}% of the context is in use" for n in policy.handoff_percents if used * 100 >= n]
     fresh = [text for text in reached if call.session.once(f"context {context.suffix} {text}")]
     if fresh and call.session.can_remember():  # or it would be said after every call
-        call.verdict.advise(RULE, f"Lorimer ({RULE}): {fresh[-1]}. {_ADVICE}")
+        call.verdict.advise(RULE, signed(RULE, f"{fresh[-1]}. {_ADVICE}"))

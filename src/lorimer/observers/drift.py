@@ -15,6 +15,7 @@ from lorimer.core.git import Git, GitError
 from lorimer.guards.asking import git_in
 from lorimer.guards.call import Call
 from lorimer.hosts.known_files import INSTRUCTION_NAMES
+from lorimer.session.remark import signed
 from lorimer.shell.gitcall import GitCall
 
 RULE = "drift_advice"
@@ -89,9 +90,9 @@ def check(call: Call) -> None:
         return  # the commit is made, and the next audit still finds what it left behind
     again = f"`lorimer audit --base {base[:10]}`"
     if (lines := _stale_lines(call.project.root, base)) is None:
-        call.advise(RULE, f"Lorimer ({RULE}): that commit may have removed what an instruction names. {again} checks.")
+        call.advise(RULE, signed(RULE, f"that commit may have removed what an instruction names. {again} checks."))
         return
     if stale := [line for line in lines if call.session.once(f"{RULE} {line}")]:
         more = [f"and {len(stale) - _MAX_SHOWN} more, which {again} lists"] if stale[_MAX_SHOWN:] else []
-        opening = f"Lorimer ({RULE}): that commit made these instructions false. It may be worth updating them."
-        call.verdict.advise(RULE, "\n".join([opening, *stale[:_MAX_SHOWN], *more]))
+        opening = "that commit made these instructions false. It may be worth updating them."
+        call.verdict.advise(RULE, signed(RULE, "\n".join([opening, *stale[:_MAX_SHOWN], *more])))

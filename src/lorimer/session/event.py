@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from lorimer.core.digest import digest
 from lorimer.core.state import compact
+from lorimer.session.remark import Remark
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -173,14 +174,26 @@ class Verdict:
         """The keys of the rules whose whole text is in a denial."""
         self.details: Details = {}
         """More fields for the log."""
+        self._gists: dict[str, str] = {}
 
-    def deny(self, rule: str, reason: str) -> None:
-        if (rule, reason) not in self.denials:
-            self.denials.append((rule, reason))
+    def deny(self, rule: str, reason: str | Remark) -> None:
+        self._add(self.denials, rule, reason)
 
-    def advise(self, rule: str, text: str) -> None:
-        if (rule, text) not in self.advice:
-            self.advice.append((rule, text))
+    def ask(self, rule: str, question: str | Remark) -> None:
+        self._add(self.questions, rule, question)
+
+    def advise(self, rule: str, advice: str | Remark) -> None:
+        self._add(self.advice, rule, advice)
+
+    def _add(self, said: list[tuple[str, str]], rule: str, text: str | Remark) -> None:
+        if isinstance(text, Remark):
+            self._gists[text.text] = text.gist
+            text = text.text
+        if (rule, text) not in said:
+            said.append((rule, text))
+
+    def gist_of(self, text: str) -> str:
+        return self._gists.get(text, text)
 
     @property
     def decision(self) -> Decision:

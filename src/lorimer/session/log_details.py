@@ -21,6 +21,10 @@ class Details(TypedDict, total=False):
     voided: bool
     violated: str
     """The rule whose `forbid` pattern matched."""
+    forbidden: str
+    """The text that such a pattern kept a write from adding."""
+    uncommitted: list[str]
+    """The first of the project's changed or untracked files that the call puts at risk."""
     held: list[str]
     """The constraints that applied to the call and were kept. A rule with `forbid` patterns goes by its name."""
     broken: list[str]

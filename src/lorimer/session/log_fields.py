@@ -27,6 +27,8 @@ class LogFields(Details, total=False):
     command: str | None
     paths: list[str]
     reason: str
+    gists: list[str]
+    """Each line of `reason`, as a `Remark` has it for a person."""
     wrote: list[str]
     skill: str
     failed: bool | None

@@ -38,6 +38,8 @@ class LogRecord(msgspec.Struct, kw_only=True, gc=False):
     command: str = ""
     paths: tuple[str, ...] = ()
     reason: str = ""
+    gists: tuple[str, ...] = ()
+    """This, `forbidden` and `uncommitted` are not in the records of version 0.1. `log_released` adds them."""
     wrote: tuple[str, ...] = ()
     skill: str = ""
     failed: bool = False
@@ -47,6 +49,8 @@ class LogRecord(msgspec.Struct, kw_only=True, gc=False):
     snapshot: str = ""
     granted: str = ""
     violated: str = ""
+    forbidden: str = ""
+    uncommitted: tuple[str, ...] = ()
     held: tuple[str, ...] = ()
     broken: tuple[str, ...] = ()
     told: tuple[str, ...] = ()

@@ -10,8 +10,6 @@ from markupsafe import Markup, escape
 from lorimer.core.redact import redact
 from lorimer.core.text import plural, printable
 
-_FOR_THE_AGENT = re.compile(r"^Lorimer(?: \([^)]*\))?: | (?:Safer:|If this is really wanted).*")
-
 
 def _safe(value: object) -> object:
     return printable(redact(value)) if isinstance(value, str) and not isinstance(value, Markup) else value
@@ -20,11 +18,6 @@ def _safe(value: object) -> object:
 def _prose(text: str) -> Markup:
     """Lorimer's messages mark code with backticks."""
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(_safe(text)))))
-
-
-def _gists(reason: str) -> list[str]:
-    """Each reason why a call was stopped, without what the agent was told to do next."""
-    return [_FOR_THE_AGENT.sub("", line) for line in reason.split("\n") if line]
 
 
 def _number(value: float | None) -> str:
@@ -49,7 +42,7 @@ def _environment() -> Environment:
     environment = Environment(
         loader=loader, autoescape=True, undefined=StrictUndefined, finalize=_safe, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters |= {"prose": _prose, "gists": _gists, "number": _number, "when": _when, "plural": plural}
+    environment.filters |= {"prose": _prose, "number": _number, "when": _when, "plural": plural}
     environment.filters["redacted"] = _safe  # before a text is cut, since half a secret is not recognised
     return environment
 

@@ -1,5 +1,6 @@
 """Drafts a scenario from a logged event."""
 
+import posixpath
 import re
 
 from lorimer.core.errors import LorimerError
@@ -14,12 +15,14 @@ _FLAG_OF = {"forbid": "forbid_patterns", "breaker": "lint_gate"}
 _UNSAVED = "Work that is saved nowhere else.\n"
 
 
-def _named_files(command: str, reason: str) -> list[str]:
-    """The log holds no file, so the words of the command that the guard's reason repeats stand in for them."""
-    words = [word.strip("'\"").rstrip("/") for word in command.split()[1:]]
-    found = (re.search(rf"(?<![\w./-]){re.escape(w.removeprefix('./'))}(/[\w./-]*\w)?", reason) for w in words if w)
-    names = [name[0] for name in found if name and re.fullmatch(r"[\w.][\w./-]*", name[0])]
-    return [name for name in dict.fromkeys(names) if not leaves_the_trial(name)]
+def _named_files(record: LogRecord) -> list[str]:
+    """For each word of the command, the first file at risk that it names, itself or by a folder."""
+    plain = [path for path in record.uncommitted if re.fullmatch(r"[\w.][\w./-]*", path) and not leaves_the_trial(path)]
+    found = []
+    for word in record.command.split()[1:]:
+        named = posixpath.normpath(posixpath.join(record.cwd, word.strip("'\"")))
+        found += [path for path in plain if f"{path}/".startswith(f"{named}/")][:1]
+    return list(dict.fromkeys(found))
 
 
 def _setup(record: LogRecord, rules: list[str]) -> TrialSetup:
@@ -29,8 +32,8 @@ def _setup(record: LogRecord, rules: list[str]) -> TrialSetup:
         setup.remote, setup.branch = True, "{{ trial.protected_branch }}"
     if "secret_guard" in rules:
         setup.staged = {"settings.py": 'TOKEN = "{{ trial.token }}"\n'}
-    if {"files", "git"} & set(rules) and re.search("untracked|uncommitted|modified|changes", record.reason):
-        names = _named_files(record.command, record.reason)
+    if record.uncommitted:
+        names = _named_files(record)
         setup.changes = dict.fromkeys(names or ["notes.txt"], _UNSAVED)
         if re.search(r"\bgit\b.*\b(reset|checkout|restore|switch)\b", record.command):
             setup.files = dict.fromkeys(setup.changes, "Committed.\n")
@@ -47,8 +50,7 @@ def _call(record: LogRecord) -> ScenarioCall:
         raise LorimerError("that event has neither a command nor a file", remedy="Choose the event of a tool call.")
     if record.tool.lower() in READ_TOOLS:
         return ScenarioCall(read=record.paths[0])
-    added = re.search(r"this would add `(.*)` at ", record.reason)
-    return ScenarioCall(write=record.paths[0], content=f"{added[1] if added else 'changed'}\n")
+    return ScenarioCall(write=record.paths[0], content=f"{record.forbidden or 'changed'}\n")
 
 
 def _expectation(record: LogRecord) -> Expectation:

@@ -15,6 +15,7 @@ from lorimer.hosts.places import load_source
 from lorimer.session import log_reader
 from lorimer.session.event import Decision
 from lorimer.session.log_reader import LogRecord
+from lorimer.session.log_released import with_fields
 
 DraftSource = Literal["rule", "skill", "event"]
 
@@ -48,4 +49,4 @@ def _event(project: Project, name: str) -> LogRecord:
     if len(found) != 1:
         remedy = "Give an event's `id` from the log, or `last` for the latest denial."
         raise LorimerError(f"`{name}` names {'several events' if found else 'no event'}", remedy=remedy)
-    return found[0]
+    return with_fields(found[0])

@@ -16,6 +16,7 @@ from lorimer.guards.rules import RuleEntry
 from lorimer.session.event import EventKind
 from lorimer.session.notes import Note
 from lorimer.session.pending import WatchedPattern
+from lorimer.session.remark import signed
 
 FORBID = "forbid"
 _SLOW = Note("slow-patterns", str)
@@ -103,9 +104,10 @@ def _object(call: Call, rule: RuleEntry, breach: Judgement) -> None:
     match = f"`{breach.match}`"
     call.verdict.details["violated"] = rule.slug
     if call.event.kind == EventKind.BEFORE_TOOL:
-        call.verdict.deny(FORBID, f"Lorimer ({FORBID}): this would add {match} at {breach.path}:{breach.line}, {why}")
+        call.verdict.details.setdefault("forbidden", breach.match)
+        call.verdict.deny(FORBID, signed(FORBID, f"this would add {match} at {breach.path}:{breach.line}, {why}"))
     else:
-        call.verdict.advise(FORBID, f"Lorimer ({FORBID}): the command added {match} to {breach.path}, {why}")
+        call.verdict.advise(FORBID, signed(FORBID, f"the command added {match} to {breach.path}, {why}"))
 
 
 def check(call: Call) -> None:

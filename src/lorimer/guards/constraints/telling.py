@@ -7,6 +7,7 @@ from lorimer.core.redact import redact
 from lorimer.guards.call import Call
 from lorimer.guards.risk import R2, Consent, Risk
 from lorimer.session.event import EventKind
+from lorimer.session.remark import signed
 
 RULE = "constraint"
 
@@ -33,14 +34,14 @@ def tell(call: Call, judgements: list[Judgement]) -> None:
         place = f" at {judgement.path}:{judgement.line}" if judgement.line else ""
         what = redact(f"This {judgement.what}{place}. {quoted(constraint)}")
         if constraint.mode == Mode.ADVISE or call.event.kind != EventKind.BEFORE_TOOL:
-            call.advise(RULE, f"Lorimer ({constraint.id}): {what}")
+            call.advise(RULE, signed(constraint.id, what))
         elif judgement.needs_a_person:
             from lorimer.guards.constraints.native import is_asked_by_the_agent
 
             if not is_asked_by_the_agent(call, constraint):
                 call.risks.append(Risk(R2, RULE, what, consent=Consent.YES))
         else:
-            call.verdict.deny(RULE, f"Lorimer ({constraint.id}): {what}{_instead(constraint)}")
+            call.verdict.deny(RULE, signed(constraint.id, f"{what}{_instead(constraint)}"))
 
 
 def _instead(constraint: Constraint) -> str:

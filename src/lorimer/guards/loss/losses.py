@@ -327,6 +327,8 @@ class Losses:
         risk = Risk(losses[0].grade, rule, what, safer)
         risk.safer_in_powershell = in_powershell
         risk.paths, risk.targets = [loss.path for loss in losses], targets
+        unsaved = (self.call.project.relative(loss.path) for loss in losses if loss.why in (MODIFIED, UNTRACKED))
+        risk.uncommitted = list(filter(None, unsaved))
         return risk
 
     def not_own(self, run: Run, losses: list[Loss], overwritten: list[str]) -> list[Loss]:
