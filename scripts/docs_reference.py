@@ -68,8 +68,8 @@ def command_parts(command, path):
 def commands():
     parts = [
         "This page lists every command, with its options and examples. `lorimer COMMAND --help` shows the same. "
-        "For a script, `lorimer status --format json` and its kin print one object with a `schema` number, and "
-        "nothing else. Nothing prompts without a terminal.",
+        "With `--format json`, as in `lorimer status --format json`, a command prints one object with a `schema` "
+        "number, and nothing else. Nothing prompts without a terminal.",
         table(
             ["Exit status", "Meaning"],
             [
@@ -97,12 +97,12 @@ def configuration():
         "This page lists the settings of `.lorimer/config.toml`. For example, this writes files for two agents, and "
         "protects one more branch:",
         '```toml\ntargets = ["claude-code", "codex"]\n\n[guards]\nprotected_branches = ["main", "release/*"]\n```',
-        "All settings are optional. An unknown one is ignored, with advice, and a list "
-        "may also be one string with commas. For an editor to complete and check them, "
-        "[`lorimer schema`](commands.md#schema) prints [the JSON Schema](config.schema.json). It asks for the "
-        "spelling below, while Lorimer also reads capitals, hyphens and numbers in quotes.",
-        "A setting marked † can only add protection, so it also counts from a pack without consent, in a plugin, and "
-        "in a repository that you never set up.",
+        "All settings are optional, and an unknown one is ignored, with advice. Lorimer also accepts a name with "
+        "capitals or hyphens, a number in quotes, and a list written as one string with commas.",
+        "[`lorimer schema`](commands.md#schema) prints [a JSON Schema](config.schema.json), with which your editor can "
+        "complete and check the file. The schema accepts only the spelling below.",
+        "A setting marked † can only add protection. So Lorimer also takes it from a pack without asking for consent, "
+        "from a plugin, and from a repository that you never set up.",
     ]
     sections = {}
     for key, setting in SETTINGS.items():
@@ -137,9 +137,11 @@ def guards():
         "[`lorimer flags`](../guards.md#switch-a-guard-off) switches each of these.",
         table(["Flag", "Default", "Effect"], rows),
         "## Command families",
-        "`command_guard` knows these commands by their words. For one program, the first pattern that matches decides. "
-        "[Grading](grading.md) has the language of patterns, and what is graded by its effect instead: "
-        "files, git, SQL, downloaded code, and any command that names a destructive verb and a store.",
+        "`command_guard` grades the commands below by their words. A family is a group of "
+        "related [patterns](grading.md#a-projects-own-settings), and reports count denials by its name. If several "
+        "patterns match a command, the first decides.",
+        "Many commands are not listed, because they are [graded by their effect](grading.md#grading) instead: those "
+        "that change files or git, SQL, downloaded code, and any that apply a destructive verb to a store of data.",
     ]
     for family, rules in itertools.groupby(built_in(), lambda rule: rule.family):
         alike = itertools.groupby(rules, lambda rule: (rule.grade.name, rule.what))
