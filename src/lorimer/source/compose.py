@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -18,6 +17,7 @@ from lorimer.source.files import files_under, read_through
 from lorimer.source.lock import read_lock
 from lorimer.source.packs import KINDS, STANDARD, Pack, listed_packs, open_pack
 from lorimer.source.profiles import Profile, Profiles, UnknownProfileError
+from lorimer.source.servers import McpServer
 from lorimer.source.settings import SETTINGS, PackSource, Variable
 
 _VARIABLE = re.compile(r"(?<!\$)\{\{ *([\w.-]+) *\}\}")
@@ -108,7 +108,7 @@ class Composition:
         values["targets"] = named[-1] if named else []
         return replace(self.own, values=values)
 
-    def servers(self) -> dict[str, dict[str, Any]]:
+    def servers(self) -> dict[str, McpServer]:
         return {
             name: server
             for pack in self.packs

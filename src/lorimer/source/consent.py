@@ -2,7 +2,6 @@
 
 import json
 import re
-from typing import Any
 
 from msgspec import Struct
 
@@ -13,7 +12,7 @@ from lorimer.source.blocks import Block, pack_blocks
 from lorimer.source.config import read_settings
 from lorimer.source.files import read_text
 from lorimer.source.packs import MANIFEST, Pack, built_in_names
-from lorimer.source.servers import parse_servers
+from lorimer.source.servers import McpServer, parse_servers
 from lorimer.source.settings import SETTINGS, settings_from_json
 
 _PROJECTS_OWN = (
@@ -49,7 +48,7 @@ def pack_settings(pack: Pack) -> dict[str, object]:
     return config.values
 
 
-def pack_servers(pack: Pack) -> dict[str, dict[str, Any]]:
+def pack_servers(pack: Pack) -> dict[str, McpServer]:
     return parse_servers(pack.files.get("mcp.json"), f"{pack.folder}/mcp.json")
 
 

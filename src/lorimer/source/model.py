@@ -13,6 +13,7 @@ from lorimer.core.project import SOURCE
 from lorimer.source.config import Config
 from lorimer.source.lock import LOCK
 from lorimer.source.packs import Pack
+from lorimer.source.servers import McpServer
 
 Load = Literal["always", "paths", "demand", "manual"]
 LOADS: tuple[Load, ...] = get_args(Load)
@@ -150,7 +151,7 @@ class Harness(Struct):
     skills: list[Skill] = []
     commands: list[Item] = []
     agents: list[Agent] = []
-    servers: dict[str, dict[str, Any]] = {}
+    servers: dict[str, McpServer] = {}
     findings: list[Finding] = []
     templates: dict[str, str] = {}
     scenarios: dict[str, str] = {}

@@ -2,21 +2,38 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TypedDict
 
 from lorimer.core import jsonc
 from lorimer.core.errors import LorimerError
 from lorimer.core.plan import Blob, Plan
 from lorimer.core.project import SOURCE
 from lorimer.core.text import load
-from lorimer.source.files import read_text, read_through
+from lorimer.core.toml import parse_toml
+from lorimer.source.files import MAX_TEXT_BYTES, read_text, read_through
 
 MCP = f"{SOURCE}/mcp.json"
 _KEYS = ("type", "command", "url", "args", "env", "headers", "cwd", "hosts")
 _TYPES = ("stdio", "http", "sse")
 
 
-def parse_servers(blob: Blob | None, file: str) -> dict[str, dict[str, Any]]:
+class McpServer(TypedDict, total=False):
+    """A server as the source has it. Keys that are not named here are kept, for the agents that know them."""
+
+    type: str
+    command: str
+    args: list[str | float]
+    env: dict[str, str | float]
+    cwd: str
+    url: str
+    headers: dict[str, str | float]
+    oauth: object
+    """Its settings as an object. Some agents also take true or false."""
+    hosts: dict[str, dict[str, object]]
+    """The keys that only one format has, by its name."""
+
+
+def parse_servers(blob: Blob | None, file: str) -> dict[str, McpServer]:
     document = jsonc.JsonText(read_text(blob, file) if blob else "", file)
     keys = document.value if isinstance(document.value, dict) else ()
     if odd := next((key for key in keys if key != "mcpServers" and key.strip().lower() == "mcpservers"), None):
@@ -35,6 +52,13 @@ def parse_servers(blob: Blob | None, file: str) -> dict[str, dict[str, Any]]:
         if (kind := (server.get("type") or "").strip().lower()) in _TYPES:
             server["type"] = kind
     return servers
+
+
+def read_settings(plan: Plan, path: str, limit: int = MAX_TEXT_BYTES) -> object:
+    """All of an agent's settings file that may list servers, in TOML or JSON."""
+    blob = read_through(plan, path)
+    text = read_text(blob, path, limit) if blob else ""
+    return parse_toml(text, path) if path.endswith(".toml") else jsonc.JsonText(text, path).value
 
 
 @contextmanager

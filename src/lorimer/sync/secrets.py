@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
 from lorimer.core import jsonc
 from lorimer.core.credentials import is_placeholder, looks_random
@@ -30,6 +30,7 @@ _PAIR = re.compile(
 )
 _URL_PARTS = re.compile(r"(?<=[/=])[\w.~%-]{20,}(?=$|[/&?@])")
 _URL_PASSWORD = re.compile(r"""://[^\s:/@"']{0,100}:([^\s/"']{3,200})@""")
+_Entry = TypeVar("_Entry", bound=Mapping[str, object])
 
 
 def _names_secret(label: str) -> bool:
@@ -69,9 +70,7 @@ def _spans(label: str, value: str) -> list[tuple[int, int]]:
     return merged
 
 
-def lift_secrets(
-    name: str, server: dict[str, Any], taken: Mapping[str, str] | None = None
-) -> tuple[dict[str, Any], dict[str, str]]:
+def lift_secrets(name: str, server: _Entry, taken: Mapping[str, str] | None = None) -> tuple[_Entry, dict[str, str]]:
     """The server with a variable in place of each secret, and the secrets by variable name.
 
     `taken` holds the variables that other servers use; one is shared only for the same value.

@@ -1,7 +1,8 @@
 """MCP servers in each agent's settings. The source has the shape of Claude Code's .mcp.json."""
 
+import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -12,6 +13,7 @@ from lorimer.hosts.formats.base import without_nulls
 from lorimer.hosts.formats.oauth import OAuthFormat, named_alike
 from lorimer.hosts.formats.server_shapes import Connection
 from lorimer.hosts.formats.variables import VARIABLE, map_strings, to_source, variables_in
+from lorimer.source.servers import McpServer, server_problem
 
 _CWD_NOTE = "cannot start a server in this `cwd`, so it starts through `sh`, which Windows lacks"
 _NO_OAUTH = OAuthFormat()
@@ -53,8 +55,17 @@ class McpFormat(Struct, frozen=True):
             return server | shapes.present(fields)
         return server | {"hosts": {self.name: shapes.present(fields)}}
 
-    def write(self, source: dict[str, Any], notes: list[str]) -> dict[str, object] | None:
+    def checked(self, entry: Any) -> tuple[McpServer, str]:
+        """An entry as a server of the source, and what is wrong with it, if anything."""
+        try:
+            server = json.loads(json.dumps(self.read(entry)))
+            return server, server_problem(server)
+        except (TypeError, ValueError, AttributeError):
+            return {}, "is not a server"
+
+    def write(self, server: McpServer, notes: list[str]) -> dict[str, object] | None:
         """The entry for this agent, or None when it cannot have the server."""
+        source: dict[str, Any] = dict(server)
         if source.get("command") or not source.get("url"):
             return self.write_keys(self._in_its_folder(source, notes), notes)
         source = source | {"type": shapes.transport(source)}
@@ -95,7 +106,7 @@ class McpFormat(Struct, frozen=True):
             notes.append("does not document `cwd`, so the server may start in another folder")
         return source
 
-    def write_keys(self, source: dict[str, Any], notes: list[str]) -> dict[str, object] | None:
+    def write_keys(self, source: Mapping[str, Any], notes: list[str]) -> dict[str, object] | None:
         """`write` without what it does for transports, OAuth and `cwd`. The first form of output was only this."""
         hosts = source.get("hosts") or {}
         if self.name not in hosts and any(is_disabled(extras) for extras in hosts.values()):
@@ -104,7 +115,7 @@ class McpFormat(Struct, frozen=True):
         foreign = {key for name, extras in hosts.items() if name != self.name for key in extras}
         notes += [f"cannot express `{key}`" for key in sorted(foreign - set(hosts.get(self.name, {})))]
         if self.name == "claude":
-            return shapes.present(({"type": "http"} if "url" in source else {}) | source | {"hosts": None})
+            return shapes.present(({"type": "http"} if "url" in source else {}) | {**source, "hosts": None})
         notes += [f"cannot express `{key}`" for key in source if key not in shapes.COMMON and key != "hosts"]
         server: Connection = shapes.as_strings(shapes.present({key: source.get(key) for key in shapes.COMMON}))
         if not server:
@@ -135,9 +146,9 @@ class McpFormat(Struct, frozen=True):
         return VARIABLE.sub(lambda found: self.variable % found[1], text)
 
 
-def differences(one: dict[str, Any], other: dict[str, Any]) -> list[str]:
+def differences(one: McpServer, other: McpServer) -> list[str]:
     """The keys in which two servers of the source disagree. An agent may hold fewer OAuth settings than another."""
-    first, second = (FORMATS["claude"].read(server | {"hosts": None}) for server in (one, other))
+    first, second = (FORMATS["claude"].read({**server, "hosts": None}) for server in (one, other))
     ours, theirs = first.get("oauth", {}), second.get("oauth", {})
     if isinstance(ours, dict) and isinstance(theirs, dict):
         first["oauth"], second["oauth"] = theirs | ours, ours | theirs

@@ -2,20 +2,17 @@
 
 import json
 from dataclasses import dataclass, field
-from typing import Any
 
-from lorimer.core import jsonc
 from lorimer.core.errors import LorimerError
 from lorimer.core.finding import Finding
 from lorimer.core.plan import Plan
-from lorimer.core.toml import parse_toml
 from lorimer.hosts.discover import AgentFile
 from lorimer.hosts.formats import NATIVE, mcp
 from lorimer.hosts.formats.variables import ONE_AGENTS_PLACEHOLDER, variables_in
 from lorimer.hosts.table import owners
-from lorimer.source.files import read_text, read_through
+from lorimer.source.files import read_text
 from lorimer.source.lock import ImportedContent, Lock
-from lorimer.source.servers import MCP, editing_servers, server_problem
+from lorimer.source.servers import MCP, McpServer, editing_servers, read_settings, server_problem
 from lorimer.sync.importer.tools.source import ToolServer
 from lorimer.sync.importer.yaml_servers import is_yaml_list, read_yaml_list
 from lorimer.sync.reconcile import blob_digest
@@ -27,7 +24,7 @@ from lorimer.sync.settings import value_digest
 class ServerImporter:
     plan: Plan
     lock: Lock
-    servers: dict[str, dict[str, Any]]
+    servers: dict[str, McpServer]
     findings: list[Finding]
     keep: list[str] = field(default_factory=list)
     """Entries that the source cannot reproduce, and that therefore stay as the team wrote them."""
@@ -80,10 +77,8 @@ class ServerImporter:
         self.lock.imported[path] = ImportedContent(blob_digest(blob), owners(file.channel))
         self.read.append(path)
 
-    def _entries(self, path: str, form: mcp.McpFormat) -> dict[str, Any]:
-        blob = read_through(self.plan, path)
-        text = read_text(blob, path) if blob else ""
-        value = parse_toml(text, path) if path.endswith(".toml") else jsonc.JsonText(text, path).value
+    def _entries(self, path: str, form: mcp.McpFormat) -> dict[str, object]:
+        value = read_settings(self.plan, path)
         entries = value.get(form.key) if isinstance(value, dict) else None
         for key, why in form.not_imported:
             if isinstance(value, dict) and value.get(key):
@@ -92,15 +87,11 @@ class ServerImporter:
             self.left[path] = f"has servers that are not under `{form.key}`"
         return entries if isinstance(entries, dict) else {}
 
-    def _server(self, path: str, form: mcp.McpFormat, name: str, entry: Any) -> None:
+    def _server(self, path: str, form: mcp.McpFormat, name: str, entry: object) -> None:
         key = f"{path}#{form.key}.{name}"
         if key in self.lock.entries or self.lock.was_imported(key, value_digest(entry)):
             return
-        try:
-            server = json.loads(json.dumps(form.read(entry)))
-            problem = server_problem(server)
-        except (TypeError, ValueError, AttributeError):
-            problem = "is not a server"
+        server, problem = form.checked(entry)
         if problem:
             self.left[f"{path}#{name}"] = problem
             self.keep.append(f"{path}#{name}")
@@ -120,7 +111,7 @@ class ServerImporter:
         self.lock.imported[key] = ImportedContent(value_digest(entry), server=True)
         self.read.append(path)
 
-    def _add(self, path: str, form: mcp.McpFormat, name: str, server: dict[str, Any]) -> None:
+    def _add(self, path: str, form: mcp.McpFormat, name: str, server: McpServer) -> None:
         if name in self._from_tools and _is_output_of(self.servers[name], server):
             return
         placed = self._place(form, name, server)
@@ -135,7 +126,7 @@ class ServerImporter:
             found[1]: self._secrets.get(found[1], "") for found in variables_in(self.servers) if found[1] not in own
         }
 
-    def _place(self, form: mcp.McpFormat, name: str, server: dict[str, Any]) -> str:
+    def _place(self, form: mcp.McpFormat, name: str, server: McpServer) -> str:
         """Add a server under the first name that is free or holds the same one."""
         for candidate in (name, f"{name}-{form.name}", *(f"{name}-{n}" for n in range(2, len(self.servers) + 3))):
             if candidate not in self.servers:
@@ -146,17 +137,24 @@ class ServerImporter:
             ours, theirs = twin.get("hosts", {}), server.get("hosts", {})
             agree = all(ours.get(host, extras) == extras for host, extras in theirs.items())
             if agree and not mcp.differences(twin, server):
-                joined = {key: twin.get(key, {}) | server[key] for key in ("hosts", "oauth") if _has_table(server, key)}
-                self.servers[candidate] = twin | joined
+                self.servers[candidate] = _joined(twin, server)
                 break
         return candidate
 
 
-def _has_table(server: dict[str, Any], key: str) -> bool:
-    return bool(server.get(key)) and isinstance(server[key], dict)
+def _joined(twin: McpServer, server: McpServer) -> McpServer:
+    """One server, with what two agents have each added to it."""
+    joined = twin.copy()
+    if hosts := server.get("hosts"):
+        joined["hosts"] = twin.get("hosts", {}) | hosts
+    ours, theirs = twin.get("oauth", {}), server.get("oauth")
+    if theirs and isinstance(ours, dict) and isinstance(theirs, dict):
+        joined["oauth"] = ours | theirs
+    return joined
 
 
-def _is_output_of(source: dict[str, Any], server: dict[str, Any]) -> bool:
+def _is_output_of(source: McpServer, server: McpServer) -> bool:
     """Whether an agent's entry is what a tool made of a server. It may have filled in variables, and spelled `type`."""
     starts_alike = all(source.get(key) == server.get(key) for key in ("command", "args", "url"))
-    return starts_alike and all(server.get(key, {}).keys() <= source.get(key, {}).keys() for key in ("env", "headers"))
+    has_its_variables = server.get("env", {}).keys() <= source.get("env", {}).keys()
+    return starts_alike and has_its_variables and server.get("headers", {}).keys() <= source.get("headers", {}).keys()

@@ -1,14 +1,13 @@
 """Reads MCP servers from a YAML file that lists them, as Continue has."""
 
 import re
-from typing import Any
 
 from lorimer.core import frontmatter
 from lorimer.core.errors import LorimerError
 from lorimer.hosts.discover import AgentFile
 from lorimer.hosts.formats import mcp
 from lorimer.hosts.formats.variables import map_strings
-from lorimer.source.servers import server_problem
+from lorimer.source.servers import McpServer
 from lorimer.sync.secrets import lift_secrets
 from lorimer.sync.skills import skill_name
 
@@ -20,7 +19,7 @@ def is_yaml_list(file: AgentFile) -> bool:
     return file.channel.kind == "mcp" and not file.base and file.inner.lower().endswith((".yaml", ".yml"))
 
 
-def read_yaml_list(text: str, form: mcp.McpFormat) -> dict[str, dict[str, Any]]:
+def read_yaml_list(text: str, form: mcp.McpFormat) -> dict[str, McpServer]:
     """The servers by name. Sync replaces the whole file, so one that holds anything more is refused."""
     document = frontmatter.parse(frontmatter.join(text.removeprefix("---\n").rstrip() + "\n", ""))
     entries = document.meta.get("mcpServers")
@@ -34,14 +33,14 @@ def read_yaml_list(text: str, form: mcp.McpFormat) -> dict[str, dict[str, Any]]:
     return servers
 
 
-def _server(entry: object, form: mcp.McpFormat) -> tuple[str, dict[str, Any]]:
+def _server(entry: object, form: mcp.McpFormat) -> tuple[str, McpServer]:
     if not isinstance(entry, dict) or not isinstance(name := entry.get("name"), str):
         raise LorimerError("has a server without a name")
     fields = map_strings({key: entry[key] for key in entry if key != "name"}, lambda text: _SECRET.sub(r"${\1}", text))
     if isinstance(options := fields.get("requestOptions"), dict) and set(options) == {"headers"}:
         fields["headers"] = fields.pop("requestOptions")["headers"]
-    server = form.read(fields)
-    if problem := server_problem(server):
+    server, problem = form.checked(fields)
+    if problem:
         raise LorimerError(f"has a server `{name}` that {problem}")
     if "${{" in str(server) or "requestOptions" in fields:
         raise LorimerError(f"gives `{name}` a placeholder or request options that only {form.name.title()} has")

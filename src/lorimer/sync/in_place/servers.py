@@ -1,27 +1,23 @@
 """MCP servers as source: those of .lorimer/, and those that the team wrote into its agents' own settings."""
 
 import json
-from typing import Any
 
 from msgspec import Struct
 
-from lorimer.core import jsonc
 from lorimer.core.finding import Finding
 from lorimer.core.plan import MAX_FILE_BYTES, Plan
-from lorimer.core.toml import parse_toml
 from lorimer.hosts.formats import mcp
 from lorimer.hosts.formats.variables import ONE_AGENTS_PLACEHOLDER
 from lorimer.hosts.places.listing import is_named
-from lorimer.source.files import read_text, read_through
 from lorimer.source.lock import Lock, read_lock
-from lorimer.source.servers import server_problem
+from lorimer.source.servers import McpServer, read_settings
 from lorimer.sync.build import Build
 from lorimer.sync.secrets import lift_secrets
 from lorimer.sync.settings import value_digest
 
 
 class PlacedServer(Struct):
-    server: dict[str, Any]
+    server: McpServer
     file: str
     """Where it is written."""
     holders: set[str | None] = set()
@@ -50,21 +46,15 @@ def servers_of(build: Build) -> dict[str, PlacedServer]:
     return found
 
 
-def server_entries(plan: Plan, path: str, form: mcp.McpFormat) -> dict[str, Any]:
+def server_entries(plan: Plan, path: str, form: mcp.McpFormat) -> dict[str, object]:
     """The servers in an agent's settings file, as that agent writes them."""
-    blob = read_through(plan, path)
-    text = read_text(blob, path, MAX_FILE_BYTES) if blob else ""
-    value = parse_toml(text, path) if path.endswith(".toml") else jsonc.JsonText(text, path).value
+    value = read_settings(plan, path, MAX_FILE_BYTES)
     entries = value.get(form.key) if isinstance(value, dict) else None
     return entries if isinstance(entries, dict) else {}
 
 
-def _read(build: Build, file: str, form: mcp.McpFormat, name: str, entry: Any) -> PlacedServer:
-    try:
-        server = json.loads(json.dumps(form.read(entry)))
-        problem = server_problem(server)
-    except (TypeError, ValueError, AttributeError):
-        problem = "is not a server"
+def _read(build: Build, file: str, form: mcp.McpFormat, name: str, entry: object) -> PlacedServer:
+    server, problem = form.checked(entry)
     if not problem and ONE_AGENTS_PLACEHOLDER.search(json.dumps(entry, default=str)):
         problem = "uses a placeholder that only this agent has"
     if problem:

@@ -1,6 +1,6 @@
 """The Health page."""
 
-from typing import Any, TypedDict
+from typing import TypedDict
 
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
@@ -16,7 +16,7 @@ router = APIRouter(tags=["Health"])
 class Health(TypedDict):
     schema: int
     fired: dict[str, int]
-    findings: list[dict[str, Any]]
+    findings: list[dict[str, object]]
     profiles: list[Coverage]
     blocks: list[str]
     not_installed: list[str]
