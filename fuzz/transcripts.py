@@ -1,7 +1,6 @@
 """Any file reads as a transcript, into values that can be stored. Reading it in two goes gives the same."""
 
 import copy
-import functools
 import json
 import os
 
@@ -14,10 +13,10 @@ from lorimer.hosts.transcripts import lines
 from lorimer.hosts.transcripts.model import Cursor
 
 PARSERS = {
-    "claude-code": claude.USAGE,
-    "codex": codex.USAGE,
-    "copilot": copilot.USAGE,
-    "gemini": lines.UsageReader(lines.decode, functools.partial(gemini.parse, "/repo", {})),
+    "claude-code": claude.FORMAT,
+    "codex": codex.FORMAT,
+    "copilot": copilot.FORMAT,
+    "gemini": gemini.format_of("/repo", {}),
 }
 WORDS = ["null", "[]", "{}", "true", "-1", "1e999", "NaN", '"\\ud800"', "\\u0000", "\n", "99999999999999999999999"]
 _ODD = [None, [], {}, True, -1, 1.5, float("inf"), float("nan"), 10**30, "", "\ud800", "\0", [[]], [{}], {"a": []}, "x"]
@@ -56,7 +55,7 @@ def _read(content, parse, cursor):
     path = os.path.abspath("session.jsonl")
     with open(path, "wb") as file:
         file.write(content)
-    [transcript] = lines.transcripts([path], parse, copilot.CopilotCalls)  # only usage is read here
+    [transcript] = lines.transcripts([path], parse)
     return [copy.copy(item) for item in transcript.read(cursor, lambda _: True)]
 
 

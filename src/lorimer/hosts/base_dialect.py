@@ -27,15 +27,18 @@ WINDOWS_LAUNCHER = ".local/state/lorimer/lorimer.cmd"
 PERSONAL = "LORIMER_PERSONAL"
 """Set by the user-scope entries that serve only the personal features."""
 READ_TOOLS = ("read", "read_file", "view")
-_SHELLS = (
+SHELL_TOOLS = (
     *("bash", "shell", "run_shell_command", "run_in_terminal", "runinterminal", "exec_command", "monitor"),
     *("send_to_terminal", "create_and_run_task", "write_bash", "powershell", "write_powershell", "shell_command"),
 )
-_WRITERS = (
-    *("write", "edit", "multiedit", "notebookedit", "apply_patch", "patch", "write_file", "replace", "create"),
+PATCH_TOOLS = ("apply_patch", "patch")
+WRITE_TOOLS = (
+    *PATCH_TOOLS,
+    *("write", "edit", "multiedit", "notebookedit", "write_file", "replace", "create"),
     *("create_file", "replace_string_in_file", "multi_replace_string_in_file", "insert_edit_into_file", "delete"),
     *("edit_notebook_file", "notebook_edit", "editnotebook", "strreplace", "str_replace", "insert"),
 )
+PATH_ARGUMENTS = ("file_path", "filePath", "path", "notebook_path", "absolute_path", "target_notebook")
 _START_REASONS: dict[str, StartReason] = {"resume": "resume", "compact": "compact", "clear": "clear", "fork": "fork"}
 _BLIND_SECONDS = 2.0
 _MAX_READ = 16 * 1024 * 1024
@@ -157,7 +160,7 @@ class Dialect:
     def read_tool(self, event: Event, tool: str, arguments: object) -> None:
         event.tool, event.tool_input = tool, arguments
         kind = tool.lower()
-        if kind in _SHELLS:
+        if kind in SHELL_TOOLS:
             event.command = _command(arguments)
             if kind.endswith("powershell") or self.is_for_powershell(event.command):
                 event.shell = "powershell"
@@ -165,7 +168,7 @@ class Dialect:
                 event.cwd = _absolute(event, folder)
         elif kind in READ_TOOLS:
             event.read_path = _path(event, arguments)
-        elif kind in _WRITERS:
+        elif kind in WRITE_TOOLS:
             event.edits = _edits(event, kind, arguments)
 
     def is_for_powershell(self, command: str) -> bool:
@@ -322,7 +325,7 @@ def _absolute(event: Event, path: str) -> str:
 
 
 def _path(event: Event, arguments: object) -> str:
-    path = text(arguments, "file_path", "filePath", "path", "notebook_path", "absolute_path", "target_notebook")
+    path = text(arguments, *PATH_ARGUMENTS)
     return path and _absolute(event, path)
 
 

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 
 from lorimer.hosts.claude_code.calls import ClaudeCodeCalls
-from lorimer.hosts.claude_code.usage_records import RecordedMessage, TokenUsage, UsageRecord, decode
+from lorimer.hosts.claude_code.records import BilledModel, ClaudeRecord, RecordedMessage, TokenUsage, decode
 from lorimer.hosts.transcripts import lines, tools
 from lorimer.hosts.transcripts.model import (
     UNKNOWN_MODEL,
@@ -16,19 +16,17 @@ from lorimer.hosts.transcripts.model import (
     Item,
     Response,
     Transcript,
-    count,
     dollars,
     label,
-    parse_record,
     seconds,
 )
+from lorimer.hosts.transcripts.records import counts, optional_part
 
 _OTHER_KINDS = frozenset(
     "agent-name ai-title api-request api-request-blob api-request-route api-request-shape atis-latch attachment "
     "call-started custom-title file-history-snapshot last-prompt mode permission-mode pr-link progress "
     "queue-operation summary system tag tools-used".split()
 )
-_BILLED = ("inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
 
 
 def folders(home: str, env: Mapping[str, str]) -> list[str]:
@@ -41,12 +39,12 @@ def folders(home: str, env: Mapping[str, str]) -> list[str]:
 
 def find(home: str, env: Mapping[str, str], roots: list[str]) -> list[Transcript]:
     found = lines.transcripts(
-        (path for folder in folders(home, env) for path in lines.files_under(folder, ".jsonl")), USAGE, ClaudeCodeCalls
+        (path for folder in folders(home, env) for path in lines.files_under(folder, ".jsonl")), FORMAT
     )
     return sorted(found, key=lambda transcript: os.path.basename(transcript.name).startswith("agent-"))
 
 
-def parse(record: UsageRecord, cursor: Cursor, path: str) -> Iterable[Item]:
+def parse(record: ClaudeRecord, cursor: Cursor, path: str) -> Iterable[Item]:
     cursor.folder = cursor.folder or label(record.cwd)
     kind, message = record.type, record.message
     if kind == "assistant" and message:
@@ -60,22 +58,22 @@ def parse(record: UsageRecord, cursor: Cursor, path: str) -> Iterable[Item]:
     return ()
 
 
-USAGE = lines.UsageReader(decode, parse)
+FORMAT = lines.RecordFormat(decode, parse, ClaudeCodeCalls)
 
 
 def _results(message: RecordedMessage, cursor: Cursor) -> Iterator[Action]:
     for block in message.blocks("tool_result"):
-        if block.tool_use_id and block.tool_use_id in cursor.memory["waiting"]:
-            output = parse_record(bytes(block.content))
-            yield from tools.finish(cursor, block.tool_use_id, output, succeeded=not block.is_error)
+        if block.tool_use_id:
+            yield from tools.finish(cursor, block.tool_use_id, block.content, succeeded=not block.is_error)
 
 
-def _bills(record: UsageRecord) -> Iterator[Bill]:
+def _bills(record: ClaudeRecord) -> Iterator[Bill]:
     """Running totals for each model. For a model that it does not know, Claude Code guesses, and says so."""
     if record.has_unknown_model_cost is False:
-        for name, usage in record.model_usage.items():
-            tokens, model = [count(usage, figure) for figure in _BILLED], label(name).partition("[")[0]
-            yield Bill(label(name), label(record.session_id), model, dollars(usage, "costUSD"), tokens)
+        for name, used in (optional_part(record.model_usage, dict[str, BilledModel]) or {}).items():
+            cached = used.cache_read_input_tokens, used.cache_creation_input_tokens
+            tokens, model = counts(used.input_tokens, used.output_tokens, *cached), label(name).partition("[")[0]
+            yield Bill(label(name), label(record.session_id), model, dollars(used.cost), tokens)
 
 
 def _response(key: str, session: str, time: float, model: str, usage: TokenUsage) -> Response:
@@ -99,7 +97,7 @@ def _advice(answer: Response, iterations: list[TokenUsage]) -> Iterator[Response
         yield response
 
 
-def _answer(record: UsageRecord, message: RecordedMessage, cursor: Cursor, path: str) -> Iterator[Item]:
+def _answer(record: ClaudeRecord, message: RecordedMessage, cursor: Cursor, path: str) -> Iterator[Item]:
     model = label(message.model) or UNKNOWN_MODEL
     if model == "<synthetic>":
         return
@@ -124,5 +122,5 @@ def _answer(record: UsageRecord, message: RecordedMessage, cursor: Cursor, path:
         call = Action(f"{name} call {block.id}", session, time, model, tool_calls=1)
         if tools.may_achieve(block.name):
             folder = label(record.cwd) or cursor.folder
-            tools.wait_for(cursor, block.id, call, tools.intent(block.name, parse_record(bytes(block.input)), folder))
+            tools.wait_for(cursor, block.id, call, tools.intent(block.name, block.input, folder))
         yield call

@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
-from typing import Any
 from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from msgspec.structs import replace
 
+from lorimer.hosts.codex.records import ChangedFile, CodexPayload, CodexRecord, CompletedItem
 from lorimer.hosts.transcripts.calls import Happening, PastCall, TurnEnd, Waiting, output_text
-from lorimer.hosts.transcripts.model import label, parse_record, seconds
+from lorimer.hosts.transcripts.model import label, seconds
+from lorimer.hosts.transcripts.records import part, required, whole
 from lorimer.session.event import FileEdit
 from lorimer.session.patch import hunks
 
@@ -21,24 +21,24 @@ _REFUSED = re.compile(r"^Script failed|blocked by|rejected|aborted by user|verif
 _IN_SCRIPT = re.compile(r'exec_command\(\{\s*"?cmd"?\s*:\s*("(?:[^"\\]|\\.)*")')
 
 
-def root_session(meta: dict[str, Any]) -> str:
-    """A subagent has a file of its own, which names the session that started it."""
-    source = meta.get("source")
-    spawned = source.get("subagent") if isinstance(source, dict) else None
-    parent = spawned.get("thread_spawn", {}).get("parent_thread_id") if isinstance(spawned, dict) else None
-    return label(meta.get("session_id") or parent or meta["id"])
-
-
-def _edits(changes: dict[str, Any], cwd: str) -> Iterator[FileEdit]:
+def _edits(changes: dict[str, ChangedFile], cwd: str) -> Iterator[FileEdit]:
     for name, change in changes.items():
         path = os.path.join(cwd, name)
-        replacements = hunks(change.get("unified_diff", "").removesuffix("\n").split("\n"))
-        if change["type"] == "add":
-            yield FileEdit(path, change["content"])
-        elif change.get("move_path"):
-            yield FileEdit(os.path.join(cwd, change["move_path"]), replacements=replacements, moved_from=path)
+        replacements = hunks((whole(change.unified_diff) or "").removesuffix("\n").split("\n"))
+        if required(change.type) == "add":
+            yield FileEdit(path, part(change.content, str))
+        elif change.move_path:
+            yield FileEdit(os.path.join(cwd, change.move_path), replacements=replacements, moved_from=path)
         else:
-            yield FileEdit(path, replacements=replacements, delete=change["type"] == "delete")
+            yield FileEdit(path, replacements=replacements, delete=change.type == "delete")
+
+
+def _path_of(folder: str) -> str:
+    if not folder.startswith("file:"):
+        return folder
+    from urllib.request import url2pathname  # it brings HTTP, e-mail and TLS, which a report has no use for
+
+    return url2pathname(urlsplit(folder).path)
 
 
 class CodexCalls:
@@ -47,52 +47,47 @@ class CodexCalls:
         self._is_subagent = False
         self._waiting = Waiting()
 
-    def take(self, record: dict[str, Any]) -> Iterator[Happening]:
-        kind, payload = record["type"], record["payload"]
+    def take(self, record: CodexRecord) -> Iterator[Happening]:
+        kind, payload = required(record.type), required(record.payload)
         if kind == "session_meta" and not self.folder:
-            self._session, self._cwd = root_session(payload), label(payload.get("cwd"))
-            self.folder, self._turn = self._cwd, self._session
-            self._is_subagent = self._session != payload.get("id", self._session)
+            self._session, self._cwd = payload.root_session, label(payload.cwd)
+            self.folder, self._turn, self._is_subagent = self._cwd, self._session, payload.is_subagent
         elif kind == "turn_context":
-            self._cwd, self._turn = label(payload.get("cwd")) or self._cwd, label(payload.get("turn_id")) or self._turn
+            self._cwd, self._turn = label(payload.cwd) or self._cwd, label(payload.turn_id) or self._turn
         elif kind == "response_item":
-            yield from self._from_model(payload, seconds(record["timestamp"]))
-        elif kind == "event_msg" and payload["type"] == "item_completed":
-            yield from self._completed(payload["item"], seconds(record["timestamp"]))
-        elif kind == "event_msg" and payload["type"] in ("task_complete", "agent_message") and not self._is_subagent:
-            yield TurnEnd(self._session, seconds(record["timestamp"]))
+            yield from self._from_model(payload, seconds(record.timestamp))
+        elif kind == "event_msg" and required(payload.type) == "item_completed":
+            yield from self._completed(part(payload.item, CompletedItem), seconds(record.timestamp))
+        elif kind == "event_msg" and payload.type in ("task_complete", "agent_message") and not self._is_subagent:
+            yield TurnEnd(self._session, seconds(record.timestamp))
 
     def _call(self, call_id: str, time: float, tool: str, given: object) -> PastCall:
         return PastCall(f"{self._turn} {call_id}", self._session, time, self._cwd, tool, given)
 
-    def _completed(self, item: dict[str, Any], time: float) -> Iterator[Happening]:
-        call = self._call(item["id"], time, "", None)
-        call.succeeded = item.get("status") == "completed" and not item.get("exit_code")
-        if item["type"] == "CommandExecution" and item.get("status") != "declined":
-            folder = label(item.get("cwd")) or self._cwd
-            call.cwd = url2pathname(urlsplit(folder).path) if folder.startswith("file:") else folder
-            words = item["command"]
+    def _completed(self, item: CompletedItem, time: float) -> Iterator[Happening]:
+        call = self._call(required(item.id), time, "", None)
+        call.succeeded = item.status == "completed" and not item.exit_code
+        if item.type == "CommandExecution" and item.status != "declined":
+            call.cwd, words = _path_of(label(item.cwd) or self._cwd), required(item.command)
             is_a_line = isinstance(words, list) and len(words) == 3 and words[1] in ("-c", "-lc")
             call.tool, call.given = "shell", {"command": words[2] if is_a_line else words}
-            call.output = output_text(item.get("aggregated_output"))
-        elif item["type"] == "FileChange":
-            call.edits = list(_edits(item["changes"], self._cwd))
-        elif item["type"] == "McpToolCall":
-            call.tool, call.given = f"mcp__{item['server']}__{item['tool']}", item.get("arguments")
+            call.output = output_text(item.aggregated_output)
+        elif item.type == "FileChange":
+            call.edits = list(_edits(part(item.changes, dict[str, ChangedFile]), self._cwd))
+        elif item.type == "McpToolCall":
+            call.tool, call.given = f"mcp__{required(item.server)}__{required(item.tool)}", whole(item.arguments)
         else:
             return
-        for call_id in [name for name, other in self._waiting.items() if name == item["id"] or other.tool == "exec"]:
+        for call_id in [name for name, other in self._waiting.items() if name == item.id or other.tool == "exec"]:
             del self._waiting[call_id]
         yield call
 
-    def _from_model(self, item: dict[str, Any], time: float) -> Iterator[Happening]:
-        if item["type"].endswith("_call"):
-            given = item.get("input") or item.get("arguments") or item.get("action")
-            given = parse_record(given) if isinstance(given, str) and given.startswith("{") else given
-            tool = f"{item.get('namespace') or ''}{item.get('name') or 'shell'}"
-            self._waiting.add(item["call_id"], self._call(item["call_id"], time, tool, given))
-        elif item["type"].endswith("_call_output") and (call := self._waiting.pop(item["call_id"], None)):
-            call.output = output_text(item.get("output"))
+    def _from_model(self, item: CodexPayload, time: float) -> Iterator[Happening]:
+        if item.type.endswith("_call"):
+            tool = f"{item.namespace or ''}{item.name or 'shell'}"
+            self._waiting.add(required(item.call_id), self._call(item.call_id, time, tool, item.given))
+        elif item.type.endswith("_call_output") and (call := self._waiting.pop(required(item.call_id), None)):
+            call.output = output_text(item.output)
             status = _STATUS.search(call.output)
             call.succeeded = not status or status[1] == "0"
             if not status and _REFUSED.search(call.output[:200]):
@@ -101,4 +96,4 @@ class CodexCalls:
                 yield call
                 return
             for number, text in enumerate(_IN_SCRIPT.findall(str(call.given))):
-                yield replace(call, key=f"{call.key} {number}", tool="shell", given={"command": parse_record(text)})
+                yield replace(call, key=f"{call.key} {number}", tool="shell", given={"command": whole(text)})

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
 
+from lorimer.hosts.copilot.records import CopilotRecord
 from lorimer.hosts.transcripts.calls import Happening, PastCall, TurnEnd, Waiting, output_text
 from lorimer.hosts.transcripts.model import label, seconds
+from lorimer.hosts.transcripts.records import required, whole
 
 
 class CopilotCalls:
@@ -14,22 +15,21 @@ class CopilotCalls:
         self.folder = self._session = ""
         self._waiting = Waiting()
 
-    def take(self, record: dict[str, Any]) -> Iterator[Happening]:
-        kind, data = record["type"], record["data"]
+    def take(self, record: CopilotRecord) -> Iterator[Happening]:
+        kind, data = required(record.type), required(record.data)
         if kind == "session.start":
-            self._session = label(data["sessionId"])
-            self.folder = self.folder or label(data.get("context", {}).get("cwd"))
+            self._session = label(required(data.session_id))
+            self.folder = self.folder or data.folder
         elif kind == "tool.execution_start":
-            time, given = seconds(record["timestamp"]), data.get("arguments")
-            call = PastCall(str(record["id"]), self._session, time, self.folder, data["toolName"], given)
-            self._waiting.add(data["toolCallId"], call)
-        elif kind == "tool.execution_complete" and data["toolCallId"] in self._waiting:
-            call = self._waiting.pop(data["toolCallId"])
-            call.succeeded = not (data.get("shellExecution") or {}).get("exitCode")
-            call.output = output_text((data.get("result") or {}).get("content"))
-            if edits := data.get("fileEdits"):
+            time, given = seconds(record.timestamp), whole(data.arguments)
+            call = PastCall(str(required(record.id)), self._session, time, self.folder, required(data.tool_name), given)
+            self._waiting.add(required(data.tool_call_id), call)
+        elif kind == "tool.execution_complete" and required(data.tool_call_id) in self._waiting:
+            call = self._waiting.pop(data.tool_call_id)
+            call.succeeded, call.output = not data.has_failed_command, output_text(data.output)
+            if edits := whole(data.file_edits):
                 call.created = edits[0]["kind"] == "create" if len(edits) == 1 else None
-            if data.get("success"):
+            if data.success:
                 yield call
-        elif kind == "assistant.message" and not data.get("toolRequests") and "agentId" not in record:
-            yield TurnEnd(self._session, seconds(record["timestamp"]))
+        elif kind == "assistant.message" and not whole(data.tool_requests) and record.agent_id is None:
+            yield TurnEnd(self._session, seconds(record.timestamp))

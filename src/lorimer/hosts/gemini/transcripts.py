@@ -6,10 +6,10 @@ import functools
 import hashlib
 import os
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 from lorimer.core.files import read_bytes
-from lorimer.hosts.gemini.calls import GeminiCalls, printed_by, root_session, shows_failure
+from lorimer.hosts.gemini.calls import GeminiCalls
+from lorimer.hosts.gemini.records import GeminiRecord, GeminiTokens, decode, shows_failure
 from lorimer.hosts.transcripts import lines, tools
 from lorimer.hosts.transcripts.model import (
     UNKNOWN_MODEL,
@@ -18,12 +18,12 @@ from lorimer.hosts.transcripts.model import (
     Item,
     Response,
     Transcript,
-    count,
     label,
     seconds,
 )
+from lorimer.hosts.transcripts.records import counts, optional_part, required
 
-_OTHER_KINDS = ("user", "info", "warning", "error")
+_KINDS = ("gemini", "user", "info", "warning", "error")
 
 
 def folders(home: str, env: Mapping[str, str]) -> list[str]:
@@ -40,44 +40,37 @@ def find(home: str, env: Mapping[str, str], roots: list[str]) -> list[Transcript
     for name in sorted(os.listdir(top)):
         marker = (read_bytes(os.path.join(top, name, ".project_root"), 4096) or b"").decode("utf-8", "replace")
         paths = lines.files_under(os.path.join(top, name, "chats"), ".jsonl", ".json")
-        folder = label(marker.strip())
-        usage = lines.UsageReader(lines.decode, functools.partial(parse, folder, hashed))
-        found += lines.transcripts(paths, usage, functools.partial(GeminiCalls, folder, hashed))
+        found += lines.transcripts(paths, format_of(label(marker.strip()), hashed))
     return found
 
 
-def parse(folder: str, hashed: dict[str, str], record: dict[str, Any], cursor: Cursor, path: str) -> Iterator[Item]:
-    if "sessionId" in record and "type" not in record:
-        cursor.memory.update({"session": root_session(record, path), "subagent": record.get("kind") == "subagent"})
-        cursor.folder = folder or hashed.get(record.get("projectHash", ""), os.devnull)
-        messages = record.get("messages", [])
-    elif "$set" in record:
-        messages = record["$set"].get("messages", [])
-    elif "$patch" in record or "$rewindTo" in record or record["type"] in _OTHER_KINDS:
-        messages = []
-    elif record["type"] == "gemini":
-        messages = [record]
-    else:
-        raise LookupError(record["type"])
-    for message in messages:
-        if message.get("type") == "gemini":
-            yield from _answer(message, cursor)
+def format_of(folder: str, hashed: dict[str, str]) -> lines.RecordFormat[GeminiRecord]:
+    usage, calls = functools.partial(parse, folder, hashed), functools.partial(GeminiCalls, folder, hashed)
+    return lines.RecordFormat(decode, usage, calls)
 
 
-def _answer(message: dict[str, Any], cursor: Cursor) -> Iterator[Item]:
-    key, session, subagent = str(message["id"]), cursor.memory["session"], cursor.memory["subagent"]
-    time, model = seconds(message["timestamp"]), label(message.get("model")) or UNKNOWN_MODEL
-    if tokens := message.get("tokens"):
-        cached = count(tokens, "cached")
-        fresh = max(0, count(tokens, "input") - cached) + count(tokens, "tool")
-        output = count(tokens, "output") + count(tokens, "thoughts")
+def parse(folder: str, hashed: dict[str, str], record: GeminiRecord, cursor: Cursor, path: str) -> Iterator[Item]:
+    if record.is_header:
+        cursor.memory.update({"session": record.root_session(path), "subagent": record.kind == "subagent"})
+        cursor.folder = folder or hashed.get(record.project_hash, os.devnull)
+    elif record.type not in _KINDS and not record.is_change:
+        raise LookupError(record.type)
+    for message in record.answers():
+        yield from _answer(message, cursor)
+
+
+def _answer(message: GeminiRecord, cursor: Cursor) -> Iterator[Item]:
+    key, session, subagent = str(required(message.id)), cursor.memory["session"], cursor.memory["subagent"]
+    time, model = seconds(message.timestamp), label(message.model) or UNKNOWN_MODEL
+    if tokens := optional_part(message.tokens, GeminiTokens):
+        prompt, cached, for_tools = counts(tokens.input, tokens.cached, tokens.tool)
+        fresh, output = max(0, prompt - cached) + for_tools, sum(counts(tokens.output, tokens.thoughts))
         opening = not subagent and tools.is_first(cursor, key)
         yield Response(key, session, time, model, fresh, output, cached, opening=opening, subagent=subagent)
-    for tool in message.get("toolCalls") or []:
-        call = Action(f"{key} call {tool['id']}", session, time, model, tool_calls=1)
+    for tool in message.calls:
+        call = Action(f"{key} call {required(tool.id)}", session, time, model, tool_calls=1)
         yield call
-        if tool.get("status") == "success":
-            printed = printed_by(tool)
-            planned = tools.intent(tool["name"], tool.get("args"), cursor.folder)
-            failed = planned[0] and shows_failure(printed)
-            yield from tools.outcome(call, planned, printed, succeeded=not failed)
+        if tool.status == "success":
+            commits, _ = planned = tools.intent(tool.name, tool.args, cursor.folder)
+            printed = tool.printed if commits else ""
+            yield from tools.outcome(call, planned, printed, succeeded=not shows_failure(printed))

@@ -7,11 +7,13 @@ import functools
 import glob
 import os
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
+from msgspec import UNSET
+
+from lorimer.hosts.opencode.records import MessagePart, OpencodeMessage, decode_message, decode_part
 from lorimer.hosts.transcripts import tools
 from lorimer.hosts.transcripts.calls import Happening, PastCall, TurnEnd, output_text
 from lorimer.hosts.transcripts.model import (
@@ -24,12 +26,11 @@ from lorimer.hosts.transcripts.model import (
     Response,
     Transcript,
     Wanted,
-    count,
     dollars,
     label,
-    parse_record,
     seconds,
 )
+from lorimer.hosts.transcripts.records import counts, required, whole
 
 _SESSIONS = """
 SELECT id, parent_id, directory, time_created, time_updated,
@@ -93,14 +94,12 @@ def _read(session: _Session, cursor: Cursor, wanted: Wanted) -> Iterator[Item]:
     with _open(session.database) as db:
         for name, data in db.execute(_MESSAGES, (session.own,)):
             cursor.lines += 1
-            try:
-                message = parse_record(data)
-            except ValueError:
+            if (message := decode_message(data or "")) is None:
                 cursor.torn += 1
                 continue
             parts = db.execute("SELECT data FROM part WHERE message_id = ?", (name,))
             try:
-                yield from _answer(session, message, (parse_record(part) for (part,) in parts), cursor)
+                yield from _answer(session, message, _tool_parts(parts), cursor)
             except MISSHAPEN:
                 cursor.unknown += 1
 
@@ -112,46 +111,50 @@ def _read_calls(session: _Session, wanted: Wanted, cursor: Cursor) -> Iterator[H
         for name, data in db.execute(_MESSAGES, (session.own,)):
             parts = db.execute("SELECT data FROM part WHERE message_id = ? ORDER BY id", (name,))
             try:
-                yield from _calls(session, parse_record(data), (parse_record(part) for (part,) in parts))
+                yield from _calls(session, required(decode_message(data)), _tool_parts(parts))
             except MISSHAPEN:
                 cursor.unknown += 1
 
 
-def _calls(session: _Session, message: dict[str, Any], parts: Iterator[dict[str, Any]]) -> Iterator[Happening]:
-    time = seconds(message["time"]["created"])
+def _tool_parts(rows: Iterable[tuple[str]]) -> Iterator[MessagePart]:
+    parts = (required(decode_part(data)) for (data,) in rows)
+    return (part for part in parts if required(part.type) == "tool")
+
+
+def _calls(session: _Session, message: OpencodeMessage, parts: Iterator[MessagePart]) -> Iterator[Happening]:
+    time = seconds(required(message.time).created)
     for part in parts:
-        if part["type"] == "tool" and part["state"]["status"] == "completed":
-            state, key = part["state"], f"{time} {part['callID']}"
-            call = PastCall(key, session.root, time, session.folder, part["tool"], state.get("input"))
-            about = state.get("metadata", {})
-            call.succeeded, call.output = not about.get("exit"), output_text(state.get("output"))
-            call.created = not about["exists"] if "exists" in about else None
+        state = required(part.state)
+        if state.status == "completed":
+            key, about = f"{time} {required(part.call_id)}", state.metadata
+            call = PastCall(key, session.root, time, session.folder, required(part.tool), whole(state.input))
+            call.succeeded, call.output = not about.exit, output_text(state.output)
+            call.created = None if about.exists is UNSET else not about.exists
             yield call
-    if message.get("finish") == "stop" and session.own == session.root:
+    if message.finish == "stop" and session.own == session.root:
         yield TurnEnd(session.root, time)
 
 
 def _answer(
-    session: _Session, message: dict[str, Any], parts: Iterator[dict[str, Any]], cursor: Cursor
+    session: _Session, message: OpencodeMessage, parts: Iterator[MessagePart], cursor: Cursor
 ) -> Iterator[Item]:
-    if message["role"] != "assistant" or "completed" not in message["time"]:
+    if required(message.role) != "assistant" or (times := required(message.time)).completed is None:
         return
-    times, tokens, model = message["time"], message["tokens"], label(message.get("modelID")) or UNKNOWN_MODEL
-    cache, time = tokens.get("cache", {}), seconds(times["created"])
-    fresh, output = count(tokens, "input"), count(tokens, "output") + count(tokens, "reasoning")
+    tokens, model, time = required(message.tokens), label(message.model) or UNKNOWN_MODEL, seconds(times.created)
+    fresh, read, written = counts(tokens.input, tokens.cache.read, tokens.cache.write)
+    output = sum(counts(tokens.output, tokens.reasoning))
     # A fork gives its copies new ids, and keeps their times.
-    key = f"{times['created']} {times['completed']} {model} {fresh} {output}"
-    response = Response(key, session.root, time, model, fresh, output, count(cache, "read"), count(cache, "write"))
+    key = f"{times.created} {times.completed} {model} {fresh} {output}"
+    response = Response(key, session.root, time, model, fresh, output, read, written)
     response.subagent = session.own != session.root
-    response.opening = not response.subagent and times["created"] >= session.created and tools.is_first(cursor, key)
+    response.opening = not response.subagent and times.created >= session.created and tools.is_first(cursor, key)
     yield response
-    if cost := dollars(message, "cost"):  # it writes 0 for a model whose price it does not know
-        yield Bill(key, session.root, model, cost, [fresh, output, count(cache, "read"), count(cache, "write")])
+    if cost := dollars(message.cost):  # it writes 0 for a model whose price it does not know
+        yield Bill(key, session.root, model, cost, [fresh, output, read, written])
     for part in parts:
-        if part["type"] == "tool":
-            state = part["state"]
-            call = Action(f"{key} call {part['callID']}", session.root, time, model, tool_calls=1)
-            yield call
-            succeeded = state["status"] == "completed" and not state.get("metadata", {}).get("exit")
-            planned = tools.intent(part["tool"], state.get("input"), session.folder)
-            yield from tools.outcome(call, planned, state.get("output"), succeeded=succeeded)
+        state = required(part.state)
+        call = Action(f"{key} call {required(part.call_id)}", session.root, time, model, tool_calls=1)
+        yield call
+        succeeded = state.status == "completed" and not state.metadata.exit
+        planned = tools.intent(part.tool, state.input, session.folder)
+        yield from tools.outcome(call, planned, state.output, succeeded=succeeded)

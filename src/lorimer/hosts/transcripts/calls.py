@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, Protocol
+from typing import Protocol, TypeVar
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 
+from lorimer.hosts.transcripts.records import whole
 from lorimer.session.event import FileEdit
 
-_MOST_WAITING = 100
+R_contra = TypeVar("R_contra", contravariant=True)
+
+MOST_WAITING = 100
 
 
 class PastCall(Struct):
@@ -24,6 +27,7 @@ class PastCall(Struct):
     given: object
     succeeded: bool = True
     output: str = ""
+    """It may be left out for a tool that runs no command."""
     edits: list[FileEdit] = []
     """Given only where the record holds the changes, and not the tool's arguments."""
     original: str | None = None
@@ -42,13 +46,13 @@ class TurnEnd(Struct):
 Happening = PastCall | TurnEnd
 
 
-class CallReader(Protocol):
+class CallReader(Protocol[R_contra]):
     """Reads the records of one transcript in order."""
 
     folder: str
     """Where the session began, once that is known."""
 
-    def take(self, record: dict[str, Any]) -> Iterable[Happening]:
+    def take(self, record: R_contra) -> Iterable[Happening]:
         """Raises one of MISSHAPEN for a record that it does not know."""
 
 
@@ -57,12 +61,13 @@ class Waiting(dict[str, PastCall]):
 
     def add(self, call_id: str, call: PastCall) -> None:
         self[call_id] = call
-        if len(self) > _MOST_WAITING:
+        if len(self) > MOST_WAITING:
             del self[next(iter(self))]
 
 
-def output_text(output: object) -> str:
+def output_text(result: Raw) -> str:
     """A tool's result, which is a string or a list of blocks."""
+    output = whole(result)
     if isinstance(output, list):
-        return "\n".join(str(part.get("text", "")) for part in output if isinstance(part, dict))
+        return "\n".join(str(block.get("text", "")) for block in output if isinstance(block, dict))
     return output if isinstance(output, str) else ""

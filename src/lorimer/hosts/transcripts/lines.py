@@ -7,11 +7,11 @@ import os
 import stat
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, BinaryIO, Generic, TypeVar
+from typing import BinaryIO, Generic, TypeVar
 
 from lorimer.core.digest import digest
 from lorimer.hosts.transcripts.calls import CallReader, Happening
-from lorimer.hosts.transcripts.model import MISSHAPEN, Cursor, Item, Transcript, Wanted, parse_record
+from lorimer.hosts.transcripts.model import MISSHAPEN, Cursor, Item, Transcript, Wanted
 
 MAX_LINE = 4 << 20
 """In a longer line, long strings are cut before it is parsed."""
@@ -24,11 +24,13 @@ R = TypeVar("R")
 
 
 @dataclass(frozen=True)
-class UsageReader(Generic[R]):
+class RecordFormat(Generic[R]):
     decode: Callable[[bytes], R | None]
     """Gives None for a line that is no JSON object."""
     parse: Callable[[R, Cursor, str], Iterable[Item]]
     """Takes a record, the cursor and the file's path. Raises one of MISSHAPEN for a record that it does not know."""
+    call_reader: Callable[[str], CallReader[R]]
+    """Takes the file's path."""
 
 
 def files_under(folder: str, *endings: str) -> Iterator[str]:
@@ -45,8 +47,8 @@ def files_under(folder: str, *endings: str) -> Iterator[str]:
                 yield from (os.path.join(parent, name) for name in inner if name.endswith(endings))
 
 
-def transcripts(paths: Iterable[str], usage: UsageReader[R], reader: Callable[[str], CallReader]) -> list[Transcript]:
-    """Oldest first, so that an original tends to come before its copies. `reader` takes a file's path."""
+def transcripts(paths: Iterable[str], form: RecordFormat[R]) -> list[Transcript]:
+    """Oldest first, so that an original tends to come before its copies."""
     found = []
     for path in paths:
         try:
@@ -56,92 +58,86 @@ def transcripts(paths: Iterable[str], usage: UsageReader[R], reader: Callable[[s
         if stat.S_ISREG(status.st_mode):
             stamp = f"{status.st_ino} {status.st_size} {status.st_mtime_ns}"
             read = _read_document if path.endswith(".json") else _read_lines
-            items, calls = functools.partial(read, path, usage), functools.partial(_read_calls, path, reader)
+            items, calls = functools.partial(read, path, form), functools.partial(_read_calls, path, form)
             found.append(Transcript(path, stamp, status.st_mtime, items, calls, status.st_size))
     return sorted(found, key=lambda transcript: (transcript.modified, transcript.name))
 
 
-def _read_lines(path: str, usage: UsageReader[R], cursor: Cursor, wanted: Wanted) -> Iterator[Item]:
+def _read_lines(path: str, form: RecordFormat[R], cursor: Cursor, wanted: Wanted) -> Iterator[Item]:
     with open(path, "rb", buffering=1 << 16) as file:
         if cursor.offset and _check(file, cursor.offset) != cursor.check:
             cursor.rewind()
         file.seek(cursor.offset)
-        cursor.unfinished = placed = False
-        while line := file.readline(MAX_LINE):
-            size, ended = len(line), line[-1] == _NEWLINE
-            if size == MAX_LINE and not ended:
-                line, ended = _outline(line, file.readline)
-                size = file.tell() - cursor.offset
-            record = usage.decode(line)
-            if record is None and not ended:
-                cursor.unfinished = not line.isspace()
-                break
-            cursor.offset += size
-            if record is None and line.isspace():
-                continue
-            items = _parse(record, usage, cursor, path)
-            if not placed and cursor.folder and not (placed := wanted(cursor.folder)):
-                return
-            if items:
-                yield from items
+        cursor.unfinished = False
+        yield from _items(_new_records(file, form.decode, cursor), form, cursor, path, wanted)
         cursor.check = _check(file, cursor.offset)
 
 
-def _read_document(path: str, usage: UsageReader[R], cursor: Cursor, wanted: Wanted) -> Iterator[Item]:
+def _new_records(file: BinaryIO, decode: Callable[[bytes], R | None], cursor: Cursor) -> Iterator[R | None]:
+    while line := file.readline(MAX_LINE):
+        size, ended = len(line), line[-1] == _NEWLINE
+        if size == MAX_LINE and not ended:
+            line, ended = _outline(line, file.readline)
+            size = file.tell() - cursor.offset
+        record = decode(line)
+        if record is None and not ended:
+            cursor.unfinished = not line.isspace()
+            return
+        cursor.offset += size
+        if record is not None or not line.isspace():
+            yield record
+
+
+def _read_document(path: str, form: RecordFormat[R], cursor: Cursor, wanted: Wanted) -> Iterator[Item]:
     cursor.rewind()
     with open(path, "rb") as file:
         text, _ = _outline(file.read(_CHUNK), file.read, to_end=True)
-    items = _parse(usage.decode(text), usage, cursor, path)
-    if cursor.folder and wanted(cursor.folder):
-        yield from items
+    yield from _items([form.decode(text)], form, cursor, path, wanted)
 
 
-def _records(path: str) -> Iterator[dict[str, Any] | None]:
-    with open(path, "rb", buffering=1 << 16) as file:
-        if path.endswith(".json"):
-            yield decode(_outline(file.read(_CHUNK), file.read, to_end=True)[0])
-        while line := file.readline(MAX_LINE):
-            is_cut = len(line) == MAX_LINE and not line.endswith(b"\n")
-            yield decode(_outline(line, file.readline)[0] if is_cut else line)
-
-
-def _read_calls(
-    path: str, make_reader: Callable[[str], CallReader], wanted: Wanted, cursor: Cursor
-) -> Iterator[Happening]:
-    reader, placed = make_reader(path), False
-    for record in filter(None, _records(path)):
-        found: list[Happening] = []
+def _items(
+    records: Iterable[R | None], form: RecordFormat[R], cursor: Cursor, path: str, wanted: Wanted
+) -> Iterator[Item]:
+    """What comes before a part that is not understood is kept."""
+    parse, placed = form.parse, False
+    for record in records:
+        cursor.lines += 1
+        if record is None:
+            cursor.torn += 1
+            continue
+        items: list[Item] = []
         try:
-            found.extend(reader.take(record))
+            items += parse(record, cursor, path)
         except MISSHAPEN:
             cursor.unknown += 1
-        if reader.folder and not placed and not (placed := wanted(reader.folder)):
+        if not placed and cursor.folder and not (placed := wanted(cursor.folder)):
+            return
+        if items:
+            yield from items
+
+
+def _lines(path: str) -> Iterator[bytes]:
+    with open(path, "rb", buffering=1 << 16) as file:
+        if path.endswith(".json"):
+            yield _outline(file.read(_CHUNK), file.read, to_end=True)[0]
+        while line := file.readline(MAX_LINE):
+            is_cut = len(line) == MAX_LINE and not line.endswith(b"\n")
+            yield _outline(line, file.readline)[0] if is_cut else line
+
+
+def _read_calls(path: str, form: RecordFormat[R], wanted: Wanted, cursor: Cursor) -> Iterator[Happening]:
+    reader, placed = form.call_reader(path), False
+    for record in filter(None, map(form.decode, _lines(path))):
+        found: list[Happening] = []
+        try:
+            found += reader.take(record)
+        except MISSHAPEN:
+            cursor.unknown += 1
+        if not placed and reader.folder and not (placed := wanted(reader.folder)):
             cursor.unknown = 0  # it is another project's
             return
-        if placed:
+        if placed and found:
             yield from found
-
-
-def decode(line: bytes) -> dict[str, Any] | None:
-    """A whole record."""
-    try:
-        record = parse_record(line)
-    except ValueError:
-        return None
-    return record if isinstance(record, dict) else None
-
-
-def _parse(record: R | None, usage: UsageReader[R], cursor: Cursor, path: str) -> Iterable[Item]:
-    cursor.lines += 1
-    if record is None:
-        cursor.torn += 1
-        return ()
-    items: list[Item] = []
-    try:
-        items.extend(usage.parse(record, cursor, path))  # keeps what came before a part that is not understood
-    except MISSHAPEN:
-        cursor.unknown += 1
-    return items
 
 
 def _check(file: BinaryIO, offset: int) -> str:

@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any, TypedDict
+from typing import TypedDict
 
 import msgspec
 
 from lorimer.hosts.transcripts.calls import Happening
+from lorimer.hosts.transcripts.records import MOST_TOKENS
 
 MISSHAPEN = (AttributeError, LookupError, OverflowError, TypeError, ValueError)
 """What reading a record raises when it is valid JSON of another shape."""
 UNKNOWN_MODEL = "unknown"
-_DECODER = json.JSONDecoder(strict=False)
-MOST_TOKENS = 10**12
 _YEAR_3000 = 32_503_680_000
 
 
@@ -141,28 +139,8 @@ class Transcript(msgspec.Struct):
     """In bytes, where it is a file."""
 
 
-def parse_record(data: str | bytes) -> Any:
-    """Raises ValueError. Broken UTF-8 and raw control characters do not cost a whole record."""
-    try:
-        return msgspec.json.decode(data)
-    except (ValueError, RecursionError):
-        text = data.decode("utf-8", "replace") if isinstance(data, bytes) else data
-    try:
-        return _DECODER.decode(text.lstrip("\ufeff").strip())
-    except RecursionError:
-        raise ValueError("nested too deeply") from None
-
-
-def count(fields: dict[str, Any], name: str) -> int:
-    value = fields.get(name) or 0
-    if type(value) not in (int, float) or not 0 <= value < MOST_TOKENS:
-        raise ValueError(f"{name} is not a count")
-    return int(value)
-
-
-def dollars(fields: dict[str, Any], name: str) -> float:
-    """Zero when it is absent or no amount."""
-    value = fields.get(name)
+def dollars(value: object) -> float:
+    """Zero for what is no amount."""
     return float(value) if isinstance(value, int | float) and 0 < value < MOST_TOKENS else 0.0
 
 

@@ -6,22 +6,21 @@ import functools
 import os
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+
+from msgspec import Raw
 
 from lorimer.core.folders import ancestors, is_inside
 from lorimer.core.redact import redact
-from lorimer.hosts.transcripts.calls import output_text
+from lorimer.hosts.base_dialect import PATCH_TOOLS, PATH_ARGUMENTS, SHELL_TOOLS, WRITE_TOOLS
+from lorimer.hosts.transcripts.calls import MOST_WAITING, output_text
 from lorimer.hosts.transcripts.model import Action, Cursor, label
+from lorimer.hosts.transcripts.records import whole
 from lorimer.session.patch import patch_edits
 
-_SHELLS = frozenset("bash powershell run_shell_command shell shell_command exec_command".split())
-_WRITERS = frozenset("write edit multiedit notebookedit write_file replace create str_replace insert".split())
-_PATCHERS = frozenset(("apply_patch", "patch"))
-_ACHIEVERS = _SHELLS | _WRITERS | _PATCHERS
-_PATHS = ("file_path", "filePath", "path", "notebook_path")
+_ACHIEVERS = frozenset((*SHELL_TOOLS, *WRITE_TOOLS))
 _COMMITTED = re.compile(r"^\[[^\]\n]{1,200} [0-9a-f]{7,40}\] ", re.MULTILINE)
 _NOT_COMMITTED = ("nothing to commit", "no changes added to commit", "nothing added to commit")
-_MOST_WAITING = 100
 _LONGEST_COMMAND = 100_000
 
 Intent = tuple[int, list[str]]
@@ -34,21 +33,23 @@ def may_achieve(tool: str) -> bool:
 
 
 def intent(tool: str, given: object, folder: str) -> Intent:
+    """`given` can be `Raw`, and is then decoded only if it matters."""
     tool = tool.lower()
+    if tool not in _ACHIEVERS:
+        return 0, []
+    given = whole(given) if isinstance(given, Raw) else given
     arguments = given if isinstance(given, dict) else {"input": given}
-    if tool in _SHELLS:
+    if tool in SHELL_TOOLS:
         return commits_in(arguments.get("command") or arguments.get("cmd")), []
-    if tool in _WRITERS:
-        return 0, absolute([arguments.get(key) for key in _PATHS], folder)
-    if tool in _PATCHERS:
+    if tool in PATCH_TOOLS:
         patch = next((text for text in arguments.values() if isinstance(text, str) and "*** " in text), "")
         return 0, absolute([edit.path for edit in patch_edits(patch, folder)], folder)
-    return 0, []
+    return 0, absolute(map(arguments.get, PATH_ARGUMENTS), folder)
 
 
-def absolute(paths: list[object], folder: str) -> list[str]:
+def absolute(paths: Iterable[object], folder: str) -> list[str]:
     """Redacted, except for the part that they share with the folder, by which their project is found."""
-    return [_absolute(label(path), folder) for path in paths if path and label(path)]
+    return [_absolute(name, folder) for path in paths if path and (name := label(path))]
 
 
 @functools.lru_cache(maxsize=1024)
@@ -73,11 +74,11 @@ def commits_in(command: object) -> int:
     return sum(not options.has("--dry-run --help -h") for options in commits)
 
 
-def outcome(call: Action, planned: Intent, output: object, *, succeeded: bool) -> Iterator[Action]:
+def outcome(call: Action, planned: Intent, output: Raw | str, *, succeeded: bool) -> Iterator[Action]:
     """Git's own words outrank the exit status, which may be that of a later command."""
     commits, wrote = planned
     if commits:
-        text = output_text(output)
+        text = output if isinstance(output, str) else output_text(output)
         shown = len(_COMMITTED.findall(text.replace("Output: [", "\n[")))
         if shown or not succeeded or any(words in text for words in _NOT_COMMITTED):
             commits = shown
@@ -90,11 +91,15 @@ def wait_for(cursor: Cursor, call_id: str, call: Action, planned: Intent) -> Non
     if any(planned):
         waiting = cursor.memory.setdefault("waiting", {})
         waiting[label(call_id)] = (call.key, call.session, call.time, call.model, *planned)
-        if len(waiting) > _MOST_WAITING:
+        if len(waiting) > MOST_WAITING:
             del waiting[next(iter(waiting))]
 
 
-def finish(cursor: Cursor, call_id: str, output: object, *, succeeded: bool) -> Iterator[Action]:
+def is_waiting(cursor: Cursor, call_id: object) -> bool:
+    return call_id in cursor.memory.get("waiting", ())
+
+
+def finish(cursor: Cursor, call_id: str, output: Raw, *, succeeded: bool) -> Iterator[Action]:
     if waiting := cursor.memory.get("waiting", {}).pop(call_id, None):
         key, session, time, model, commits, wrote = waiting
         yield from outcome(Action(key, session, time, model), (commits, wrote), output, succeeded=succeeded)

@@ -48,9 +48,9 @@ def hour_name(hour: int) -> str:
 
 
 @functools.lru_cache(maxsize=256)
-def _period_name(quarter: int) -> str:
+def _period_name(quarter: float) -> str:
     """An hour in UTC. Where a local day begins within it, as in India, the rest of it is named by that minute."""
-    start = quarter * _QUARTER
+    start = int(quarter) * _QUARTER
     local, into_hour = time.localtime(start), start % 3600
     into_day = local.tm_hour * 3600 + local.tm_min * 60
     return timestamp(start - into_day)[:16] if into_day < into_hour else hour_name(start // 3600)
@@ -58,9 +58,22 @@ def _period_name(quarter: int) -> str:
 
 def _add_response(batch: Batch, item: Response, size: int) -> None:
     host = batch.hour.host
-    tokens = (item.input_tokens, item.output_tokens, item.cache_read_tokens, item.cache_write_tokens)
-    rest = (item.cache_write_1h_tokens, item.responses, 0, 0, int(item.fast), int(item.opening), "", item.time)
-    row = (_fingerprint(host, item.key), size, *tokens, *rest)
+    row = (
+        _fingerprint(host, item.key),
+        size,
+        item.input_tokens,
+        item.output_tokens,
+        item.cache_read_tokens,
+        item.cache_write_tokens,
+        item.cache_write_1h_tokens,
+        item.responses,
+        0,
+        0,
+        int(item.fast),
+        int(item.opening),
+        "",
+        item.time,
+    )
     if item.alias and item.may_be_a_replay:
         batch.unless_replays.append((_fingerprint(host, item.alias), row))
         return
@@ -70,29 +83,35 @@ def _add_response(batch: Batch, item: Response, size: int) -> None:
 
 
 def _add_action(batch: Batch, item: Action, size: int) -> None:
-    figures = (0, 0, 0, 0, 0, 0, item.tool_calls, item.commits)
-    batch.rows.append((_fingerprint(batch.hour.host, item.key), size, *figures, 0, 0, "\0".join(item.wrote), item.time))
+    key, wrote = _fingerprint(batch.hour.host, item.key), "\0".join(item.wrote)
+    batch.rows.append((key, size, 0, 0, 0, 0, 0, 0, item.tool_calls, item.commits, 0, 0, wrote, item.time))
 
 
 def batches(host: str, items: Iterable[Item], since: float) -> Iterator[Batch | HostBill]:
     """An action's paths are to be relative to the project."""
-    batch, place, last = None, ("", "", ""), ("", "", False, 0)
+    batch, place, room, last = None, ("", "", ""), 0, ("", "", False, 0)
     for item in items:
-        if isinstance(item, Bill):
+        if isinstance(item, Response):
+            size = item.total_tokens
+            if (this := (item.key, item.alias, item.may_be_a_replay, size)) == last:  # each of its blocks repeats it
+                continue
+        elif isinstance(item, Action):
+            size = item.tool_calls + item.commits + len(item.wrote)
+        else:
             yield HostBill(host, _redact(item.model), item)
             continue
-        size = item.total_tokens if isinstance(item, Response) else item.tool_calls + item.commits + len(item.wrote)
         if item.time < since or not size:
             continue
-        here = (item.session, item.model, _period_name(int(item.time // _QUARTER)))
-        if batch is None or here != place or len(batch.rows) + len(batch.unless_replays) >= _MOST_ROWS:
+        here = (item.session, item.model, _period_name(item.time // _QUARTER))
+        if batch is None or not room or here != place:
             if batch:
                 yield batch
-            batch, place = Batch(HourKey(host, item.session, _redact(item.model), here[2])), here
-        if not isinstance(item, Response):
-            _add_action(batch, item, size)
-        elif (this := (item.key, item.alias, item.may_be_a_replay, size)) != last:  # each of its blocks repeats it
+            batch, place, room = Batch(HourKey(host, item.session, _redact(item.model), here[2])), here, _MOST_ROWS
+        room -= 1
+        if isinstance(item, Response):
             last = this
             _add_response(batch, item, size)
+        else:
+            _add_action(batch, item, size)
     if batch:
         yield batch

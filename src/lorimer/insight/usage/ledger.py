@@ -44,7 +44,8 @@ TABLES = {
     "transcript_bills": bills.TABLE,
     "transcript_originals": "(alias INTEGER PRIMARY KEY, hour INTEGER)",
     # An item that only the log knows has a size of 0. One is `changed` when a larger copy has replaced it.
-    "transcript_items": "(key INTEGER PRIMARY KEY, hour INTEGER, size DEFAULT 0, logged DEFAULT 0, changed DEFAULT 0, "
+    # The key is random and so not the rowid: an hour's items are read together, and should lie together.
+    "transcript_items": "(key INTEGER UNIQUE, hour INTEGER, size DEFAULT 0, logged DEFAULT 0, changed DEFAULT 0, "
     f"{', '.join(COLUMNS)})",
 }
 INDEXES = (

@@ -1,17 +1,10 @@
-"""The parts of Claude Code's records that count towards usage. The rest, which is nearly all, is never decoded."""
+"""The parts of Claude Code's records that are read."""
 
-import contextlib
-import json
-from typing import Annotated, Any
+from typing import Any
 
-import msgspec
-from msgspec import Meta, Raw, Struct, field
+from msgspec import Raw, Struct, field
 
-from lorimer.hosts.transcripts import lines
-from lorimer.hosts.transcripts.model import MOST_TOKENS
-
-Count = Annotated[float, Meta(ge=0, lt=MOST_TOKENS)] | None
-_NOTHING = Raw(b"null")
+from lorimer.hosts.transcripts.records import NOTHING, Count, decoder
 
 
 class CacheCreation(Struct, gc=False):
@@ -36,15 +29,16 @@ class ContentBlock(Struct, gc=False):
     type: Any = None
     id: str | None = None
     name: str | None = None
-    input: Raw = _NOTHING
+    input: Raw = NOTHING
     tool_use_id: str | None = None
-    content: Raw = _NOTHING
+    content: Raw = NOTHING
     is_error: Any = None
 
 
 class RecordedMessage(Struct, gc=False):
     id: str | None = None
     model: Any = None
+    stop_reason: Any = None
     usage: TokenUsage | None = None
     content: list[ContentBlock | str | None] | str | None = None
 
@@ -58,9 +52,20 @@ class ForkOrigin(Struct, gc=False, rename="camel"):
     session_id: Any = None
 
 
-class UsageRecord(Struct, gc=False, rename="camel"):
-    """Names and paths are of any type, since one that is no text only stands for nothing."""
+class BilledModel(Struct, gc=False, rename="camel"):
+    input_tokens: Count = None
+    output_tokens: Count = None
+    cache_read_input_tokens: Count = None
+    cache_creation_input_tokens: Count = None
+    cost: Any = field(default=None, name="costUSD")
 
+
+class WrittenFile(Struct, gc=False, rename="camel"):
+    type: Any = None
+    original_file: Any = None
+
+
+class ClaudeRecord(Struct, gc=False, rename="camel"):
     type: Any = None
     cwd: Any = None
     session_id: Any = None
@@ -72,21 +77,11 @@ class UsageRecord(Struct, gc=False, rename="camel"):
     request_ref: Any = None
     is_sidechain: Any = None
     message: RecordedMessage | None = None
+    tool_use_result: Raw = NOTHING
+    tool_denial_kind: Any = None
+    data: Raw = NOTHING
     has_unknown_model_cost: Any = None
-    model_usage: dict[str, dict[str, Any]] = field(default_factory=dict)
+    model_usage: Raw = NOTHING
 
 
-_decode = msgspec.json.Decoder(UsageRecord).decode
-
-
-def decode(line: bytes) -> UsageRecord | None:
-    """None for what is no JSON object. Of a record with another shape, only the kind and the folder are given."""
-    try:
-        return _decode(line)
-    except (ValueError, RecursionError):
-        record = lines.decode(line)
-    if record is None:
-        return None
-    with contextlib.suppress(ValueError, RecursionError):  # it may only have had broken text
-        return _decode(json.dumps(record, ensure_ascii=False).encode("utf-8", "replace"))
-    return UsageRecord(type=record.get("type"), cwd=record.get("cwd"))
+decode = decoder(ClaudeRecord)
