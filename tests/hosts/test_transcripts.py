@@ -9,7 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lorimer import hosts
 from lorimer.hosts.transcripts import lines, read_usage
+from lorimer.hosts.transcripts.model import Cursor
 from lorimer.hosts.transcripts.tools import commits_in
 from lorimer.insight.usage.batches import batches
 from lorimer.insight.usage.collect import collect
@@ -70,6 +72,23 @@ def test_a_field_of_another_type_is_survived(box, usage, host):
                 jsonl(*spoiled(record, junk)) for record in records if "hook" not in str(record.get("type"))
             )
     assert usage.collect()["unknown"] > 0 and usage.total() > 0
+    cursor = Cursor()
+    assert calls_of(box, host, cursor) and cursor.unknown > 0
+
+
+def calls_of(box, host, cursor):
+    [transcript] = hosts.adapter(host).find_transcripts(str(box.home), {}, [])
+    return [happening.time for happening in transcript.read_calls(lambda _: True, cursor)]
+
+
+@pytest.mark.parametrize("host", PLACES)
+@pytest.mark.parametrize("damage", [b'"\xff"', b'"\t"', b'"\\ud800"', b"NaN"])
+def test_broken_text_in_one_field_costs_no_record(box, host, damage):
+    path, cursor = recorded(box, host), Cursor()
+    before = list(read_usage(host, str(box.home))), calls_of(box, host, cursor)
+    path.write_bytes(path.read_bytes().replace(b'"type":', b'"odd":%s,"type":' % damage))
+    assert damage in path.read_bytes() and all(before)
+    assert (list(read_usage(host, str(box.home))), calls_of(box, host, cursor)) == before and not cursor.unknown
 
 
 def test_bad_lines_are_counted_and_the_largest_copy_wins(box, usage):

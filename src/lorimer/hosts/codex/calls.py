@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
-from lorimer.hosts.codex.records import ChangedFile, CodexPayload, CodexRecord, CompletedItem
+from lorimer.hosts.codex.records import CodexChange, CodexPayload, CodexRecord, CompletedItem
 from lorimer.hosts.transcripts.calls import Happening, PastCall, TurnEnd, Waiting, output_text
 from lorimer.hosts.transcripts.model import label, seconds
 from lorimer.hosts.transcripts.records import part, required, whole
@@ -21,7 +21,7 @@ _REFUSED = re.compile(r"^Script failed|blocked by|rejected|aborted by user|verif
 _IN_SCRIPT = re.compile(r'exec_command\(\{\s*"?cmd"?\s*:\s*("(?:[^"\\]|\\.)*")')
 
 
-def _edits(changes: dict[str, ChangedFile], cwd: str) -> Iterator[FileEdit]:
+def _edits(changes: dict[str, CodexChange], cwd: str) -> Iterator[FileEdit]:
     for name, change in changes.items():
         path = os.path.join(cwd, name)
         replacements = hunks((whole(change.unified_diff) or "").removesuffix("\n").split("\n"))
@@ -73,7 +73,7 @@ class CodexCalls:
             call.tool, call.given = "shell", {"command": words[2] if is_a_line else words}
             call.output = output_text(item.aggregated_output)
         elif item.type == "FileChange":
-            call.edits = list(_edits(part(item.changes, dict[str, ChangedFile]), self._cwd))
+            call.edits = list(_edits(part(item.changes, dict[str, CodexChange]), self._cwd))
         elif item.type == "McpToolCall":
             call.tool, call.given = f"mcp__{required(item.server)}__{required(item.tool)}", whole(item.arguments)
         else:

@@ -24,7 +24,7 @@ class RunningTotal(Struct, gc=False):
     last_token_usage: Raw = NOTHING
 
 
-class ChangedFile(Struct, gc=False):
+class CodexChange(Struct, gc=False):
     type: Any = None
     move_path: Any = None
     content: Raw = NOTHING

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 
 from lorimer.hosts.codex.calls import CodexCalls
 from lorimer.hosts.codex.records import (
-    ChangedFile,
+    CodexChange,
     CodexPayload,
     CodexRecord,
     CodexTokens,
@@ -140,7 +140,7 @@ def _completed(record: CodexRecord, item: CompletedItem, cursor: Cursor) -> Iter
     if item.type == "CommandExecution":
         planned, succeeded = (tools.commits_in(required(item.command)), []), item.exit_code == 0
     elif item.type == "FileChange":
-        changes = part(item.changes, dict[str, ChangedFile])
+        changes = part(item.changes, dict[str, CodexChange])
         paths = [*changes, *(change.move_path for change in changes.values())]
         planned, succeeded = (0, tools.absolute(paths, cursor.folder)), item.status == "completed"
     else:

@@ -17,6 +17,8 @@ MAX_LINE = 4 << 20
 """In a longer line, long strings are cut before it is parsed."""
 MAX_STRING = 8192
 _CHUNK = 1 << 20
+_AT_ONCE = 1 << 17
+"""Each step is taken for so many bytes of lines before the next, which keeps its code in the processor's cache."""
 _CHECKED = 1024
 _NEWLINE = ord("\n")
 
@@ -69,74 +71,79 @@ def _read_lines(path: str, form: RecordFormat[R], cursor: Cursor, wanted: Wanted
             cursor.rewind()
         file.seek(cursor.offset)
         cursor.unfinished = False
-        yield from _items(_new_records(file, form.decode, cursor), form, cursor, path, wanted)
+        yield from _items(_lines(file, form, cursor), form, cursor, path, wanted)
+        cursor.offset = file.tell()
         cursor.check = _check(file, cursor.offset)
-
-
-def _new_records(file: BinaryIO, decode: Callable[[bytes], R | None], cursor: Cursor) -> Iterator[R | None]:
-    while line := file.readline(MAX_LINE):
-        size, ended = len(line), line[-1] == _NEWLINE
-        if size == MAX_LINE and not ended:
-            line, ended = _outline(line, file.readline)
-            size = file.tell() - cursor.offset
-        record = decode(line)
-        if record is None and not ended:
-            cursor.unfinished = not line.isspace()
-            return
-        cursor.offset += size
-        if record is not None or not line.isspace():
-            yield record
 
 
 def _read_document(path: str, form: RecordFormat[R], cursor: Cursor, wanted: Wanted) -> Iterator[Item]:
     cursor.rewind()
     with open(path, "rb") as file:
-        text, _ = _outline(file.read(_CHUNK), file.read, to_end=True)
-    yield from _items([form.decode(text)], form, cursor, path, wanted)
+        yield from _items(_document(file), form, cursor, path, wanted)
+
+
+def _lines(file: BinaryIO, form: RecordFormat[R], cursor: Cursor) -> Iterator[list[bytes]]:
+    """Those that are not blank, some at a time. The file is left before a line that is still being written."""
+    lines, size = [], 0
+    while line := file.readline(MAX_LINE):
+        if line[-1] != _NEWLINE:
+            start, ended = file.tell() - len(line), False
+            if len(line) == MAX_LINE:
+                line, ended = _outline(line, file.readline)
+            if not ended and form.decode(line) is None:
+                cursor.unfinished = not line.isspace()
+                file.seek(start)
+                break
+        if not line.isspace():
+            lines.append(line)
+            size += len(line)
+        if size > _AT_ONCE:
+            yield lines
+            lines, size = [], 0
+    yield lines
+
+
+def _document(file: BinaryIO) -> Iterator[list[bytes]]:
+    yield [_outline(file.read(_CHUNK), file.read, to_end=True)[0]]
 
 
 def _items(
-    records: Iterable[R | None], form: RecordFormat[R], cursor: Cursor, path: str, wanted: Wanted
+    texts: Iterable[list[bytes]], form: RecordFormat[R], cursor: Cursor, path: str, wanted: Wanted
 ) -> Iterator[Item]:
     """What comes before a part that is not understood is kept."""
     parse, placed = form.parse, False
-    for record in records:
-        cursor.lines += 1
-        if record is None:
-            cursor.torn += 1
-            continue
+    for some in texts:
         items: list[Item] = []
-        try:
-            items += parse(record, cursor, path)
-        except MISSHAPEN:
-            cursor.unknown += 1
-        if not placed and cursor.folder and not (placed := wanted(cursor.folder)):
-            return
-        if items:
-            yield from items
-
-
-def _lines(path: str) -> Iterator[bytes]:
-    with open(path, "rb", buffering=1 << 16) as file:
-        if path.endswith(".json"):
-            yield _outline(file.read(_CHUNK), file.read, to_end=True)[0]
-        while line := file.readline(MAX_LINE):
-            is_cut = len(line) == MAX_LINE and not line.endswith(b"\n")
-            yield _outline(line, file.readline)[0] if is_cut else line
+        cursor.lines += len(some)
+        for record in list(map(form.decode, some)):
+            if record is None:
+                cursor.torn += 1
+                continue
+            try:
+                items += parse(record, cursor, path)
+            except MISSHAPEN:
+                cursor.unknown += 1
+            if not placed and cursor.folder and not (placed := wanted(cursor.folder)):
+                return
+        yield from items
 
 
 def _read_calls(path: str, form: RecordFormat[R], wanted: Wanted, cursor: Cursor) -> Iterator[Happening]:
     reader, placed = form.call_reader(path), False
-    for record in filter(None, map(form.decode, _lines(path))):
-        found: list[Happening] = []
-        try:
-            found += reader.take(record)
-        except MISSHAPEN:
-            cursor.unknown += 1
-        if not placed and reader.folder and not (placed := wanted(reader.folder)):
-            cursor.unknown = 0  # it is another project's
-            return
-        if placed and found:
+    with open(path, "rb", buffering=1 << 16) as file:
+        texts = _document(file) if path.endswith(".json") else _lines(file, form, cursor)
+        for some in texts:
+            found: list[Happening] = []
+            for record in list(filter(None, map(form.decode, some))):
+                try:
+                    found += reader.take(record)
+                except MISSHAPEN:
+                    cursor.unknown += 1
+                if not reader.folder:
+                    found.clear()
+                elif not placed and not (placed := wanted(reader.folder)):
+                    cursor.unknown = 0  # it is another project's
+                    return
             yield from found
 
 

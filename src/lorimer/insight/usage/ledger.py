@@ -12,6 +12,7 @@ import json
 import os
 import sqlite3
 from collections.abc import Iterator
+from itertools import chain
 
 import msgspec
 
@@ -55,10 +56,13 @@ INDEXES = (
 )
 _ADD = f"""
 INSERT INTO transcript_items (hour, key, size, {", ".join(COLUMNS)})
-VALUES (?, ?, ?{", ?" * len(COLUMNS)})
+VALUES {{}}
 ON CONFLICT (key) DO UPDATE SET size = excluded.size, changed = 1,
   {", ".join(f"{name} = excluded.{name}" for name in COLUMNS if name != "time")}, time = coalesce(time, excluded.time)
 WHERE excluded.size > size"""
+_ROW = f"(?1, ?, ?{', ?' * len(COLUMNS)})"
+_ROWS_AT_ONCE = 32
+"""Running a statement costs SQLite as much as a row does."""
 _READ = f"""
 SELECT json_object(
   {", ".join(f"'{name}', sum({name})" for name in FIGURES)},
@@ -68,7 +72,13 @@ SELECT json_object(
 _IS_ABOVE = ", input_tokens + cache_read_tokens + cache_write_tokens > ? * responses"
 _LOST = "SELECT 1 FROM transcript_items WHERE hour = ? AND NOT size"
 _LOGGED = "UPDATE transcript_items SET logged = 1 WHERE hour = ? AND NOT logged"
+_ADD_ORIGINALS = "INSERT OR IGNORE INTO transcript_originals SELECT value, ? FROM json_each(?)"
 _IS_ORIGINAL = "SELECT 1 FROM transcript_originals WHERE alias = ?"
+
+
+@functools.cache
+def _adding(rows: int) -> str:
+    return _ADD.format(", ".join([_ROW] * rows))
 
 
 class UsageLedger:
@@ -125,10 +135,12 @@ class UsageLedger:
     def add(self, batch: Batch) -> None:
         hour = self._hour(*msgspec.structs.astuple(batch.hour))
         self._added_to.add(hour)
-        originals = [(alias, hour) for alias in batch.originals]
-        self._db.executemany("INSERT OR IGNORE INTO transcript_originals VALUES (?, ?)", originals)
+        self._db.execute(_ADD_ORIGINALS, (hour, json.dumps(batch.originals)))
         own = [row for alias, row in batch.unless_replays if not self._db.execute(_IS_ORIGINAL, (alias,)).fetchone()]
-        self._db.executemany(_ADD, [(hour, *row) for row in batch.rows + own])
+        rows = batch.rows + own
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            some = rows[start : start + _ROWS_AT_ONCE]
+            self._db.execute(_adding(len(some)), [hour, *chain.from_iterable(some)])
 
     def write_log(self, *, reprice: bool) -> None:
         log.write_usage(self._state, self._summaries(reprice))
