@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from tests.support.constraints import NO_NPM, TESTED, commit_at, constrain, edit, past_session
+from tests.support.constraints import BACKTRACKED, NO_NPM, TESTED, TOO_SLOW, commit_at, constrain, edit, past_session
 from tests.support.transcript_records import recorded
 
 RULES = "# Rules\n\n- Use pnpm, never npm.\n- Always write clear names.\n"
@@ -30,6 +30,14 @@ def test_it_works_before_init_and_changes_nothing(box):
     text = box.lorimer("replay", status=1).out
     assert "Broken 1 of the 3 times it applied" in text and "1 could not be checked" in text and "a1B2" not in text
     assert box.tree(box.home) == before and box.git("status", "--short") == ""
+
+
+@pytest.mark.slow
+def test_a_message_pattern_that_times_out_is_a_problem(box):
+    constrain(box, TOO_SLOW)
+    commit_at(box, 30, {})
+    past_session(box, "s", f"git commit -m '{BACKTRACKED}'")
+    assert replay(box)["problems"] == ["The pattern of `slow` is too slow, so it was left out."]
 
 
 def test_with_no_transcripts_it_says_where_it_looked(box):

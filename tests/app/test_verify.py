@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.support.constraints import FILE, NO_NPM, TESTED, constrain
+from tests.support.constraints import BACKTRACKED, FILE, NO_NPM, TESTED, TOO_SLOW, constrain
 from tests.support.sandbox import BIN
 
 ROOT = Path(__file__).parents[2]
@@ -83,6 +83,15 @@ def test_messages_the_branch_and_the_title(team):
     team.write({"bad": "# fix this\nOops\n", "good": "\n# Say why\nfix: a\n"}, team.top)
     assert found(team, "--message-file", str(team.top / "bad")) == [("form", FILE, 1)]
     assert found(team, "--message-file", str(team.top / "good")) == []
+
+
+@pytest.mark.slow
+def test_a_message_pattern_that_times_out_is_unknown(box):
+    constrain(box, TOO_SLOW)
+    box.commit()
+    box.write({"message": BACKTRACKED}, box.top)
+    result = box.lorimer("verify", "--format", "json", "--message-file", str(box.top / "message"), status=None)
+    assert [(each["severity"], each["cause"]) for each in result.json["findings"]] == [("unknown", "slow")]
 
 
 def test_modes_doubt_and_a_loosened_constraint_are_advice(team):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.constraints import FILE, NO_NPM, TESTED, constrain, toml_of
+from tests.support.constraints import BACKTRACKED, FILE, NO_NPM, TESTED, TOO_SLOW, constrain, toml_of
 
 NO_PRINT = {"id": "no-print", "kind": "content", "sentence": "Never print.", "patterns": [r"print\("], "where": "code"}
 
@@ -163,6 +163,13 @@ def test_a_message_in_a_file_is_judged(team):
     constrain(team, {"id": "form", "kind": "message", "must": "^fix"})
     team.write({"tmp/bad": "Oops\n", "tmp/good": "fix: a\n"})
     assert team.judge("git commit -F tmp/bad").denied and not team.judge("git commit -F tmp/good").denied
+
+
+@pytest.mark.slow
+def test_a_message_pattern_that_times_out_is_said_to_and_excuses_no_other(team):
+    constrain(team, TOO_SLOW, {"id": "form", "kind": "message", "must": "^fix"})
+    answer = team.judge(f"git commit -m '{BACKTRACKED}'")
+    assert answer.denied and "(form)" in answer.reason and "`slow` is too slow" in answer.notice
 
 
 def test_a_link_does_not_hide_a_protected_file(team):

@@ -11,6 +11,8 @@ from tests.support.transcript_records import add, answer, call, result
 FILE = ".lorimer/constraints.toml"
 NO_NPM = {"id": "no-npm", "kind": "command", "file": "AGENTS.md", "sentence": "Use pnpm, never npm.", "run": ["npm"]}
 TESTED = {"id": "tested", "kind": "require", "paths": ["src/"], "run": ["make test"], "before": ["commit", "end"]}
+TOO_SLOW = {"id": "slow", "kind": "message", "must_not": "(a+)+$"}
+BACKTRACKED = "a" * 60 + "!"
 DAY = 86_400
 _numbers = itertools.count()
 

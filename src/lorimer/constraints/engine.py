@@ -27,9 +27,12 @@ _VERBS = {Access.READ: "reads", Access.WRITE: "writes", Access.DELETE: "deletes"
 _C_IS_A_FOLDER = ("make", "gmake", "git", "go", "pnpm", "npm", "ninja", "cargo", "poetry", "tar", "meson", "mise")
 
 
-def judge(book: Book, act: Act) -> list[Judgement]:
-    """All but content, which `judge_content` does, since a pattern can be too slow."""
-    return [*_commands(book, act), *_paths(book, act), *_messages(book, act)]
+def judge(book: Book, act: Act, slow: set[str]) -> list[Judgement]:
+    """All but content, which `judge_content` does.
+
+    `slow` gathers the ids of the constraints whose patterns took too long, and those are not tried again.
+    """
+    return [*_commands(book, act), *_paths(book, act), *_messages(book, act, slow)]
 
 
 def _commands(book: Book, act: Act) -> Iterator[Judgement]:
@@ -131,15 +134,19 @@ def _touch(constraint: PathConstraint, act: Act, touch: Touch) -> Judgement:
     return Judgement(constraint=constraint, what=what, path=name, needs_a_person=constraint.approval)
 
 
-def _messages(book: Book, act: Act) -> Iterator[Judgement]:
+def _messages(book: Book, act: Act, slow: set[str]) -> Iterator[Judgement]:
     naming = (run for run in act.runs if run.program in ("git", "gh", "glab") and not _NAMING.isdisjoint(run.args))
     if book.has("message") and (act.tool.endswith("_request") or any(naming)):
+        from lorimer.code.forbid import TooSlow
         from lorimer.constraints.messages import judge_message, messages_of
 
         for subject, text in messages_of(act):
             for constraint in book.cued(MessageConstraint, ["message"]):
-                if judgement := judge_message(constraint, subject, text):
-                    yield judgement
+                try:
+                    if constraint.id not in slow and (judgement := judge_message(constraint, subject, text)):
+                        yield judgement
+                except TooSlow:
+                    slow.add(constraint.id)
 
 
 def content_constraints(book: Book, act: Act) -> list[ContentConstraint]:

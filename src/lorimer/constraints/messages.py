@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from lorimer.code.forbid import PATTERN_SECONDS, TooSlow
 from lorimer.constraints.acts import Act
 from lorimer.constraints.model import Judgement, MessageConstraint, Subject
 from lorimer.core.deadline import within
@@ -12,7 +13,6 @@ from lorimer.shell.gitcall import GitCall
 from lorimer.shell.options import Options
 
 Message = tuple[Subject, str]
-_SECONDS = 1.0
 _WRITTEN_BY_GIT = ("Merge ", 'Revert "', 'Reapply "', "fixup! ", "squash! ", "amend! ")
 _REQUEST_OPTIONS = "-t --title -b --body -F --body-file -d --description -B --base -H --head -R --repo -l --label"
 _NOT_NAMING = "-d -D --delete -l --list -r -a -v -vv --contains --merged --no-merged -u --set-upstream-to --points-at"
@@ -76,7 +76,7 @@ def messages_of(act: Act) -> list[Message]:
     found = _of_tool(act.tool, act.tool_input)
     for run in act.runs:
         if run.program == "git":
-            git = GitCall(run)
+            git = GitCall.of(run)
             found += _of_git(act, git) if act.ground.name(git.folder) else []
         elif run.program in ("gh", "glab"):
             found += _of_request(act, run)
@@ -84,7 +84,10 @@ def messages_of(act: Act) -> list[Message]:
 
 
 def judge_message(constraint: MessageConstraint, subject: Subject, text: str) -> Judgement | None:
-    """What a text lacks can be told only if all of it is known. Git's own messages keep their form."""
+    """What a text lacks can be told only if all of it is known. Git's own messages keep their form.
+
+    Raises `TooSlow`.
+    """
     if subject not in constraint.of:
         return None
     needs = constraint.must if is_known(text) and not text.startswith(_WRITTEN_BY_GIT) else ""
@@ -100,5 +103,7 @@ def judge_message(constraint: MessageConstraint, subject: Subject, text: str) ->
             return f"gives the {noun} `{first[:100]}`, which is not in the form asked for"
         return ""
 
-    what = within(_SECONDS, fault)
-    return None if what is None else Judgement(constraint=constraint, what=what)
+    what = within(PATTERN_SECONDS, fault)
+    if what is None:
+        raise TooSlow(constraint.id)
+    return Judgement(constraint=constraint, what=what)

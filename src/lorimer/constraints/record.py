@@ -75,7 +75,7 @@ class RecordedGround:
 
 def judge_recorded(book: Book, act: Act, result: Result, slow: set[str]) -> tuple[list[Judgement], list[Fact]]:
     """`slow` gathers the ids of the constraints whose patterns took too long, and those are not tried again."""
-    judgements = judge(book, act)
+    judgements = judge(book, act, slow)
     if any(touch.rewrite for touch in act.touches):
         for constraint in content_constraints(book, act):
             try:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import lru_cache
 
 from lorimer.core.folders import is_inside
 from lorimer.core.git import Git, GitError
@@ -55,16 +56,21 @@ _LONG = {
 
 
 class GitCall:
+    @staticmethod
+    @lru_cache(maxsize=256)
+    def of(run: Run) -> GitCall:
+        """Read once, however many guards ask."""
+        return GitCall(run)
+
     def __init__(self, run: Run) -> None:
         self.run = run
         top = Options(run.args, _GLOBAL, stop=True)
         folder = run.cwd
         for step in top.values("-C"):
             folder = run.child(run.words, cwd=folder).path(step)
-        there = run.child(run.words, cwd=folder)
         git_dir = top.value("--git-dir") or run.env.get("GIT_DIR")
         work_tree = top.value("--work-tree") or run.env.get("GIT_WORK_TREE") or (git_dir and git_dir + "/..")
-        self.folder = there.path(work_tree) if work_tree else folder
+        self.folder = run.child(run.words, cwd=folder).path(work_tree) if work_tree else folder
         self._is_here = run.place.kind == LOCAL
         for inner, outer in run.place.mounts:  # a checkout that is mounted into a container
             if os.path.isabs(outer) and is_inside(self.folder, inner) and not self._is_here:

@@ -135,7 +135,7 @@ class _Verifier:
         debts = [Debt(each, self.diff) for each in self.book.cued(RequireConstraint, ["require"])]
         for file in self.diff.files:
             act = self.diff.act_of(file)
-            for judgement in (each for each in judge(self.book, act) if each.is_broken):
+            for judgement in (each for each in judge(self.book, act, slow=set()) if each.is_broken):
                 yield from self._path_finding(judgement)
             for constraint in content_constraints(self.book, act):
                 try:
@@ -155,8 +155,12 @@ class _Verifier:
 
     def message(self, who: str, subject: Subject, text: str) -> Iterator[Finding]:
         for constraint in self.book.cued(MessageConstraint, ["message"]):
-            if (judgement := judge_message(constraint, subject, text)) and judgement.is_broken:
-                yield self.finding(judgement, who)
+            try:
+                if (judgement := judge_message(constraint, subject, text)) and judgement.is_broken:
+                    yield self.finding(judgement, who)
+            except TooSlow:
+                message = f"{who} was not checked, since the pattern of `{constraint.id}` is too slow."
+                yield Finding("message", "unknown", message, *self._rule_place(constraint), cause=constraint.id)
 
     def loosened(self) -> Iterator[Finding]:
         """The change is judged by its own constraints, so a reviewer is told where it has changed them."""

@@ -51,4 +51,7 @@ def _judge(call: Call, book: Book) -> None:
 
             add_unnamed_reads(call, book, act)
     finally:  # a search that git cannot follow excuses nothing else
-        tell(call, judge(book, act))
+        slow: set[str] = set()
+        tell(call, judge(book, act, slow))
+        for name in sorted(slow):
+            call.notify(f"the pattern of `{name}` is too slow, so this call was not checked against it.")
