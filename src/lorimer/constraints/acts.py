@@ -113,8 +113,9 @@ class Act:
         """For a book: the program in each spelling, alone and with each of its words."""
         found = [f"{kind} *"]
         for spelt in self.spellings(run):
-            program = "*.sh" if spelt.program.endswith(".sh") else spelt.program
-            found += [f"{kind} {program}", *(f"{kind} {program} {word.lower()}" for word in spelt.args)]
+            start = f"{kind} *.sh" if spelt.program.endswith(".sh") else f"{kind} {spelt.program}"
+            found.append(start)
+            found += [f"{start} {word.lower()}" for word in spelt.args]
         return found
 
     def touch(self, access: Access, path: str, run: Run | None = None) -> list[Touch]:

@@ -43,7 +43,10 @@ class Book:
         return cue in self.index.cues
 
     def cued(self, kind: "type[C]", cues: "Iterable[str]") -> "list[C]":
-        numbers = sorted({number for cue in cues for number in self.index.cues.get(cue, ())})
+        met = list(filter(None, map(self.index.cues.get, cues)))
+        if not met:
+            return []
+        numbers = sorted(set[int]().union(*met))
         return [constraint for constraint in map(self._unpack, numbers) if isinstance(constraint, kind)]
 
     def near(self, kind: "type[C]", cue: str, names: "Iterable[str]") -> "list[C]":

@@ -58,7 +58,7 @@ def _git_spelling(run: Run) -> list[str]:
     """With both names of each option, and without the words of a message."""
     from lorimer.shell.gitcall import GitCall
 
-    git = GitCall(run)
+    git = GitCall.of(run)
     messages = git.options.values("-m --message")
     others = [name for names in _GIT_OPTIONS.get(git.name, ()) if git.has(names) for name in names.split()]
     if git.name == "push" and any(word.startswith("+") for word in git.operands):

@@ -21,7 +21,7 @@ def _under(specs: list[str], names: list[str]) -> list[str]:
 def committed_names(act: Act) -> list[str]:
     """What is committed, and what is added to be. A name may be a folder's."""
     ground = act.ground
-    calls = [GitCall(run) for run in act.runs if run.program == "git"]
+    calls = [GitCall.of(run) for run in act.runs if run.program == "git"]
     calls = [git for git in calls if ground.name(git.folder) and not git.has("--dry-run")]
     written = [touch.name for touch in act.touches if touch.name and touch.may_create]
     staged = ground.staged() if any(git.name == "commit" for git in calls) else []

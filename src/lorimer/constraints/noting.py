@@ -24,7 +24,7 @@ def _gate_of(act: Act, run: Run) -> Gate | None:
         return None
     from lorimer.shell.gitcall import GitCall
 
-    git = GitCall(run)
+    git = GitCall.of(run)
     is_idle = git.has("--dry-run --delete") or not act.ground.name(git.folder)
     return Gate(git.name) if git.name in (Gate.COMMIT, Gate.PUSH) and not is_idle else None
 

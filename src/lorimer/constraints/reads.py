@@ -46,7 +46,7 @@ class GrepCall:
 def _named_by_git(run: Run) -> list[str]:
     from lorimer.shell.gitcall import GitCall
 
-    git = GitCall(run)
+    git = GitCall.of(run)
     if git.name == "grep":
         grep = GrepCall("git", git.args)
         words = grep.places if grep.shows_lines else []

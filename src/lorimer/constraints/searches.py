@@ -78,7 +78,7 @@ def search_by(run: Run) -> Search | None:
     if program == "git" and "grep" in args:
         from lorimer.shell.gitcall import GitCall
 
-        git = GitCall(run)
+        git = GitCall.of(run)
         program, args, here = f"git {git.name}", git.args, run.child(run.words, cwd=git.folder)
     if program not in (*GREPS, "git grep"):
         return None

@@ -156,7 +156,7 @@ def named_refs(git: GitCall, specs: list[str], current: str) -> list[tuple[str, 
 
 def check(call: Call) -> None:
     branches = Branches()
-    calls = [GitCall(run) for run in call.followed.runs if run.program == "git"]
+    calls = [GitCall.of(run) for run in call.followed.runs if run.program == "git"]
     if not any(git.name == "push" or git.name in _COMMITTING for git in calls):
         return
     has_committed = False

@@ -57,7 +57,7 @@ def branches_of(call: Call) -> tuple[Places, Places]:
     for run in call.effects.runs:
         if own and run.program == "lorimer":
             disturbed += [(branch, own.root) for branch in _by_hand(call, run, branch_of(own))]
-        git = GitCall(run) if run.program == "git" else None
+        git = GitCall.of(run) if run.program == "git" else None
         checkout = find_checkout(git.folder) if git and git.is_inspectable else None
         if not (git and checkout and own) or checkout.common_dir != own.common_dir or _only_looks(git):
             continue

@@ -10,7 +10,9 @@ from lorimer.shell.gitcall import GitCall
 
 def check(call: Call) -> None:
     root = call.project.root
-    calls = [git for run in call.effects.runs if run.program == "git" and is_inside((git := GitCall(run)).folder, root)]
+    calls = [
+        git for run in call.effects.runs if run.program == "git" and is_inside((git := GitCall.of(run)).folder, root)
+    ]
     commit = next((git for git in calls if git.name == "commit" and not git.has("--dry-run")), None)
     if commit is None or call.project.checkout is None:
         return

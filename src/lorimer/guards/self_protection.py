@@ -160,7 +160,7 @@ def _touched(call: Call) -> list[tuple[str, bool]]:
         elif isinstance(step, Run) and step.program == "git" and {"rm", "checkout", "restore"} & set(step.args):
             from lorimer.shell.gitcall import GitCall
 
-            git = GitCall(step)
+            git = GitCall.of(step)
             replaces = git.name == "rm" or git.has("-s --source") or (git.name == "checkout" and len(git.operands) > 1)
             if replaces and not git.has("--cached --staged -n --dry-run"):
                 paths = (os.path.normpath(os.path.join(git.folder, word)) for word in git.operands)

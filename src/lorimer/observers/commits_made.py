@@ -73,7 +73,7 @@ def _says(commit: Commit, subject: str) -> bool:
 def places(call: Call) -> list[CommitPlace]:
     found: dict[str, CommitPlace] = {}
     replaying, copying = set(), set()
-    for command in (GitCall(run) for run in call.effects.runs if run.program == "git" and run.place.kind == LOCAL):
+    for command in (GitCall.of(run) for run in call.effects.runs if run.program == "git" and run.place.kind == LOCAL):
         folder = command.folder if is_known(command.folder) else call.event.cwd
         checkout = find_checkout(folder)
         git_dir = checkout.git_dir if checkout else ""

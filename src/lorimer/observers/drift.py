@@ -32,7 +32,7 @@ _IS_NAME = re.compile(r"[_-]|[a-z][A-Z]").search
 
 def _base(call: Call, git: Git) -> str:
     """The commit before those that the call made; empty when it made none."""
-    commands = [GitCall(run) for run in call.effects.runs if run.program == "git"]
+    commands = [GitCall.of(run) for run in call.effects.runs if run.program == "git"]
     count = sum(command.name == "commit" and not command.has("--dry-run") for command in commands)
     rows = [row.split() for row in git.lines("log", "--first-parent", f"-{count + 1}", "--format=%H %ct")]
     is_new = count and len(rows) > count and time.time() - int(rows[0][1]) < _RECENT_SECONDS

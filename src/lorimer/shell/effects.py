@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import lru_cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -103,6 +104,12 @@ class Place:
 HERE = Place()
 
 
+@lru_cache(maxsize=256)
+def _program(word: str) -> str:
+    name = word.replace("\\", "/").rpartition("/")[2]
+    return name.lower().removesuffix(".exe").removesuffix(".cmd").removesuffix(".bat")
+
+
 class Run:
     """One program with its arguments expanded, and without the wrappers that started it."""
 
@@ -110,8 +117,7 @@ class Run:
         self, words: list[str], cwd: str, place: Place, stdin: Text | None, env: dict[str, str] | None = None
     ) -> None:
         self.words = words
-        name = words[0].replace("\\", "/").rpartition("/")[2]
-        self.program = name.lower().removesuffix(".exe").removesuffix(".cmd").removesuffix(".bat")
+        self.program = _program(words[0])
         self.args = words[1:]
         self.cwd = cwd
         self.place = place

@@ -12,7 +12,7 @@ from lorimer.shell import syntax
 from lorimer.shell.quoting import line_end, word_end
 from lorimer.shell.syntax import ShellNode
 
-_OPERATORS = ("&>>", "<<<", "&&", "||", "|&", ";;", "&>", ">>", ">|", ">&", "<&", "<>", "<<", *"<>|&;()\n")
+_OPERATORS = {"&>>", "<<<", "&&", "||", "|&", ";;", "&>", ">>", ">|", ">&", "<&", "<>", "<<", *"<>|&;()\n"}
 _SEPARATORS = ("if", "then", "elif", "else", "fi", "do", "!", "esac", "coproc")
 _CLOSERS = {"(": ")", "{": "}", "for": "done", "select": "done", "while": "done", "until": "done"}
 _KEYWORDS = frozenset((*_SEPARATORS, *_CLOSERS, "case", "function", "done", "}", "[", "[["))
@@ -35,10 +35,17 @@ def _tokens(text: str) -> list[tuple[str, bool]]:
             tokens.append((text[at:end], False))
             at = end
         else:
-            end += len(next(operator for operator in _OPERATORS if text.startswith(operator, end)))
+            end += len(_operator_at(text, end))
             tokens.append((text[at:end], True))
             at = end
     return tokens
+
+
+def _operator_at(text: str, at: int) -> str:
+    operator = text[at : at + 3]
+    while operator[1:] and operator not in _OPERATORS:
+        operator = operator[:-1]
+    return operator
 
 
 def parse_loosely(text: str) -> ShellNode:

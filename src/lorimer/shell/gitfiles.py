@@ -27,7 +27,7 @@ _LISTINGS = {
 
 
 def git(shell: Shell, run: Run) -> Text | None:
-    call = GitCall(run)
+    call = GitCall.of(run)
     there = run.child(run.words, cwd=call.folder)
     if call.name in ("diff", "log", "show") and (target := call.options.value("--output")):
         shell.touch(REPLACE, there, target)

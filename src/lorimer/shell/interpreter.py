@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import cache
 
 from lorimer.shell import syntax
 from lorimer.shell.control import MAX_LOOP_STEPS, walk_compound
@@ -98,7 +99,7 @@ class Shell(Scope):
     def _simple(self, node: ShellNode, stdin: Text | None) -> Text | None:
         words = list(node.words)
         assignments = []
-        while words and is_name(words[0].partition("=")[0].removesuffix("+")) and "=" in words[0]:
+        while words and "=" in words[0] and is_name(words[0].partition("=")[0].removesuffix("+")):
             assignments.append(words.pop(0))
         if words and words[0] in _DECLARATIONS:
             assignments += [word for word in words[1:] if "=" in word]
@@ -177,16 +178,22 @@ class Shell(Scope):
             self.world.builds = True
             self.world.effects.has_unread_code |= self.depth > MAX_DEPTH
             return None
-        # `importlib.import_module` would add two modules to every hook call.
-        handler = getattr(__import__(f"lorimer.shell.{module}", fromlist=[function]), function)
         self.depth += 1
         self.world.running = run
-        output: Text | None = handler(self, run)
+        output = _handler(module, function)(self, run)
         self.world.running = run.parent
         self.depth -= 1
         if callable(output) and guesses_output(module, function):
             return self.world.effects.guessed(output)
         return output
+
+
+@cache
+def _handler(module: str, function: str) -> Callable[[Shell, Run], Text | None]:
+    """`importlib.import_module` would add two modules to every hook call."""
+    loaded = __import__(f"lorimer.shell.{module}", fromlist=[function])
+    handler: Callable[[Shell, Run], Text | None] = getattr(loaded, function)
+    return handler
 
 
 def _pipes_itself(node: ShellNode, name: str) -> bool:

@@ -2,6 +2,13 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
+
+@lru_cache(maxsize=512)
+def _names(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
 
 class Options:
     """`valued` names the options that take a value. With `stop`, the first operand ends the options.
@@ -14,19 +21,19 @@ class Options:
         self.operands: list[str] = []
         self.dashes = -1
         """How many operands came before `--`; -1 without one."""
-        takes = valued.split()
+        takes = _names(valued)
         words = iter(args)
         for word in words:
             if word == "--":
                 self.dashes = len(self.operands)
                 self.operands += words
-            elif word == "-" or not word.startswith("-"):
+            elif word[:1] != "-" or word == "-":
                 self.operands.append(word)
                 if stop:
                     self.operands += words
             elif word.startswith("--") or word.partition("=")[0] in takes:
                 name, equals, value = word.partition("=")
-                fitting = [option for option in long.split() if option.startswith(name)]
+                fitting = [option for option in _names(long) if option.startswith(name)]
                 name = fitting[0] if len(fitting) == 1 else name
                 self.given.setdefault(name, []).append(next(words, "") if name in takes and not equals else value)
             else:
@@ -39,9 +46,11 @@ class Options:
                         break
 
     def has(self, names: str) -> bool:
-        return any(name in self.given for name in names.split())
+        return not _names(names).isdisjoint(self.given)
 
     def values(self, names: str) -> list[str]:
+        if not self.given:
+            return []
         return [value for name in names.split() for value in self.given.get(name, [])]
 
     def value(self, names: str) -> str | None:

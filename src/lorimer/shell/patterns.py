@@ -8,6 +8,8 @@ git tag -d !--dry-run           `!` means that the option must not be there
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from lorimer.core.wildcard import match_name
 from lorimer.shell.effects import Run
 
@@ -32,11 +34,15 @@ def has_option(args: list[str], wanted: str) -> bool:
     return False
 
 
+@lru_cache(maxsize=1024)
+def _is_among(choices: str, word: str) -> bool:
+    return any(match_name(choice, word) for choice in choices.lower().split("|"))
+
+
 def _fits(wanted: str, word: str, run: Run) -> bool:
-    words = [word.lower()]
     if run.program in ("kubectl", "oc"):  # `pvc/data`, `deploy,pvc` and `deployments.apps` name kinds
-        words = [kind.partition("/")[0].partition(".")[0] for kind in words[0].split(",")]
-    return any(match_name(option, word) for option in wanted.lower().split("|") for word in words)
+        return any(_is_among(wanted, kind.partition("/")[0].partition(".")[0]) for kind in word.lower().split(","))
+    return _is_among(wanted, word.lower())
 
 
 def _words_match(wanted: list[str], run: Run, whole: bool) -> bool:
@@ -52,6 +58,8 @@ def _words_match(wanted: list[str], run: Run, whole: bool) -> bool:
             continue
         stay = {state for state in states if (after_option and not whole) or wanted[state : state + 1] == ["**"]}
         states = stay | {state + 1 for state in states if state < len(wanted) and _fits(wanted[state], word, run)}
+        if not states:
+            return False
         after_option = False
     return len(wanted) in states or (wanted[-1:] == ["**"] and len(wanted) - 1 in states)
 
@@ -59,7 +67,7 @@ def _words_match(wanted: list[str], run: Run, whole: bool) -> bool:
 def matches(pattern: str, run: Run, *, whole: bool = False) -> bool:
     """With `whole`, the pattern must account for every word that is not an option."""
     program, *parts = pattern.split() or [""]
-    if not any(match_name(name, run.program) for name in program.lower().split("|")):
+    if not _is_among(program, run.program):
         return False
     for part in parts:
         option = part.lstrip("!")

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 HEREDOC = "/dev/heredoc/"
 _BREAKS = " \t\n;&|<>()"
+_SPECIAL = frozenset(_BREAKS + "\\'\"`$")
+_USUAL_WORD = 100
+"""So many plain characters are passed over in the quick way."""
 
 
 def skip(text: str, at: int) -> int:
@@ -50,6 +53,12 @@ def line_end(text: str, at: int) -> int:
 
 def word_end(text: str, at: int) -> int:
     start = at
+    for char in text[at : at + _USUAL_WORD]:
+        if char in _SPECIAL:
+            break
+        at += 1
+    if text[at : at + 1] == " ":
+        return at
     while at < len(text):
         is_array = text[at] == "(" and at > start and text[at - 1] in "=!@+"
         if text[at] in _BREAKS and not is_array and not (at == start and text[at : at + 2] in ("<(", ">(")):

@@ -34,7 +34,7 @@ _MODELLED = frozenset("cp install ln mkdir mv rm rmdir sed tee touch truncate un
 def _git_only_reads(run: Run) -> bool:
     from lorimer.shell.gitcall import GitCall
 
-    git = GitCall(run)
+    git = GitCall.of(run)
     if git.name in ("branch", "tag"):
         changes = git.has("-d -D -m -M -c -C -u --delete --move --copy --set-upstream-to --unset-upstream")
         return not changes and (not git.operands or git.has("-l --list --contains --merged --no-merged"))

@@ -142,9 +142,8 @@ def replay(
         progress(number, len(transcripts))
         cursor = Cursor()
         try:
-            for happening in transcript.read_calls(repository.folders.owns, cursor):
-                if happening.time >= since:
-                    replayer.take(host, happening)
+            happenings = transcript.read_calls(repository.folders.owns, cursor)
+            replayer.take(host, (happening for happening in happenings if happening.time >= since))
         except OSError as error:
             problems.append(f"A transcript could not be read ({error}).")
         unknown += cursor.unknown

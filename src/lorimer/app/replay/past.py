@@ -11,6 +11,7 @@ from lorimer.core.project import Project
 from lorimer.insight.usage.folders import Folders
 from lorimer.shell.effects import Run
 from lorimer.shell.interpreter import analyse
+from lorimer.shell.programs import handler_name
 
 _TASK_WORDS = 5
 """Enough to name a task. Later words are its arguments, which would only defeat the cache."""
@@ -82,7 +83,7 @@ class PastGround(RecordedGround):
         return self.repository.text(self.repository.commit_at(self.time), name)
 
     def reached_by(self, run: Run) -> list[Run]:
-        folder = self.name(run.cwd)
+        folder = self.name(run.cwd) if handler_name(run) else ""
         return self.repository.reached_by(shlex.join(run.words[:_TASK_WORDS]), folder) if folder else []
 
     def exists(self, name: str) -> bool:

@@ -1,7 +1,9 @@
 """Runs past calls through the constraints, and counts what applied and what was broken."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import islice
 
 from lorimer import hosts
 from lorimer.app.replay.denials import PastGuards
@@ -22,6 +24,8 @@ from lorimer.shell.interpreter import analyse
 MAX_CALL = 4000
 """The characters of a call that are kept. They are redacted and cut again when they are shown."""
 _MAX_COMMAND = 100_000
+_AT_ONCE = 64
+_NO_EFFECTS = Effects()
 
 
 @dataclass(slots=True)
@@ -44,6 +48,15 @@ class _PastSession:
     last_answer: float = 0
     moved: tuple[str, str] = ("", "")
     """The recorded folder in which a `cd` was a whole command, and where it led. Not every transcript follows it."""
+
+
+@dataclass(slots=True)
+class _Step:
+    session: _PastSession
+    call: PastCall
+    event: Event
+    occasion: Occasion
+    effects: Effects
 
 
 @dataclass
@@ -90,39 +103,48 @@ class Replayer:
         self._seen: set[int] = set()
         self._facts: dict[tuple[str, ...], Fact] = {}
 
-    def take(self, host: str, happening: Happening) -> None:
-        if not isinstance(happening, TurnEnd):
-            self._take_call(host, happening)
-        elif session := self.sessions.get((host, happening.session)):
-            session.last_answer = max(session.last_answer, happening.time)
+    def take(self, host: str, happenings: Iterable[Happening]) -> None:
+        """Each step is taken for some calls before the next, which keeps its code in the processor's cache."""
+        remaining = iter(happenings)
+        while some := list(islice(remaining, _AT_ONCE)):
+            noted = [self._note(host, happening) for happening in some]
+            steps = [step for step in noted if step and (step.call.succeeded or step.event.command)]
+            for step in steps:
+                if step.event.command:
+                    step.effects = _effects(step.session, step.event, succeeded=step.call.succeeded)
+            for step in steps:
+                if self.guards and not step.occasion.is_copy:
+                    self.denials += [(step.occasion, *found) for found in self.guards.denials(step.event, step.effects)]
+            if self.book:
+                for step in steps:
+                    self._judge(step)
 
-    def _take_call(self, host: str, call: PastCall) -> None:
-        if (host, call.session) not in self.sessions:
-            self.sessions[host, call.session] = _PastSession(PastGround(self.repository))
-        session, event = self.sessions[host, call.session], event_of(host, call)
+    def _note(self, host: str, happening: Happening) -> _Step | None:
+        session = self.sessions.get((host, happening.session))
+        if isinstance(happening, TurnEnd):
+            if session:
+                session.last_answer = max(session.last_answer, happening.time)
+            return None
+        call, event, key = happening, event_of(host, happening), hash((host, happening.key))
+        if session is None:
+            session = self.sessions[host, call.session] = _PastSession(PastGround(self.repository))
         session.last_call = max(session.last_call, call.time)
-        occasion = Occasion(host, call.session, call.time, self._display(event), hash((host, call.key)) in self._seen)
-        self._seen.add(hash((host, call.key)))
+        occasion = Occasion(host, call.session, call.time, self._display(event), key in self._seen)
+        self._seen.add(key)
         if not occasion.is_copy:
             self.calls[host] += 1
             self.first, self.last = min(self.first or call.time, call.time), max(self.last, call.time)
-        if not (call.succeeded or event.command):
-            return
-        effects = Effects()
-        if event.command:
-            effects = _effects(session, event, succeeded=call.succeeded)
-        if self.guards and not occasion.is_copy:
-            self.denials += [(occasion, *denial) for denial in self.guards.denials(event, effects)]
-        if self.book:
-            self._judge(session, call, event, effects, occasion)
+        return _Step(session, call, event, occasion, _NO_EFFECTS)
 
     def _display(self, event: Event) -> str:
+        if event.command:
+            return event.command[:MAX_CALL]
         paths = filter(None, [*(edit.path for edit in event.edits), event.read_path])
         names = [self.repository.name(path) or path for path in paths]
-        return (event.command or " ".join([event.tool or "edit", *names]))[:MAX_CALL]
+        return " ".join([event.tool or "edit", *names])[:MAX_CALL]
 
-    def _judge(self, session: _PastSession, call: PastCall, event: Event, effects: Effects, occasion: Occasion) -> None:
-        ground = session.ground
+    def _judge(self, step: _Step) -> None:
+        call, event, ground = step.call, step.event, step.session.ground
         ground.time, ground.created = call.time, call.created
         for edit in event.edits:
             name = ground.name(edit.moved_from or edit.path)
@@ -130,14 +152,14 @@ class Replayer:
                 ground.texts[name] = call.original.replace("\r\n", "\n")
             elif edit.content is None:  # all that is known of the file is the text that was replaced
                 ground.texts[name] = "\n".join(old for old, _, _ in edit.replacements)
-        act = act_of(event, effects, ground)
+        act = act_of(event, step.effects, ground)
         judgements, facts = judge_recorded(
             self.book, act, Result(succeeded=call.succeeded, output=call.output), self.slow
         )
-        self._count(occasion, judgements)
+        self._count(step.occasion, judgements)
         if facts:
             shared = [self._facts.setdefault((fact.kind, fact.subject), fact) for fact in facts]
-            session.facts.append((occasion, shared))
+            step.session.facts.append((step.occasion, shared))
         ground.follow(act)
         ground.texts.clear()
 

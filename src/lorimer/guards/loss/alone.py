@@ -23,7 +23,7 @@ def _removes_everything(effect: FileEffect) -> bool:
 
 
 def _forced_pushes(call: Call, run: Run) -> list[Risk]:
-    git = GitCall(run)
+    git = GitCall.of(run)
     refs = named_refs(git, git.operands[1:], "") if git.name == "push" and not git.has("-n --dry-run") else []
     hit = [name for name, how, _ in refs if how != Push.PLAIN and is_protected(call, name)]
     return [beyond_undo(R2, "push_guard", f"`{run.display}` rewrites the protected branch `{name}`") for name in hit]

@@ -26,7 +26,7 @@ class Repository:
         self.history = history.History(ledger)
 
     def follow(self, run: Run) -> None:
-        git = GitCall(run)
+        git = GitCall.of(run)
         checkout = find_checkout(git.folder) if git.is_inspectable else None
         root = self.tree.root = self.history.root = checkout.root if checkout else ""
         if git.name == "push":
