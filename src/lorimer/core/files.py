@@ -18,9 +18,14 @@ def read_bytes(path: str, limit: int = -1) -> bytes | None:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):
             return None
-        if 0 < status.st_size < limit:  # to read up to a limit would first take that much memory
-            with open(path, "rb", buffering=0) as raw:
-                return raw.readall()[:limit]
+        if limit < 0 or status.st_size < limit:  # one call reads it, unless its size is changing or is not its own
+            descriptor = os.open(path, os.O_RDONLY | BINARY)
+            try:
+                data = os.read(descriptor, status.st_size + 1)
+            finally:
+                os.close(descriptor)
+            if len(data) == status.st_size:
+                return data
         with open(path, "rb") as file:
             return file.read(limit)
     except (OSError, ValueError):
