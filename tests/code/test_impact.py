@@ -43,6 +43,22 @@ def test_dependents_and_callers_of_a_changed_signature(box, language):
     assert [(s["name"], s["callers"]) for s in result["signatures"]] == [("Pay", [f"{direct}:4"])]
 
 
+@pytest.mark.parametrize(
+    ("code", "imports_it"),
+    [
+        ("import a from './pay'", True),
+        ('export * from/* why */"./pay"', True),
+        ("const a = require( // why\n './pay')", True),
+        ("// it's from 'there\nimport './pay'", True),
+        ("const text = \"import a from './pay'\"", False),
+        ("/* require('./pay') */", False),
+    ],
+)
+def test_only_a_real_import_makes_a_script_depend(box, code, imports_it):
+    box.commit({"pay.ts": "", "cart.ts": f"{code}\n"})
+    assert bool(box.lorimer("impact", "pay.ts", "--format", "json").json["dependents"]) == imports_it
+
+
 @pytest.mark.parametrize(("count", "level"), [(5, "low"), (6, "medium"), (20, "medium"), (21, "high")])
 def test_levels_and_the_commit_that_needs_confirmation(box, count, level):
     box.init("claude-code", {"base.py": ""} | {f"m{n}.py": "import base\n" for n in range(count)})

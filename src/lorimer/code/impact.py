@@ -1,6 +1,5 @@
 """Which files depend on a change."""
 
-import os
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
@@ -94,17 +93,14 @@ def measure_impact(
     def now(path: str) -> str:
         if path in in_index:
             return in_index[path]
-        return _as_text(read_bytes(os.path.join(root, path), _MAX_FILE_BYTES))
+        return _as_text(read_bytes(f"{root}/{path}", _MAX_FILE_BYTES))
 
     altered = set(changed)
     graph = Graph([*paths, *changed], lambda path: now(path) or before.get(path, ""))
-    importers: dict[str, set[str]] = {}
-    for path in graph.able_to_import(changed):
-        for target in graph.imports(path):
-            importers.setdefault(target, set()).add(path)
+    importers = graph.importers(changed)
     reached, todo = set(altered), list(changed)
     while todo:
-        new = importers.get(todo.pop(), set()) - reached
+        new = importers(todo.pop()) - reached
         reached |= new
         todo += new
     found, unparsed = [], []
@@ -118,7 +114,7 @@ def measure_impact(
         ]
     if found:
         _add_callers(found, sorted(reached & graph.files), now)
-    direct = {file for path in changed for file in importers.get(path, ())}
+    direct = {file for path in changed for file in importers(path)}
     dependents = sorted(reached - altered)
     return Impact(sorted(changed), sorted(direct - altered), dependents, found, sorted(unparsed))
 

@@ -75,12 +75,12 @@ def _modules(text: str) -> list[ast.Module]:
 
 def python_imports(text: str) -> Iterator[tuple[int, str, str]]:
     """For each imported name: the number of leading dots, the module after `from` if any, and the name."""
-    todo: list[ast.AST] = [*_modules(text)]
+    todo: list[ast.AST] = [statement for module in _modules(text) for statement in module.body]
     while todo:
         node = todo.pop()
         if isinstance(node, ast.Import):
-            yield from ((0, "", alias.name) for alias in node.names)
+            yield from [(0, "", alias.name) for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
-            yield from ((node.level, node.module or "", alias.name) for alias in node.names)
+            yield from [(node.level, node.module or "", alias.name) for alias in node.names]
         else:
             todo += [child for child in ast.iter_child_nodes(node) if not isinstance(child, ast.expr)]

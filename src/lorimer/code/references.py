@@ -8,6 +8,7 @@ from tree_sitter import Node
 from lorimer.code.trees import ParsedFile
 
 _SPECIFIER = re.compile(rb"""\b(?:from|import|require)\b(?=\s*+\(?\s*+(?:['"]|/[/*]))""")
+_QUOTED = re.compile(r"""\b(?:from|import|require)\b\s*+\(?\s*+(?=('[^'\\\n]*+'|"[^"\\\n]*+"|['"]|/[/*]))""", re.ASCII)
 _GO_SPECS = ("const_spec", "var_spec", "type_spec", "type_alias", "function_declaration", "method_declaration")
 
 
@@ -24,6 +25,14 @@ def script_imports(kind: str, text: str) -> Iterator[str]:
             holder = holder.child_by_field_name("arguments")
         if holder:
             yield from [file.text(child)[1:-1] for child in holder.named_children if child.type == "string"][:1]
+
+
+def possible_script_imports(kind: str, text: str) -> list[str]:
+    """All of `script_imports`, and what only looks like one, as in a comment. It seldom has to parse."""
+    found = _QUOTED.findall(text)
+    if all(len(quoted) > 1 and quoted[0] != "/" for quoted in found):
+        return [quoted[1:-1] for quoted in found]
+    return list(script_imports(kind, text))
 
 
 def java_imports(file: ParsedFile) -> Iterator[tuple[str, bool]]:
