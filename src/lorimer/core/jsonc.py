@@ -37,6 +37,11 @@ def _ending_by(node: Node | None, at: int) -> Iterator[Node]:
         node = next((child for child in node.children if child.start < at < child.end), None)
 
 
+def _scalar_value(text: str) -> Any:
+    """Raises ValueError. Most scalars are strings without an escape, which need no decoder."""
+    return text[1:-1] if text[0] == '"' and "\\" not in text else _DECODER.decode(text)
+
+
 class OneLine(dict[str, object]):
     """An object that is written on one line."""
 
@@ -77,7 +82,7 @@ class JsonText:
         found = _SCALAR.match(self.text, at)
         try:
             if found:
-                return Node(at, found.end(), _DECODER.decode(found[0]), lead=at)
+                return Node(at, found.end(), _scalar_value(found[0]), lead=at)
         except ValueError:
             pass
         raise self._error(at, "a value")

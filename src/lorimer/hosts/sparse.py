@@ -8,14 +8,16 @@ from lorimer.core.errors import LorimerError
 from lorimer.core.finding import Finding
 from lorimer.core.git import Git, GitError
 from lorimer.core.plan import Plan
-from lorimer.core.project import SOURCE
+from lorimer.core.project import SOURCE, find_checkout
 from lorimer.core.text import plural, printable, some
 from lorimer.hosts.discover import classify, why_not
 
 
 def hidden_paths(root: str) -> set[str]:
-    """Where git cannot answer there is no checkout, and so no sparse one."""
-    git = Git(root)
+    """Git is asked only if the checkout has the file that lists a sparse one's folders."""
+    git, checkout = Git(root), find_checkout(root)
+    if checkout is None or not os.path.exists(os.path.join(checkout.git_dir, "info", "sparse-checkout")):
+        return set()
     with suppress(GitError):
         if git.find("config", "--type=bool", "core.sparseCheckout") == "true":
             skipped = (item[2:] for item in git.items("ls-files", "-t", "-z") if item[0] == "S")
