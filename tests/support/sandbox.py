@@ -17,9 +17,10 @@ from lorimer.hook.main import respond
 
 FIVE = "claude-code,codex,gemini,copilot,opencode"
 BIN = str(Path(sys.executable).parent)
+_NEW_REPOSITORY = {}
 
 
-@dataclass
+@dataclass(frozen=True)
 class Result:
     status: int
     out: str
@@ -52,8 +53,8 @@ class Answer:
 class Sandbox:
     """With `real_hooks`, `hook`, `tool` and `judge` start the installed entry instead of judging in this process."""
 
-    def __init__(self, top, real_hooks=False):
-        self.real_hooks = real_hooks
+    def __init__(self, top, real_hooks=False, replays=None):
+        self.real_hooks, self.replays = real_hooks, replays
         self.top, self.home, self.repo = top, top / "home", top / "home" / "projects" / "shop"
         self.repo.mkdir(parents=True)
         (self.home / ".gitconfig").write_text(
@@ -62,9 +63,34 @@ class Sandbox:
         )
         self.env = {"HOME": str(self.home), "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": "1"}
         self.calls = 0
-        self.git("init", "-q", "--template=")  # copying the sample hooks is most of the work of `git init`
-        (self.repo / ".git/hooks").mkdir()
-        self.write({".git/info/exclude": ""})
+        self._make_repository()
+
+    def _make_repository(self):
+        """The first is git's own, and the others are copies of it."""
+        git_dir = self.repo / ".git"
+        if not _NEW_REPOSITORY:
+            self.git("init", "-q", "--template=")
+            (git_dir / "hooks").mkdir()
+            self.write({".git/info/exclude": ""})
+            for path in sorted(git_dir.rglob("*")):
+                _NEW_REPOSITORY[path.relative_to(git_dir)] = path.read_bytes() if path.is_file() else None
+            return
+        git_dir.mkdir()
+        for name, data in _NEW_REPOSITORY.items():
+            if data is None:
+                (git_dir / name).mkdir()
+            else:
+                (git_dir / name).write_bytes(data)
+
+    def prepare(self, name, step):
+        """Run a step of set-up, or in the quick tier repeat what it changed. `name` holds all that it is given."""
+        index = self.repo / ".git/index"
+        if self.replays is None or index.exists():  # an index holds times, so it is never the same twice
+            return step()
+        result, is_repeated = self.replays.run((name, frozenset(self.env.items())), step)
+        if is_repeated and index.exists():
+            self.git("update-index", "-q", "--refresh")
+        return result
 
     def git(self, *args, cwd=None):
         done = subprocess.run(["git", *args], cwd=cwd or self.repo, env=self.env, capture_output=True, text=True)
@@ -124,7 +150,8 @@ class Sandbox:
 
     def init(self, targets=FIVE, files=None, *more):
         self.write(files or {})
-        return self.lorimer("init", "--yes", "--targets", targets, *more)
+        args = ("init", "--yes", "--targets", targets, *more)
+        return self.prepare(args, lambda: self.lorimer(*args))
 
     def command(self, event, file=".claude/settings.json"):
         """The command line of Lorimer's one entry for an event."""
@@ -186,10 +213,15 @@ class Sandbox:
 
 
 @contextlib.contextmanager
-def entered_sandbox(real_hooks=False):
+def entered_sandbox(real_hooks=False, replays=None):
     """A new sandbox, whose environment and folder this process has until the block ends."""
     kept = {name: os.environ[name] for name in ("CI", "PYTEST_CURRENT_TEST") if name in os.environ}
-    with tempfile.TemporaryDirectory(prefix="lorimer-test-", ignore_cleanup_errors=True) as top:
-        box = Sandbox(Path(top).resolve(), real_hooks)
-        with mock.patch.dict(os.environ, kept | box.env, clear=True), contextlib.chdir(box.repo):
-            yield box
+    with tempfile.TemporaryDirectory(prefix="lorimer-test-", ignore_cleanup_errors=True) as own:
+        top = Path(own).resolve()
+        with contextlib.ExitStack() as stack:
+            if replays:
+                top.rename(replays.top)
+                stack.callback(replays.top.rename, top)
+            box = Sandbox(replays.top if replays else top, real_hooks, replays)
+            with mock.patch.dict(os.environ, kept | box.env, clear=True), contextlib.chdir(box.repo):
+                yield box

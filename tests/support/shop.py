@@ -31,6 +31,11 @@ HOME = {
 
 
 def make_shop(box, targets="claude-code"):
+    box.prepare(("shop", targets), lambda: _build(box, targets))
+    return box
+
+
+def _build(box, targets):
     box.write(HOME, box.home)
     box.commit(TRACKED)
     box.init(targets)
@@ -43,4 +48,3 @@ def make_shop(box, targets="claude-code"):
     box.write({"README.md": "# Shop\n\nA stashed paragraph.\n"})
     box.git("stash", "push", "-qm", "readme wording")
     box.write(LOCAL_ONLY)
-    return box
