@@ -23,8 +23,9 @@ _TAR_SPARES = (
 
 def _pack(shell: Shell, run: Run, archive: str, members: list[str], without: list[str], *, removing: bool) -> None:
     """`archive` is an absolute path, or empty when the archive is not known to be kept."""
+    is_device = archive.startswith("/dev/") and not archive.startswith("/dev/shm/")
     for member in members:
-        if archive and not archive.startswith("/dev/"):
+        if archive and not is_device:
             shell.touch(
                 COPY, run, member, recursive=True, other=f"{archive}/{os.path.basename(member)}", without=without
             )
