@@ -4,8 +4,10 @@ import json
 
 import pytest
 from playwright.sync_api import expect
+from starlette.testclient import TestClient
 
 from lorimer.session import log
+from lorimer.web.app import create_app
 from tests.support.browser import Server, visiting
 from tests.support.busy_log import write_traffic
 from tests.support.sandbox import entered_sandbox
@@ -153,3 +155,12 @@ def test_a_tab_does_not_change_the_next_project_on_its_port(box, chromium):
             page.get_by_role("switch", name="push_guard").click()
             expect(page.locator("#toast")).to_contain_text("another project")
     assert box.tree(other / ".lorimer") == before
+
+
+def test_all_on_undoes_the_kill_switch_of_all_repositories(box):
+    box.lorimer("flags", "on", "lint_gate", "plans", "--user", "--targets", "codex")
+    before = box.lorimer("flags", "--format", "json").json["flags"]
+    box.lorimer("flags", "off", "--all", "--user")
+    headers = {"Authorization": "Bearer t"}
+    client = TestClient(create_app(str(box.repo), "t", 7), base_url="http://127.0.0.1:7", headers=headers)
+    assert client.post("/api/flags/all-on", json={"scope": "user"}).json()["flags"] == before
