@@ -125,3 +125,13 @@ def test_a_move_into_an_archive_is_no_safe_fix(box):
     box.git("mv", "docs/plan.md", "docs/archive")
     box.commit()
     assert [finding["fix"]["safe"] for finding in report(box)["findings"]] == [False]
+
+
+@pytest.mark.parametrize(("home", "is_safe"), [("design", True), ("docs", False)])
+def test_a_folder_that_was_emptied_into_an_older_one_was_not_renamed(box, home, is_safe):
+    box.commit({"CLAUDE.md": "Mockups are in `web/mockups/`.\n", "web/mockups/a.html": "<p>A</p>\n", "docs/b.md": "B"})
+    (box.repo / home).mkdir(exist_ok=True)
+    box.git("mv", "web/mockups/a.html", f"{home}/a.html")
+    (box.repo / "web/mockups").rmdir()
+    box.commit()
+    assert [finding["fix"]["safe"] for finding in report(box)["findings"] if finding["fix"]] == [is_safe]

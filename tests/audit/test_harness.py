@@ -42,3 +42,10 @@ def test_a_document_about_its_own_template_is_audited(box):
     text = "# `templates/web`\n\nRun `npm run lint`.\n"
     box.write({"package.json": {"scripts": {"a": "b"}}, "templates/web/CLAUDE.md": text})
     assert errors(box) == [("command_runs", "templates/web/CLAUDE.md", 3)]
+
+
+@pytest.mark.parametrize("path", ["CLAUDE.md", ".cursor/rules/a.mdc", ".lorimer/constraints.toml"])
+def test_a_merge_conflict_is_an_error_at_its_first_marker(box, path):
+    box.write({path: "# One\n" + "<" * 7 + " ours\n# Two\n" + "=" * 7 + "\n# Three\n" + ">" * 7 + " theirs\n"})
+    found = [f for f in report(box)["findings"] if f["severity"] == "error"]
+    assert [(f["file"], f["line"], f["message"][:19]) for f in found] == [(path, 2, "has merge conflicts")]

@@ -53,3 +53,17 @@ def test_a_rules_own_paths_follow_a_rename(box, pattern, old, new, expected):
     box.commit()
     box.lorimer("audit", "--fix", status=None)
     assert box.read(".claude/rules/ui.md") == rule.format(expected)
+
+
+@pytest.mark.parametrize("origin", ["CLAUDE.md", ".rulesync/skills/ops/SKILL.md", ".agents/rules/ops.mdc"])
+@pytest.mark.parametrize("is_committed", [True, False])
+def test_a_line_that_was_reworded_and_then_moved_keeps_its_history(box, origin, is_committed):
+    box.commit({origin: "Totals go through `round_to_cents()`.\n", "src/money.py": "def round_to_cents():\n    pass\n"})
+    box.commit({"src/money.py": "pass\n"})
+    reworded = "Every total goes through `round_to_cents()` first.\n"
+    box.commit({origin: reworded})
+    box.git("rm", origin)
+    box.write({"AGENTS.md": reworded})
+    if is_committed:
+        box.commit()
+    assert errors(box) == [("symbol_exists", "AGENTS.md")]

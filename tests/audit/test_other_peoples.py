@@ -23,7 +23,7 @@ def test_an_argument_that_no_file_was_ever_named_like_is_a_sample(old):
     ],
 )
 def test_a_script_that_was_never_declared_may_be_another_projects(old, path, opening, is_reported):
-    text = f"---\nname: expert\ndescription: Checks\n---\n{opening}\nRun `npm run test:e2e`.\n"
+    text = f"---\nname: expert\ndescription: Checks\n---\n{opening}\nRun `npm run test:e2e` on `src/color_string.go`.\n"
     old.commit({"package.json": {"scripts": {"test:e2e:ci": "", "test": ""}}, path: text})
     assert ((path, 6) in places(old)) == is_reported
 
@@ -163,3 +163,35 @@ def test_an_expression_of_sed_is_no_folder(box):
     box.git("rm", "-r", "web")
     box.commit()
     assert report(box)["findings"] == []
+
+
+@pytest.mark.parametrize(
+    ("path", "ignored", "is_reported"),
+    [
+        ("src/engine.py", "", True),
+        (".venv/lib/python3.9/site-packages/orm/engine.py", "", False),
+        ("out/engine.py", "out/\n", False),
+    ],
+)
+def test_what_was_committed_by_mistake_declared_nothing(box, path, ignored, is_reported):
+    box.commit({"CLAUDE.md": "Call `open_context()`.\n", path: "def open_context():\n    pass\n"})
+    box.git("rm", path)
+    box.commit({".gitignore": ignored})
+    assert bool(places(box)) == is_reported
+
+
+@pytest.mark.parametrize(
+    ("sample", "is_reported"), [("- Updated src/notes.py with retries", False), ("src/notes.py  # the notes", True)]
+)
+def test_a_message_that_a_task_shows_how_to_write_names_any_file(box, sample, is_reported):
+    box.commit({".claude/commands/commit.md": f"Go on:\n\n```\n{sample}\n```\n", "src/notes.py": "", "src/a.py": ""})
+    box.git("rm", "src/notes.py")
+    box.commit()
+    assert bool(places(box)) == is_reported
+
+
+@pytest.mark.parametrize(("path", "is_reported"), [("memory/feedback_deploy.md", False), ("memory/store.py", True)])
+def test_notes_under_a_folders_usual_name_may_be_kept_outside_the_repository(old, path, is_reported):
+    files = {"src/memory/a.md": "", "src/memory/a.py": ""}
+    old.commit(files | {"CLAUDE.md": f"See `memory/a.md` and `memory/a.py`.\nSee `{path}`.\n"})
+    assert bool(places(old)) == is_reported

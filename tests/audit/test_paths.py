@@ -45,7 +45,7 @@ def test_a_skill_about_other_projects_gets_advice(old):
     text = "See `src/urls.py`, `src/wsgi.py` and `src/admin.py`.\nSee `src/index.ts`.\n"
     old.write({".claude/skills/ops/SKILL.md": SKILL + text})
     assert errors(old) == []
-    old.write({".claude/skills/ops/SKILL.md": SKILL + "See `src/urls.py` and `src/app.py`.\n"})
+    old.write({".claude/skills/ops/SKILL.md": SKILL + "See `src/urls.py` and `src/color_string.go`.\n"})
     assert lines(old) == [5]
 
 
@@ -79,3 +79,15 @@ def test_without_history_only_strong_evidence_is_an_error(box, quiet, drift):
     assert errors(box) == []
     box.write({"CLAUDE.md": drift + "\n"})
     assert len(errors(box)) == 1
+
+
+@pytest.mark.parametrize(("when", "is_reported"), [("on 2026-03-26", False), ("often", True)])
+def test_a_dated_sentence_tells_of_a_file_that_had_gone_by_then(old, when, is_reported):
+    old.commit({"CLAUDE.md": f"The fault showed {when} in `src/entry.py`.\n"})
+    assert bool(errors(old)) == is_reported
+
+
+def test_a_path_in_the_wrong_case_is_an_error_even_if_code_spells_it_so(old):
+    files = {"docs/pr_template.md": "", "src/find.py": 'NAMES = ["docs/PR_TEMPLATE.md"]\n'}
+    old.commit(files | {"CLAUDE.md": "Fill in `docs/PR_TEMPLATE.md`.\n"})
+    assert "differs in case from docs/pr_template.md" in old.lorimer("audit", status=1).out

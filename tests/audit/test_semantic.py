@@ -41,3 +41,21 @@ def test_what_a_ban_leaves_alone(box, rule, file, text):
 def test_a_rule_that_two_files_state_is_reported_once(box):
     box.write({"CLAUDE.md": "Never use `eval()`.\n", "AGENTS.md": "Do not call `eval()`.\n", "a.py": "eval(a)\n"})
     assert errors(box) == [("semantic", "a.py", 1)]
+
+
+def findings_on_the_ban(box):
+    found = report(box)["findings"]
+    return [(f["severity"], f["file"]) for f in found if f["check"] == "semantic" and f["severity"] != "skipped"]
+
+
+def test_a_ban_that_held_when_it_was_written_makes_each_later_breach_an_error(old):
+    old.commit({"CLAUDE.md": "Never use `console.log`.\n", "src/a.ts": "export {}\n"})
+    old.commit({"src/a.ts": "console.log(1)\n", "src/b.ts": "console.log(2)\n"})
+    assert findings_on_the_ban(old) == [("error", "src/a.ts"), ("error", "src/b.ts")]
+
+
+def test_a_ban_that_never_held_gets_one_piece_of_advice_at_its_own_line(old):
+    old.commit({"CLAUDE.md": "Never use `console.log`.\n", "src/a.ts": "console.log(1)\n"})
+    old.commit({"src/b.ts": "console.log(2)\n"})
+    assert findings_on_the_ban(old) == [("advice", "CLAUDE.md")]
+    assert "broken in 2 places, first at src/a.ts:1" in old.lorimer("audit").out

@@ -7,12 +7,13 @@ from functools import cached_property, lru_cache
 
 from lorimer.audit.base import Base
 from lorimer.audit.documents import PACKS, AuditedDocument, agent_files, find_documents
+from lorimer.audit.grounding import Grounding, skill_folder
 from lorimer.audit.history import Revision, Timeline
 from lorimer.audit.moment import Moment, PastMoment
 from lorimer.audit.outline import Line, outline
 from lorimer.audit.reader import Reader
 from lorimer.audit.snippets import Snippet, snippets
-from lorimer.audit.tree import Tree, ancestors, join
+from lorimer.audit.tree import Tree
 from lorimer.audit.writing import Writing
 from lorimer.core import jsonc
 from lorimer.core.digest import content_digest
@@ -92,14 +93,18 @@ class AuditContext:
     def _installed_skills(self) -> str:
         return " ".join(self.now.read(path) or "" for name in SKILL_LOCKS for path in self.tree.by_name.get(name, []))
 
-    def _skill_folder(self, document: AuditedDocument) -> str:
-        return next(
-            (folder for folder in ancestors(document.folder) if join(folder, "SKILL.md") in self.tree.files), ""
-        )
+    @cached_property
+    def grounding(self) -> Grounding:
+        """The claims about paths and commands fill it, and so come first."""
+        return Grounding(self.tree, str(self.json("package.json").get("name", "")))
+
+    def fits_any_project(self, document: AuditedDocument) -> bool:
+        """In a short history, few names have been here at all, so a match is no accident."""
+        return self.history.is_long and self.grounding.fits_any_project(document)
 
     def is_vendored(self, document: AuditedDocument) -> bool:
         """Part of a skill that a lock file names."""
-        folder = "" if document.is_shipped else self._skill_folder(document)
+        folder = "" if document.is_shipped else skill_folder(self.tree, document)
         return bool(folder) and f'"{posixpath.basename(folder)}"' in self._installed_skills
 
     def instructs(self, document: AuditedDocument) -> bool:
@@ -107,7 +112,7 @@ class AuditContext:
         return not self.is_vendored(document) and (document.kind != "prose" or self.is_read_by_its_skill(document))
 
     def is_read_by_its_skill(self, document: AuditedDocument) -> bool:
-        folder = self._skill_folder(document)
+        folder = skill_folder(self.tree, document)
         return bool(folder) and document.path[len(folder) + 1 :] in (self.now.read(f"{folder}/SKILL.md") or "")
 
     def json(self, path: str) -> dict[str, object]:

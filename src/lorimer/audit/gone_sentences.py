@@ -4,7 +4,7 @@ from lorimer.audit.context import AuditContext
 from lorimer.constraints import CONSTRAINTS
 from lorimer.constraints.model import Constraint
 from lorimer.core.errors import LorimerError
-from lorimer.prose.markdown import is_markdown
+from lorimer.prose.markdown import is_markdown, merge_conflict_line
 
 CHECK = "semantic"
 
@@ -24,6 +24,10 @@ def check(context: AuditContext) -> None:
         return
     from lorimer.constraints.file import lines_of_constraints, parse_constraints
 
+    if line := merge_conflict_line(text):
+        remedy = "Run `lorimer sync --apply`, which merges them."
+        context.report("harness", "error", CONSTRAINTS, line, "has merge conflicts", remedy=remedy)
+        return
     try:
         constraints = parse_constraints(text)
     except LorimerError as error:

@@ -18,11 +18,13 @@ from lorimer.constraints.content import covers, judge_text, literal_of
 from lorimer.constraints.model import ContentConstraint, Judgement
 from lorimer.core import globs
 from lorimer.core.errors import LorimerError
+from lorimer.core.text import plural
 from lorimer.hosts.discover import classify
 from lorimer.source.rules import parse_rule
 
 CHECK = "semantic"
 MAX_SHOWN = 10
+_ASKED_FILES = 200
 _EVERY = re.compile(
     r"(?:every|each) (?P<unit>package|module|crate|service|app|folder|directory)(?: (?:in|under) `?(?P<place>[\w./*-]+?)`?)? "
     r"(?:has|(?:must|should) (?:have|contain|include)|contains|needs|includes) (?:an? |its own )?`?(?P<file>[\w./-]*\.\w+|\w+file)`?(?: file)?",
@@ -194,16 +196,16 @@ def _search(context: AuditContext, bans: list[_Ban]) -> None:
         try:
             unseen = [path for path in paths if (ban.constraint.patterns, path) not in searched]
             searched.update((ban.constraint.patterns, path) for path in unseen)
-            _report(context, ban, [found for path in unseen for found in _violations(context, ban.constraint, path)])
+            texts = ((path, context.reader.read(path, keep=False) or "") for path in unseen)
+            _report(context, ban, [found for path, text in texts for found in _violations(ban.constraint, path, text)])
         except TooSlow as slow:
             context.report(CHECK, "unknown", ban.document.path, ban.line, f"the pattern `{slow}` is too slow to check")
 
 
-def _violations(context: AuditContext, constraint: ContentConstraint, path: str) -> list[Judgement]:
+def _violations(constraint: ContentConstraint, path: str, text: str) -> list[Judgement]:
     """A linter's waiver holds here too, unless the rule is against that waiver."""
     waivers = [waiver for waiver in _WAIVERS if waiver not in "".join(constraint.patterns).replace("\\", "")]
     waivable = constraint.replace(unless=(*constraint.unless, *waivers))
-    text = context.reader.read(path, keep=False) or ""
     found = [judgement for judgement in judge_text(waivable, path, "", text) if judgement.is_broken]
     # The replacement is usually built on the very thing that it replaces.
     names = "|".join(re.findall(r"`(\w+)", constraint.sentence))
@@ -211,8 +213,26 @@ def _violations(context: AuditContext, constraint: ContentConstraint, path: str)
     return [] if is_the_replacement else found
 
 
+def _was_broken_when_written(context: AuditContext, ban: _Ban, found: list[Judgement]) -> bool:
+    """Then its writer knew of exceptions, or meant it for less than its words say."""
+    line = ban.document.lines[ban.line - 1]
+    written = context.writing.last_changed(ban.document.path, line) if context.history.is_long else None
+    if written is None:
+        return False
+    then = context.at(written)
+    paths = list(dict.fromkeys(judgement.path for judgement in found))[:_ASKED_FILES]
+    then.prefetch(paths)
+    return any(_violations(ban.constraint, path, then.read(path) or "") for path in paths)
+
+
 def _report(context: AuditContext, ban: _Ban, found: list[Judgement]) -> None:
     file, rule = ban.document.path, ban.constraint.sentence.replace("**", "").rstrip(".。")
+    if found and ban.is_stated and _was_broken_when_written(context, ban, found):
+        place = f"{found[0].path}:{found[0].line}"
+        message = f"this rule has never held, and is broken in {plural(len(found), 'place')}, first at {place}: {rule}"
+        remedy = "Mend the code, or say in the rule where it applies."
+        context.report(CHECK, "advice", file, ban.line, message, remedy=remedy, confidence="low")
+        return
     more = f" ({len(found)} places in all)" if len(found) > 1 else ""
     for judgement in found[:MAX_SHOWN]:
         message = f"{judgement.what.removeprefix('adds ')} breaks the rule at {file}:{ban.line}: {rule}{more}"

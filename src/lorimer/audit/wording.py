@@ -45,7 +45,8 @@ _AFTER = re.compile(
     r"^\W*+(?:\w++\W++){0,3}(?:if (?:it |one |they )?(?:exists?|is present|present|needed|available|missing|any)|optional"
     r"|when (?:present|needed)|(?:git)?-?ignored|not (?:committed|tracked|checked)|local only|untracked"
     r"|(?:auto-?)?generated|created|written|produced|new file|to be|planned|future|todo)\b"
-    r"|^\W*(?:\w+\W+)?etc\b|^\W*(?:branch|->|→)",
+    r"|^\W*(?:\w+\W+)?etc\b|^\W*(?:branch|->|→)"
+    r"|[(（](?:optional|planned|可选|可選|待创建|任意|予定|선택|예정)[)）]",
     re.IGNORECASE,
 )
 _ANYWHERE = re.compile(
@@ -67,7 +68,8 @@ _SENTENCE_END = re.compile(r"[.!?][*)]*\s+(?![a-z])|。")
 _RECOUNTS = re.compile(
     r"\b(?:(?:was|were|been|got|now) \W*(?:removed|deleted|dropped|renamed|replaced|retired)|retired|no longer|any ?more"
     r"|used to (?:be|live|have|cite)|formerly|previously|earlier versions?|no such|not (?:exist )?yet|matches nothing)\b"
-    r"|\w (?:moved|removed|deleted|renamed|replaced|dropped|extracted) (?:the |its )?§",
+    r"|\w (?:moved|removed|deleted|renamed|replaced|dropped|extracted) (?:the |its )?§"
+    r"|(?<![\w-])20\d\d-\d\d-\d\d(?![\d-])",
     re.IGNORECASE,
 )
 _INCIDENT = re.compile(

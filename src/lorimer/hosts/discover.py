@@ -17,10 +17,11 @@ from lorimer.source.config import CONFIG
 
 FOLDER_FILES = (*NESTING_FILES, ".cursorrules")
 """The instruction files that people write for one folder."""
-NOT_OURS = {"node_modules", "vendor", "third_party", "third-party", "site-packages", ".venv", "venv", ".git", SOURCE}
+DEPENDENCY_FOLDERS = ("node_modules", "vendor", "third_party", "third-party", "site-packages", ".venv", "venv")
+NOT_OURS = {*DEPENDENCY_FOLDERS, ".git", SOURCE}
 _OTHER_TOOLS = {".ruler", ".rulesync", ".apm", "apm_modules"}
-_SAMPLES = {"fixtures", "__fixtures__", "fixture", "testdata", "test-data", "test_data", "__snapshots__"}
-_SHIPPED = {"templates", "template"}
+SAMPLE_FOLDERS = {"fixtures", "__fixtures__", "fixture", "testdata", "test-data", "test_data", "__snapshots__"}
+TEMPLATE_FOLDERS = {"templates", "template"}
 _PAYLOADS = {"assets", "scaffold", "scaffolds", "skeleton", "boilerplate"}
 _EXAMPLES = {"examples", "example", "samples", "sample", "tests", "test"}
 _FILES = [c for c in CHANNELS if c.kind == "root" or (c.kind in ("mcp", "hooks") and c.suffix == ".md")]
@@ -139,11 +140,11 @@ def why_not(plan: Plan, file: AgentFile) -> str:
         if os.path.isfile(plan.absolute(f"{above}/{CONFIG}")):
             return f"belongs to the Lorimer project in {above}"
         above = above.rpartition("/")[0]
-    if folders & _SAMPLES or set(file.base.lower().split("/")[:-1]) & _SHIPPED:
+    if folders & SAMPLE_FOLDERS or set(file.base.lower().split("/")[:-1]) & TEMPLATE_FOLDERS:
         return "is test data or a template"
     if folders & _PAYLOADS:
         return "may be a file that the product ships"
-    if kind != "root" and folders & (_EXAMPLES | _SHIPPED):
+    if kind != "root" and folders & (_EXAMPLES | TEMPLATE_FOLDERS):
         return "is part of an example or a template"
     if kind == "mcp" and file.base:
         return "holds servers that start from its own folder"

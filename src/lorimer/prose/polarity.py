@@ -47,6 +47,7 @@ _BEFORE = {
         rf"|{_NOT}\W++(?:\w+\s+)?(?:(?:re-?)?(?:creat|add|introduc)\w*|restor\w+|reviv\w+|resurrect\w*|hav\w+|contain|"
         rf"bring\w* back|look for|exists?)\W++{_WORD}{{0,3}}{_LIST}"
         rf"|\b(?:forbidden|banned|prohibited|not allowed)\b[^§,]*+{_LIST}"
+        rf"|(?:[没沒]有|不存在|不再有)\w{{0,6}}{_LIST}"
     ),
     Polarity.PAST: (
         rf"\b(?:formerly|previously|originally|used to|was|were)\W++{_WORD}{{0,2}}(?:(?:in|at|under)\b)?{_LIST}"
@@ -96,6 +97,7 @@ _TITLES = {
         r"|release notes|^\W*(?:removed|deleted|retired|before|old|previous|former(?:ly)?)\b[^§]{0,25}$"
         r"|\((?:removed|deleted)\b"
         r"|^\W*\d{4}-\d\d-\d\d|변경\s*(?:이력|내역|기록)|履歴|变更记录|更新日志"
+        r"|^\W*(?:已被?(?:[删刪]除|移除|[废廢][弃棄])|(?:削除|廃止)(?:され|済)|(?:삭제|제거|폐기)(?:됨|된))"
     ),
     Polarity.ABSENT: r"forbidden|banned|prohibited|금지|禁止",
     Polarity.UNWANTED: r"deprecated|anti-?pattern|don['’]?ts\b|what not to|instead of|^\W*(?:wrong|bad|avoid)\b|❌",

@@ -36,7 +36,9 @@ TABLE = (
     Row({Signal.PAST}, set(), None),
     Row({Signal.RECOUNTED}, {Signal.HELD_WHEN_WRITTEN}, None),  # whoever wrote it knew
     Row({Signal.VENDORED}, set(), None),
+    Row({Signal.FOR_ANY_PROJECT}, {Signal.EXACT}, None),
     Row({Signal.BY_NAME_ONLY, Signal.HEDGED}, set(), None),
+    Row({Signal.NEGATED, Signal.HEDGED, Signal.FROM_OUTSIDE}, set(), None),
     Row({Signal.NEGATED, Signal.HEDGED}, {Signal.HELD_WHEN_WRITTEN}, None),
     Row({Signal.RESOLVES_ELSEWHERE}, {Signal.HELD_WHEN_WRITTEN}, None),
     # It was true, and is false now.

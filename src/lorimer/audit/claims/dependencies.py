@@ -64,6 +64,8 @@ def _is_meant(line: Line, found: re.Match[str]) -> bool:
         return False
     if re.search(r"\b(?:like|than|similar to|as in|vs\.?|inspired by) \W*$", before):
         return False
+    if word.isupper() and not _rivals(word.lower()):  # CORS and UUID outlive the packages of those names
+        return False
     if not (word.isalpha() and word.islower()) or _rivals(word):
         return True
     is_marked = before.endswith(("`", "**")) and after[:1] in "`*"
@@ -152,12 +154,14 @@ class Dependencies:
         key = key_of(claim.name)
         # "Requests are queued" may not be about `requests`.
         starts_sentence = re.search(r"(?:^\s*(?:[-*#]+|\d+\.)?|[.!?])\s*$", claim.line.text[: claim.start])
-        is_ambiguous = starts_sentence and key in _EVERYDAY
+        signals = {Signal.FROM_OUTSIDE}
+        if starts_sentence and key in _EVERYDAY:
+            signals.add(Signal.AMBIGUOUS)
         rivals = [rival for rival in _rivals(key) if rival in self._listed]
         return Account(
             f"`{claim.name}` was a dependency in {held.path}, and nothing uses it now",
             f"dependency {key}",
-            frozenset({Signal.AMBIGUOUS} if is_ambiguous else ()),
+            frozenset(signals),
             f"The project has {' and '.join(rivals)}." if rivals else "",
         )
 

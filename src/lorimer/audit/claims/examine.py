@@ -101,6 +101,8 @@ def _report(context: AuditContext, kind: ClaimKind[C], suspect: _Suspect[C]) -> 
         signals.add(Signal.FOREIGN)
     if context.is_vendored(claim.document):
         signals.add(Signal.VENDORED)
+    if context.fits_any_project(claim.document):
+        signals.add(Signal.FOR_ANY_PROJECT)
     if claim.document.kind == "prose":
         signals.add(Signal.SUPPORTING if context.is_read_by_its_skill(claim.document) else Signal.FOR_PEOPLE)
     if (decision := decide(signals)) is None:

@@ -63,6 +63,8 @@ class Signal(Enum):
     """It is false as it is written, and true from a folder that the text does not give."""
     IS_A_DENIAL = auto()
     """The claim is that something does not exist."""
+    FROM_OUTSIDE = auto()
+    """A library or a tool, which can be forbidden without being here."""
     MUST_RESOLVE = auto()
     """A link or an import, which has to work whatever its sentence says."""
     # From the wording, and from the document as a whole.
@@ -83,6 +85,8 @@ class Signal(Enum):
     """Its own clause puts it in another project, or gives it as a sample of a style of names."""
     FOREIGN = auto()
     """The sentence or the document is about another project."""
+    FOR_ANY_PROJECT = auto()
+    """The document is a task that names nothing particular to this repository."""
     SUPPORTING = auto()
     """The document is one that a skill sends the agent to."""
     FOR_PEOPLE = auto()

@@ -4,6 +4,7 @@ import re
 from enum import Enum, auto
 
 from lorimer.code.languages import DOCUMENTS, extension, is_code
+from lorimer.hosts.discover import DEPENDENCY_FOLDERS
 
 
 class FileRole(Enum):
@@ -22,7 +23,8 @@ _NOT_TEXT = frozenset(
     "so dll exe db sqlite lock lockb sum snap map csv tsv jsonl ipynb log po patch diff har".split()
 )
 _UNREAD = re.compile(
-    r"(?:^|/)(?:node_modules|dist|vendor|third[_-]party|\.yarn|\.changeset|__snapshots__|cassettes|test-?data)/"
+    rf"(?:^|/)(?:{'|'.join(map(re.escape, DEPENDENCY_FOLDERS))})/"
+    r"|(?:^|/)(?:dist|\.yarn|\.changeset|__snapshots__|cassettes|test-?data)/"
     r"|(?:^|/)(?:change-?log|changes|history|release[-_]?notes)(?:\.\w+)?$|changelogs?/|[-.]lock\.\w+$|\.min\.\w+$",
     re.IGNORECASE,
 )

@@ -31,6 +31,8 @@ _STAND_IN = re.compile(r"^(?:crate|package|pkg|module|binary)$")
 _OTHER_CHECKOUT = re.compile(r"\b(?:git|gh repo) clone\b")
 _GENERAL = ("root", "rules", "import")
 _MANY = 3
+_OWN = 2
+"""So many of this project's less usual commands are not in a document by chance."""
 _USUAL = {"build", "test", "lint", "dev", "start", "format", "check", "typecheck", "clean", "install"}
 
 
@@ -139,12 +141,14 @@ class CommandClaims:
             if at.commit is None and answer is not Truth.UNCLEAR and not claim.query.needs_history:
                 names = self._missing if answer is Truth.FALSE else self._declared
                 names.setdefault(claim.document.path, set()).add(claim.name)
+                if len(self._declared.get(claim.document.path, set()) - _USUAL) >= _OWN:
+                    self._context.grounding.add(claim.document)
         return answers
 
     def _is_about_this_project(self, document: AuditedDocument) -> bool:
         """A skill may be about any project. One whose other commands are this project's is about this one."""
         declared, missing = self._declared.get(document.path, set()), self._missing.get(document.path, set())
-        return document.kind in _GENERAL or len(declared - _USUAL) >= max(2, len(missing))
+        return document.kind in _GENERAL or len(declared - _USUAL) >= max(_OWN, len(missing))
 
     def explain(self, claim: CommandClaim, held: Witness | None) -> Account | None:
         query, name = claim.query, claim.name

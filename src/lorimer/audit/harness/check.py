@@ -14,6 +14,7 @@ from lorimer.hosts.known_files import DESKTOP_SERVERS
 from lorimer.hosts.model import Host
 from lorimer.hosts.table import HOSTS, rule_limit
 from lorimer.prose.injection import hidden_characters
+from lorimer.prose.markdown import merge_conflict_line
 
 _LONG_LINES = 1000
 _REPEATED_LINES = 10
@@ -30,6 +31,9 @@ def check(context: AuditContext) -> None:
     for path in dict.fromkeys([document.path for document in context.instructions] + settings):
         _characters_and_secrets(context, path)
     for document in context.instructions:
+        if line := merge_conflict_line(document.text):
+            message = "has merge conflicts, so agents read both sides"
+            context.report(CHECK, "error", document.path, line, message, remedy="Resolve them.")
         if document.kind == "rules":
             loading.check_rule(context, document)
             reach.check_reach(context, document)

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from lorimer.audit.claims.model import Account, Answer, Claim, Signal, Truth, Witness
 from lorimer.audit.context import AuditContext
-from lorimer.audit.documents import AuditedDocument, is_ours
+from lorimer.audit.documents import TASKS, AuditedDocument, is_ours
 from lorimer.audit.moment import Moment
 from lorimer.audit.paths import drawn
 from lorimer.audit.paths.evidence import (
@@ -74,6 +74,15 @@ def _is_an_unused_definition(claim: PathClaim) -> bool:
     return bool(label and claim.document.kind == "prose" and claim.document.text.lower().count(label[1].lower()) < 2)
 
 
+def _is_sample_text(claim: PathClaim) -> bool:
+    """A word of what a program prints, or of a message or a report that a task shows how to write."""
+    line, kind = claim.line, claim.document.kind
+    if claim.lookup.mention.form != "passing" or line.fence is None:
+        return False
+    is_markdown = line.fence in ("markdown", "md") or re.match(r"\s*[-*] [A-Z][a-z]+ ", line.text)
+    return kind == "prose" or (kind in TASKS and bool(is_markdown))
+
+
 def _without_probed(claims: list[PathClaim]) -> list[PathClaim]:
     """A document that once asks whether a file exists knows that it may not."""
     probed = {claim.name for claim in claims if Signal.PROBED in wording(claim.line, claim.start, claim.end)}
@@ -124,6 +133,9 @@ class PathClaims:
         self._context.discussed[document.path] = {lookup.found[0] for lookup in lookups if len(lookup.found) == 1}
         neighbours = Neighbours(lookups)
         claims = [claim for lookup in lookups if (claim := self._claim(document, lookup, neighbours))]
+        known = [(lookup.mention.path, lookup.found[0]) for lookup in lookups if lookup.found]
+        known += [(claim.lookup.mention.path, claim.former[0]) for claim in claims if claim.former]
+        self._context.grounding.note_paths(document, known)
         claims = _without_probed(claims)
         if self._history.is_long and document.kind != "root" and self._are_strangers(lookups, claims):
             for claim in claims:
@@ -235,11 +247,11 @@ class PathClaims:
                 why = "was deleted or moved"
         else:
             return None
-        if mention.form == "passing" and mention.line.fence is not None and claim.document.kind == "prose":
-            return None  # sample output
-        if _is_an_unused_definition(claim):
+        if _is_sample_text(claim) or _is_an_unused_definition(claim):
             return None
-        if mention.is_link:
+        # A task for any project may attach files that this one lacks, but its own pages have to be there.
+        is_its_own = mention.form == "link" and within(path, claim.document.folder)
+        if mention.is_link and (is_its_own or not self._context.fits_any_project(claim.document)):
             signals.add(Signal.MUST_RESOLVE)
         elif claim.among_strangers:
             signals.add(Signal.FOREIGN)
@@ -283,6 +295,8 @@ class PathClaims:
         return bool(is_given) and self._history.is_long and not is_known and not is_needed(mention)
 
     def _signals_of_today(self, claim: PathClaim, evidence: PathEvidence) -> set[Signal]:
+        if evidence.is_misspelled:
+            return {Signal.STRONG_EVIDENCE}
         mention = claim.lookup.mention
         is_aside = claim.document.kind == "skills" and mention.form == "prose" and self._history.is_long
         # A command that is meant for any project attaches each usual file that it may find.

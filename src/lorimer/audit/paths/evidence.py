@@ -35,6 +35,8 @@ class PathEvidence:
     path: str
     """The path from the root that is meant."""
     strong: bool = True
+    is_misspelled: bool = False
+    """The file is plainly here under another spelling, so no other reading of the text is sought."""
 
 
 class Neighbours:
@@ -109,6 +111,16 @@ def _new_extension(tree: Tree, lookup: Lookup) -> PathEvidence | None:
     return None
 
 
+def _in_another_case(tree: Tree, lookup: Lookup) -> PathEvidence | None:
+    """It opens on a Mac, and nowhere else."""
+    for candidate in lookup.candidates if lookup.mention.extension else []:
+        folder, name = posixpath.split(candidate)
+        others = [other for other in tree.children.get(folder, []) if other.lower() == name.lower()]
+        if others and ("/" in lookup.mention.path or lookup.mention.is_link):
+            return PathEvidence(f"differs in case from {join(folder, others[0])}", candidate, is_misspelled=True)
+    return None
+
+
 def is_needed(mention: Mention) -> bool:
     """The reader is told to run it, or to read it."""
     before = mention.line.text[: mention.start]
@@ -172,7 +184,9 @@ def _from_surroundings(tree: Tree, lookup: Lookup, neighbours: Neighbours, *, ha
     # A data file that is named beside source files is as often what they write.
     is_alike = mention.extension in ("", *CODE) or (parent, mention.extension) in neighbours.live_kinds
     if sibling and is_alike and (is_concrete or parent != posixpath.basename(lookup.scope)):
-        return PathEvidence("is missing, while its neighbours exist", lookup.candidates[0])
+        # Those neighbours are in some other folder of that name, and notes are often kept outside the repository.
+        is_sure = not has_history or mention.extension in ("", *CODE)
+        return PathEvidence("is missing, while its neighbours exist", lookup.candidates[0], is_sure)
     first, _, rest = mention.path.partition("/")
     twins = (
         [path for path in tree.ending(rest) if path.count("/") == mention.path.count("/")]
@@ -250,7 +264,7 @@ def never_there(
         if not (is_sure and neighbours.mostly_exist(mention.line.group)) or lookup.elsewhere:
             return None
         return PathEvidence("is missing, while the files that it is drawn with exist", lookup.candidates[0])
-    if evidence := _new_extension(tree, lookup):
+    if evidence := _in_another_case(tree, lookup) or _new_extension(tree, lookup):
         return evidence
     if any(map(has_wildcard, lookup.globs)):
         return None

@@ -56,6 +56,15 @@ def is_put_away(old: str, new: str) -> bool:
     return len(_RETIRED.findall(new)) > len(_RETIRED.findall(old)) or within(old, new)
 
 
+def _was_merged(context: AuditContext, old: str, new: str) -> bool:
+    """A folder's last files went into one that was there already. Git recorded their renames, and not the folder's."""
+    history = context.history
+    commit = history.deleted_in(old)
+    if commit is None or new in context.tree.files or commit.age + 1 == len(history.commits):
+        return False
+    return context.at(history.commits[commit.age + 1]).is_folder(new)
+
+
 def _still_reads_right(document: AuditedDocument, mention: Mention, old: str, new: str) -> bool:
     """Not in a sample, beside the new name, or when the file was only put away, or became what the skill installs."""
     line = mention.line
@@ -86,6 +95,7 @@ def repair(context: AuditContext, document: AuditedDocument, lookup: Lookup, pat
     if not is_in_place or not is_likely:
         return None, f"It is now `{new}`." if renamed else f"Did you mean `{spelled}`?"
     is_safe = bool(renamed) and _is_meant(context, lookup, path) and _still_reads_right(document, mention, path, new)
+    is_safe = is_safe and not _was_merged(context, path, new)
     if mention.form == "link":
         target = spelled.replace(" ", "%20")
         return fixes.replace_link(line.number, line.text, mention.start, written, target, safe=is_safe), ""

@@ -13,7 +13,7 @@ from lorimer.audit.claims.symbols import mentions
 from lorimer.audit.claims.symbols.names import HyphenatedKey, Symbol
 from lorimer.audit.claims.symbols.search import SourceSearch
 from lorimer.audit.context import AuditContext
-from lorimer.audit.documents import AuditedDocument
+from lorimer.audit.documents import TASKS, AuditedDocument
 from lorimer.audit.history import Revision
 from lorimer.audit.moment import Moment
 from lorimer.audit.tree import within
@@ -21,7 +21,6 @@ from lorimer.code.languages import is_code
 from lorimer.hosts.table import HOSTS
 
 _FEW = 5
-_TASKS = ("skills", "commands", "agents")
 _REPORT = re.compile(r"(?i)^\W*(?:output|report|respond|reply)\b|\b(?:output|report) (?:format|template|schema)\b")
 _SERVES_TOOLS = re.compile(r"(?i)tool|mcp|server|agent|handler|index|main")
 _OTHERS_VARIABLE = re.compile(
@@ -56,7 +55,7 @@ def _is_the_agents_own(claim: SymbolClaim) -> bool:
     """A key of the report that a task asks the agent to write."""
     about = [*claim.line.sections[-1:], claim.line.lead, claim.line.without_code]
     is_key = claim.name[:1].islower() and not claim.line.text.startswith("(", claim.end)
-    return claim.document.kind in _TASKS and is_key and any(map(_REPORT.search, about))
+    return claim.document.kind in TASKS and is_key and any(map(_REPORT.search, about))
 
 
 def _is_anothers_tool(claim: SymbolClaim, home: str) -> bool:
@@ -101,6 +100,8 @@ class Symbols:
         answers: list[Answer] = []
         for claim in claims:
             homes = [path for path in self._search.declaring(claim.symbol, at.commit) if _is_in_reach(claim, path)]
+            # What is ignored today, such as a build's output, has only stopped being committed.
+            homes = [path for path in homes if not self._context.tree.is_ignored(path)]
             literal = claim.name if type(claim.symbol) is Symbol else ""
             answers.append(Witness(homes[0], literal) if homes else self._as_file(claim, at))
         return answers
@@ -175,4 +176,4 @@ class Symbols:
         """A task whose names were mostly never here describes a library, and any match is by chance."""
         named = self._named[document.path]
         unknown = len(named - self._search.once_declared - self._search.alive.keys())
-        return document.kind in _TASKS and unknown > max(_FEW, len(named) // 2)
+        return document.kind in TASKS and unknown > max(_FEW, len(named) // 2)

@@ -177,7 +177,7 @@ def _in_command(snippet: Snippet, programs: set[str]) -> Iterator[NameAt]:
     for word in takewhile(_WORD.fullmatch, words[1 : 1 + _DEPTH]):
         symbols.append(Subcommand(word, symbols[-1].text if symbols else ""))
     own = words[: words.index("--")] if "--" in words else words
-    symbols += [CommandOption(found[0]) for word in own if (found := _OPTION.match(word))]
+    symbols += [CommandOption(found[0]) for word in own if (found := _OPTION.match(word.lstrip("[")))]
     for symbol in symbols:
         if (start := snippet.column(symbol.text)) >= 0:
             yield NameAt(snippet.line, start, symbol)

@@ -44,6 +44,7 @@ _SHAPES = (
     (r"\s+", r"(?::| =) (?:async )?\([^()]*\)(?:: [^=]+)? =>"),
     (r"(?:module\.)?exports\.", r" = "),
     (r"(?i:\s*create (?:table|view) (?:if not exists )?)[\"`]?", r""),
+    (r"(?:\s+(?:__tablename__|db_table) = |\s*create_table |.*\b(?:\w+Table|Schema::create|@@map)\()[\"':]", r""),
     # A setting that the code reads.
     (r"(?i:.*(?:conf|config|cfg|settings|prefs|viper)\w*(?:\.(?:get|fetch)\w*\(|\[))[\"':]", r""),
     (r".*\b(?:json|yaml|toml|mapstructure|env):\"", r"[\",]"),
