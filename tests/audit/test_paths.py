@@ -91,3 +91,10 @@ def test_a_path_in_the_wrong_case_is_an_error_even_if_code_spells_it_so(old):
     files = {"docs/pr_template.md": "", "src/find.py": 'NAMES = ["docs/PR_TEMPLATE.md"]\n'}
     old.commit(files | {"CLAUDE.md": "Fill in `docs/PR_TEMPLATE.md`.\n"})
     assert "differs in case from docs/pr_template.md" in old.lorimer("audit", status=1).out
+
+
+def test_a_file_that_had_left_for_another_repository_is_named_on_purpose(box):
+    box.commit({"ios/App/Main.swift": "import UIKit\n", "server/main.go": ""})
+    box.git("rm", "-r", "ios")
+    box.commit({"CLAUDE.md": "The app lives in the acme/ios repository. It starts in `ios/App/Main.swift`.\n"})
+    assert errors(box) == []

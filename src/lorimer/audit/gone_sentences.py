@@ -1,7 +1,7 @@
 """Constraints that are still enforced although their sentence has left the instructions."""
 
 from lorimer.audit.context import AuditContext
-from lorimer.constraints import CONSTRAINTS
+from lorimer.constraints import CONSTRAINTS, IF_UNMERGED
 from lorimer.constraints.model import Constraint
 from lorimer.core.errors import LorimerError
 from lorimer.prose.markdown import is_markdown, merge_conflict_line
@@ -25,8 +25,7 @@ def check(context: AuditContext) -> None:
     from lorimer.constraints.file import lines_of_constraints, parse_constraints
 
     if line := merge_conflict_line(text):
-        remedy = "Run `lorimer sync --apply`, which merges them."
-        context.report("harness", "error", CONSTRAINTS, line, "has merge conflicts", remedy=remedy)
+        context.report("harness", "error", CONSTRAINTS, line, "has merge conflicts", remedy=IF_UNMERGED)
         return
     try:
         constraints = parse_constraints(text)

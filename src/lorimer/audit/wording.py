@@ -4,6 +4,7 @@ import re
 
 from lorimer.audit.claims.model import Signal
 from lorimer.audit.outline import Line
+from lorimer.code.languages import is_code
 from lorimer.prose.polarity import Clause, Polarity, clause_at, introducing_clause, polarity_of, words_only
 
 _POLARITIES = {
@@ -16,16 +17,21 @@ _EXAMPLE = r"\be\W?g\b|\bex:|\b(?:examples?|for instance|such as|like|say|might|
 _TO_BE_MADE = (
     r"\b(?:(?:creat|generat|produc)(?:e[sd]?|ing)|scaffold\w*|emit\w*|outputs?|mkdir|download\w*|will|would)\b"
     r"|\bnew\W+(?:\w+\W+){0,2}$"
-    r"|\b(?:add|adds|write|writes|make|save|saves|put|start|keep|maintain)\W+(?:(?:an?|one|your|the|scratch|empty)\W+){0,2}$"
+    r"|\b(?:add|adds|write|writes|make|save|saves|put|start)\W+(?:(?:an?|one|your|the|scratch|empty)\W+){0,2}$"
+    r"|\b(?:keep|maintain)\W+(?:(?:an?|one|your|scratch|empty)\W+){1,2}$"
     r"|\b(?:writ\w+|sav\w+|stor\w+|export\w*|dump\w*|record\w*|log\w*|append\w*|install\w*|mov\w+|copy|persist\w*|cache\w*)\b"
     r".*\b(?:to|into|as|at|under)\W+$"
 )
 _OPTIONAL = r"\b(?:if|whether)\b(?! (?:you|we) (?:change|edit|touch|modify|update)\b)[^,]*$|\b(?:optional\w*|when present|(?:look|check|search|glob|scan) for|fall\w* back)\b|\bany\W+(?:\w+\W+)?$(?<!to )"
-_OTHER_THING = (
-    r"\b(?:route|endpoint|url|import|package|module|namespace|tag|label|model|image|topic|method)s?\W+$|\bbranch"
+_OTHER_THING = re.compile(
+    r"\b(?:route|endpoint|url|import|package|module|namespace|tag|label|model|image|topic|method)s?\W+$|\bbranch",
+    re.IGNORECASE,
 )
+"""Things that are spelled like a path. A source file is none of them."""
+_NAMING_BRANCHES = re.compile(r"(?i)(?=.*\bbranch)(?=.*\b(?:prefix|nam(?:e[sd]?|ing)\b|start\w* with))")
+_SAMPLES_TABLE = re.compile(r"(?i)\|\W*(?:bad|wrong|incorrect)\W*\|")
 _LOOSELY_PAST = r"\b(?:formerly|previously|still (?:contains|has)|used to|was|were|remov(?:ed|ing)|delet(?:ed|ing)|replace[sd]|renamed)\b"
-_BEFORE = re.compile("|".join([_EXAMPLE, _TO_BE_MADE, _OPTIONAL, _OTHER_THING, _LOOSELY_PAST]), re.IGNORECASE)
+_BEFORE = re.compile("|".join([_EXAMPLE, _TO_BE_MADE, _OPTIONAL, _LOOSELY_PAST]), re.IGNORECASE)
 _NEW_CLAUSE = re.compile(r"^.*,\s*(?=(?:\w+ )?(?:run|read|see|use|follow|edit|update|consult)\b)", re.IGNORECASE)
 """In "to generate types, run X", what comes before the comma says nothing of X."""
 _TAKEN_FOR_GRANTED = re.compile(
@@ -90,7 +96,7 @@ _HEADING = re.compile(
 _OTHER_PROJECT = re.compile(
     r"\b(?:their|user'?s'?|consumer'?s?|target|downstream|upstream|other|another|sibling|separate|external|generated"
     r"|client'?s) (?:own )?(?:project|repo\w*|app\w*|workspace|machine|checkout|codebase)s?\b"
-    r"|`[\w.-]+/[\w./-]+` (?:\w+ )?repo|\b(?!this|the|our)\w+ repo(?:sitory)?'s",
+    r"|`[\w.-]+/[\w./-]+` (?:\w+ )?repo|\bthe [\w.-]+/[\w.-]+ repo|\b(?!this|the|our)\w+ repo(?:sitory)?'s",
     re.IGNORECASE,
 )
 _IN_THEIRS = re.compile(rf"\b(?:in|inside|within) (?:the |an? |each )?(?:{_OTHER_PROJECT.pattern})", re.IGNORECASE)
@@ -123,9 +129,12 @@ def _is_hedged(line: Line, start: int, end: int, clause: Clause, introduction: s
     if line.starts_item(start) and _DESCRIPTION.match(sentence, end) and not sentence.isascii():
         sentence = sentence[:end]
     is_sample = line.fence is not None and re.search(r"example|e\.g\.|like this|such as", line.lead, re.IGNORECASE)
+    before = _NEW_CLAUSE.sub("", f"{clause.before} ", count=1)
     return bool(
         is_sample
-        or _BEFORE.search(_NEW_CLAUSE.sub("", f"{clause.before} ", count=1))
+        or _SAMPLES_TABLE.search(line.header)
+        or _BEFORE.search(before)
+        or (_OTHER_THING.search(before) and not is_code(line.text[start:end]))
         or _AFTER.search(clause.after)
         or _ANYWHERE.search(sentence)
         or _INTRODUCTION.search(introduction)
@@ -174,7 +183,8 @@ def wording(line: Line, start: int, end: int) -> set[Signal]:
     sentence = _sentence(line, start) if line.fence is None else ""
     if _RECOUNTS.search(sentence):
         signals.add(Signal.RECOUNTED)
-    if _IN_THEIRS.search(clause.before) or _STYLE.search(sentence):
+    is_a_branch = re.fullmatch(r"[\w-]+/", line.text[start:end]) and _NAMING_BRANCHES.match(sentence)
+    if is_a_branch or _IN_THEIRS.search(clause.before) or _STYLE.search(sentence):
         signals.add(Signal.NOT_ABOUT_HERE)
     if _INCIDENT.search(sentence):
         signals.add(Signal.PAST)
@@ -182,5 +192,5 @@ def wording(line: Line, start: int, end: int) -> set[Signal]:
         signals.add(Signal.DENIED)
     is_under_another = any(map(_REPOSITORY_IN_TITLE.search, line.sections[-1:]))
     if is_under_another or _OTHER_PROJECT.search(line.text if line.fence is None else line.lead):
-        signals.add(Signal.FOREIGN)
+        signals |= {Signal.FOREIGN, Signal.RECOUNTED}
     return signals

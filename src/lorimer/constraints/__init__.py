@@ -6,6 +6,7 @@ from lorimer.core.project import SOURCE, Project
 
 NAME = "constraints.toml"
 CONSTRAINTS = f"{SOURCE}/{NAME}"
+IF_UNMERGED = "Run `lorimer sync --apply` before `git add`: it keeps both sides' changes."
 
 
 def constraint_files(project: Project) -> list[str]:

@@ -86,7 +86,7 @@ _AFTER = {
         r"|已被?(?:[删刪]除|移除|[废廢][弃棄]|[弃棄]用|重命名|更名|改名)"
     ),
     Polarity.UNWANTED: (
-        rf"{_THEN}deprecated\b|^\W*(?:breaks|would (?:break|fail|cause))\b|^\W*❌"
+        rf"{_THEN}deprecated\b|^\W*(?:breaks|would)\b|^\W*❌"
         r"|^[^§]{0,10}(?:대신|사용\s*금지|(?:사용하|쓰)지\s*[않마말]|ではなく|の代わりに|使用禁止|使わない|使用しない)"
     ),
     Polarity.NEGATIVE: r"금지|하지\s*[않마말]|禁止|しない",

@@ -2,7 +2,7 @@
 
 from fnmatch import fnmatchcase
 
-from lorimer.constraints import CONSTRAINTS, NAME
+from lorimer.constraints import CONSTRAINTS, IF_UNMERGED, NAME
 from lorimer.constraints.file import parse_constraints, with_constraints
 from lorimer.constraints.model import Constraint, ContentConstraint, Mode
 from lorimer.core.plan import Blob, Plan
@@ -16,8 +16,7 @@ from lorimer.source.packs import Pack
 
 def own_constraints(plan: Plan) -> list[Constraint]:
     blob = read_through(plan, CONSTRAINTS)
-    remedy = "Run `lorimer sync --apply` before `git add`: it keeps both sides' changes."
-    return parse_constraints(read_text(blob, CONSTRAINTS, if_unmerged=remedy)) if blob else []
+    return parse_constraints(read_text(blob, CONSTRAINTS, if_unmerged=IF_UNMERGED)) if blob else []
 
 
 def constraints_of(plan: Plan, packs: list[Pack], config: Config) -> list[Constraint]:

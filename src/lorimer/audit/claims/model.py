@@ -72,7 +72,7 @@ class Signal(Enum):
     """The text says that it does not exist, or must not."""
     PAST = auto()
     RECOUNTED = auto()
-    """Somewhere, its sentence tells of a removal or of an incident."""
+    """Somewhere, its sentence tells of a removal, of an incident or of another project."""
     PROBED = auto()
     """The text asks whether it exists."""
     DISCOURAGED = auto()

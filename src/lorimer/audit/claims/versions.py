@@ -25,7 +25,7 @@ _NAME_BEFORE = re.compile(
 )
 _DATED = re.compile(
     r"(?i)\b(?:since|before|until|after|prior to|as of|from|pre|than|(?<!written )(?<!built )in"
-    r"|(?<!pinned )(?<!set )to|if|when|for|fixed|added|introduced)[\s`*(-]+$"
+    r"|(?<!pinned )(?<!set )to|if|when|for|fixed|added|introduced|(?:was|were) (?:still )?(?:on|using))[\s`*(-]+$"
 )
 """Such a version says when something holds, and not which one is in use."""
 _BEHAVIOUR = re.compile(

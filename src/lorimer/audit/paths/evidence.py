@@ -11,7 +11,7 @@ from lorimer.audit.paths.mentions import CODE, Mention
 from lorimer.audit.paths.resolve import Lookup
 from lorimer.audit.tree import Tree, ancestors, join
 from lorimer.audit.wording import is_placeholder
-from lorimer.code.languages import extension
+from lorimer.code.languages import extension, is_code
 from lorimer.core.wildcard import has_wildcard
 from lorimer.hosts.known_files import INSTRUCTION_NAMES
 from lorimer.hosts.table import CHANNELS
@@ -109,6 +109,17 @@ def _new_extension(tree: Tree, lookup: Lookup) -> PathEvidence | None:
         if others and ("/" in lookup.mention.path or lookup.scope):
             return PathEvidence(f"now has another extension, as in {others[0]}", candidate)
     return None
+
+
+def _new_suffix(tree: Tree, lookup: Lookup) -> PathEvidence | None:
+    """For `e2e/**/*.cy.js`, when all the code in that folder has one other suffix, such as `.spec.ts`."""
+    glob = lookup.candidates[0]
+    shape = re.fullmatch(r"([^*?\[]+)/(?:\*\*/)?\*\.\w+\.\w+", glob)
+    names = [posixpath.basename(path) for path in tree.files_under(shape[1]) if is_code(path)] if shape else []
+    suffixes = {name.partition(".")[2] for name in names}
+    if len(suffixes) != 1 or "." not in min(suffixes):
+        return None
+    return PathEvidence(f"matches no file: those there end in .{min(suffixes)}", glob)
 
 
 def _in_another_case(tree: Tree, lookup: Lookup) -> PathEvidence | None:
@@ -267,5 +278,5 @@ def never_there(
     if evidence := _in_another_case(tree, lookup) or _new_extension(tree, lookup):
         return evidence
     if any(map(has_wildcard, lookup.globs)):
-        return None
+        return _new_suffix(tree, lookup)
     return _from_surroundings(tree, lookup, neighbours, has_history=context.history.is_long)

@@ -14,12 +14,12 @@ from lorimer.prose.inline import Link, masked
 
 CODE = frozenset(
     "py pyi js jsx mjs cjs ts tsx mts go rs rb java kt kts scala swift c h cc cpp hpp cs php ex exs vue svelte "
-    "dart lua "
-    "sh bash ps1 zig sql proto".split()
+    "dart lua sh bash ps1 zig sql proto cts hs ml clj cljs erl elm fs jl nim sol gd groovy cxx cu".split()
 )
 EXTENSIONS = CODE | frozenset(
     "md mdx mdc rst txt json jsonc json5 jsonl yml yaml toml ini cfg conf xml html css scss erb gradle lock env nix tf "
-    "csv png svg jpg pdf ipynb graphql prisma tmpl j2 properties snap mod bat nu astro".split()
+    "csv png svg jpg pdf ipynb graphql prisma tmpl j2 properties snap mod bat nu astro csproj "
+    "fsproj sln props plist xcconfig cmake bzl hcl tfvars gemspec rake cabal hbs ejs twig liquid less sass adoc".split()
 )
 PLAIN_FENCES = ("", "text", "txt", "plain", "plaintext", "tree", "bash", "sh", "shell", "console")
 _LINKS_AND_URLS = re.compile(r"\[[^\[\]]*\]\([^()]*\)|^\s*\[[^\]]+\]:\s+\S+$|\b\w++://\S+")
