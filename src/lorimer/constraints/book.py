@@ -2,13 +2,14 @@
 
 import json
 
-from lorimer.constraints.model import KINDS, Constraint
 from lorimer.core.record import Record, rebuild
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import TypeVar
+
+    from lorimer.constraints.model import Constraint
 
     C = TypeVar("C", bound=Constraint)
 
@@ -53,6 +54,10 @@ class Book:
         """Those whose paths can select one of the files."""
         return self.cued(kind, [found for name in names for found in self._cues_of(cue, name)])
 
+    def is_near(self, cue: str, names: "Iterable[str]") -> bool:
+        """Whether `near` may give any, without unpacking one."""
+        return any(self._cues_of(cue, name) for name in names)
+
     def near_folder(self, kind: "type[C]", cue: str, name: str) -> "list[C]":
         """Those whose paths can select a folder, or something in it."""
         return self.cued(kind, [*self._cues_of(cue, name), f"{cue} {name.lower().partition('/')[0]}/"])
@@ -64,8 +69,10 @@ class Book:
             self._cues_by_name[cue, name] = list(filter(self.has, (f"{cue} {mark}" for mark in marks_of(name))))
         return self._cues_by_name[cue, name]
 
-    def _unpack(self, number: int) -> Constraint:
+    def _unpack(self, number: int) -> "Constraint":
         if number not in self._unpacked:
+            from lorimer.constraints.model import KINDS
+
             fields = json.loads(self.index.bodies[number])
             self._unpacked[number] = rebuild(KINDS[fields["kind"]], fields)
         return self._unpacked[number]

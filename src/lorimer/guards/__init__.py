@@ -46,6 +46,15 @@ def _has_constraints(call: Call) -> bool:
     return bool(constraint_files(call.project))
 
 
+def _may_meet_constraint(call: Call) -> bool:
+    if not _has_constraints(call):
+        return False
+    from lorimer.guards.constraints.in_force import may_concern_read
+
+    event = call.event
+    return not event.read_path or bool(event.command or event.edits) or may_concern_read(call)
+
+
 def _may_add_content(call: Call) -> bool:
     if call.event.kind != EventKind.BEFORE_TOOL:
         return bool(call.pending.watched)
@@ -118,7 +127,7 @@ GUARDS = (
         CONSTRAINTS,
         when=_may_add_content,
     ),
-    Guard("guards.constraints.before", BEFORE, CONSTRAINTS, when=_has_constraints),
+    Guard("guards.constraints.before", BEFORE, CONSTRAINTS, when=_may_meet_constraint),
     Guard("guards.constraints.after", AFTER, CONSTRAINTS, when=lambda call: call.pending.facts),
     Guard("guards.constraints.debts", [EventKind.STOP], CONSTRAINTS, when=_has_constraints),
     Guard(

@@ -7,7 +7,8 @@ from lorimer.constraints.book import Book
 from lorimer.constraints.engine import judge
 from lorimer.constraints.model import Access, RequireConstraint
 from lorimer.guards.call import Call
-from lorimer.guards.constraints.live import live_act, live_book
+from lorimer.guards.constraints.in_force import live_book
+from lorimer.guards.constraints.live import live_act
 from lorimer.guards.constraints.telling import tell
 
 

@@ -10,7 +10,8 @@ from lorimer.constraints.engine import judge_content, without_ignored
 from lorimer.constraints.model import Access, ContentConstraint, Judgement
 from lorimer.core.wildcard import escape
 from lorimer.guards.call import Call
-from lorimer.guards.constraints.live import live_act, live_book
+from lorimer.guards.constraints.in_force import live_book
+from lorimer.guards.constraints.live import live_act
 from lorimer.guards.constraints.telling import count, tell
 from lorimer.guards.rules import RuleEntry
 from lorimer.session.event import EventKind

@@ -7,7 +7,8 @@ from lorimer.constraints.model import Judgement, RequireConstraint
 from lorimer.constraints.requirements import END, Debt
 from lorimer.guards.call import Call
 from lorimer.guards.constraints.after import earlier_facts
-from lorimer.guards.constraints.live import LiveGround, live_book
+from lorimer.guards.constraints.in_force import live_book
+from lorimer.guards.constraints.live import LiveGround
 from lorimer.guards.constraints.telling import tell
 
 
