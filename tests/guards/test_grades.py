@@ -36,6 +36,12 @@ def test_every_safer_command_passes(shop):
     assert [command for command, denied in CASES if denied and not judged(command).safer] == []
 
 
+def test_a_program_gets_each_rule_that_names_it():
+    for rule in built_in():
+        for name in rule.pattern.split()[0].split("|"):
+            assert rule in built_in(name.replace("*", ".ext4"))
+
+
 def test_explain_gives_the_grade_the_reasons_and_the_writes(shop):
     result = shop.lorimer("explain", "--command", "echo x > docs/a.md; rm notes.txt", "--format", "json").json
     assert (result["grade"], result["writes"]) == ("R2", ["docs/a.md"])

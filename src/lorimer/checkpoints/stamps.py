@@ -1,5 +1,6 @@
 """The state of a listing's files on the disk, by which an unchanged worktree is known without reading any of them."""
 
+import marshal
 import os
 import stat
 import time
@@ -11,6 +12,8 @@ from lorimer.core.project import Checkout
 
 _FINE_TICK_NS = 20_000_000
 _COARSE_TICK_NS = 2_000_000_000
+_PLAIN_MARSHAL = 2
+"""In this version equal values give equal bytes, several times sooner than `repr` does."""
 
 
 def refs_stamp(checkout: Checkout | None) -> str:
@@ -35,19 +38,21 @@ class Stamps:
         self.files: dict[str, os.stat_result] = {}
         self.folders: dict[str, int] = {}
         self._now = time.time_ns()
-        top = os.path.join(listing.top, "")
+        top, rows = os.path.join(listing.top, ""), []
         for name in listing.names:
             try:
                 status = os.lstat(name if os.path.isabs(name) else top + name)
             except OSError:
                 continue
-            if stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode):
+            if stat.S_IFMT(status.st_mode) in (stat.S_IFREG, stat.S_IFLNK):
                 self.files[name] = status
-                self._add_folders(top, name.rpartition("/")[0])
-        rows = [(s.st_mtime_ns, s.st_ctime_ns, s.st_size, s.st_ino) for s in self.files.values()]
-        facts = (list(self.files), rows, self.folders, listing.committed, listing.staged, listing.left_out)
-        is_racy = any(_is_too_new(max(row[:2]), self._now) for row in rows)
-        self.signature = "" if is_racy else digest(repr((facts, listing.nested, listing.head, refs)), 16)
+                rows.append((name, status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
+        for folder in dict.fromkeys([name.rpartition("/")[0] for name in self.files]):
+            self._add_folders(top, folder)
+        recent = self._now - _COARSE_TICK_NS
+        is_racy = not all(self.is_reliable(row[0]) for row in rows if row[1] > recent or row[2] > recent)
+        facts = (rows, self.folders, listing.committed, listing.staged, listing.nested, listing.head, refs)
+        self.signature = "" if is_racy else digest(marshal.dumps((facts, repr(listing.left_out)), _PLAIN_MARSHAL), 16)
         """The same for as long as nothing changes. It is empty when that cannot be relied on."""
 
     def _add_folders(self, top: str, folder: str) -> None:

@@ -7,6 +7,7 @@ from lorimer.core.errors import LorimerError
 from lorimer.core.project import Project
 from lorimer.session import log
 from lorimer.session.approvals import GRANTED_SECONDS, Approvals
+from lorimer.session.log_kind import LogKind
 
 
 @click.command()
@@ -36,6 +37,6 @@ def approve(phrase: tuple[str, ...]) -> None:
         raise LorimerError("that is not the phrase of a waiting call, so nothing was approved")
     log.write(
         project.state,
-        {"event": log.LogKind.APPROVE, "host": granted.host, "session": granted.session, "granted": granted.what},
+        {"event": LogKind.APPROVE, "host": granted.host, "session": granted.session, "granted": granted.what},
     )
     show.line(f"Approved, once, for {GRANTED_SECONDS // 60} minutes. Tell the agent to try again.", "green")

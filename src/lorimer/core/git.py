@@ -8,7 +8,6 @@ from __future__ import annotations
 import io
 import os
 
-from lorimer.core.capture import capture
 from lorimer.core.errors import LorimerError
 
 _SAFE = ["git", "--no-pager", "--no-optional-locks", "-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}"]
@@ -122,6 +121,8 @@ class Git:
     def _run(
         self, program: list[str], args: tuple[str, ...], env: dict[str, str], stdin: bytes | None, ok: tuple[int, ...]
     ) -> bytes:
+        from lorimer.core.capture import capture  # most hook calls that read a git command never start git
+
         try:
             status, output, errors = capture([*program, "-C", self.folder, *args], env, stdin, self.seconds)
         except TimeoutError:

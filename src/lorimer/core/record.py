@@ -44,7 +44,7 @@ class Record:
         return type(self)(**vars(self) | changes)
 
 
-_PLAIN = (str, int, list[str], list[int])
+_PLAIN = (str, int, bool, list[str], list[int])
 """JSON gives these as they are."""
 _FIELDS: "dict[type, dict[str, Any]]" = {}
 
@@ -64,6 +64,14 @@ def plain(value: object) -> "dict[str, Any]":
     return {name: getattr(value, name) for name in fields_of(type(value))}
 
 
+def _rebuilt_record(kind: type[Record], stored: "dict[str, Any]") -> Record:
+    fields = {}
+    for name, hint in fields_of(kind).items():
+        if name in stored:
+            fields[name] = stored[name] if hint in _PLAIN else rebuild(hint, stored[name])
+    return kind(**fields)
+
+
 def rebuild(kind: "Any", value: "Any") -> "Any":
     """A value of a type from the JSON that this program wrote of it. Nothing is checked; `decode.convert` checks."""
     if not isinstance(value, (list, dict)):
@@ -72,7 +80,7 @@ def rebuild(kind: "Any", value: "Any") -> "Any":
     container = getattr(kind, "__origin__", None)
     if not inner:
         if isinstance(kind, type) and issubclass(kind, Record) and isinstance(value, dict):
-            return kind(**{name: rebuild(hint, value[name]) for name, hint in fields_of(kind).items() if name in value})
+            return _rebuilt_record(kind, value)
         return value
     if container not in (list, tuple, dict):  # `X | None`
         return rebuild(inner[0], value)

@@ -36,7 +36,8 @@ def main(argv: list[str]) -> None:
 
 
 def _read_event(entry: str, name: str) -> Event:
-    payload = json.loads(sys.stdin.buffer.read(MAX_PAYLOAD_BYTES).decode("utf-8-sig", "replace"), strict=False)
+    text = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES).decode("utf-8", "replace")
+    payload = json.loads(text.removeprefix("\ufeff"), strict=False)
     if not isinstance(payload, dict):
         raise ValueError("the payload is not an object")
     return hosts.dialect(hosts.dialect(entry).caller(payload)).read(name, payload)

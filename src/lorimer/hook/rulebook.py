@@ -8,9 +8,12 @@ from lorimer.core.files import stamp
 from lorimer.core.project import SOURCE, Project
 from lorimer.core.record import Record
 from lorimer.core.state import StateFile
-from lorimer.guards.rules import RuleEntry, RuleIndex
 from lorimer.hosts import NESTING_FILES, NESTING_RULES
 from lorimer.session.task import PHASE, PHASES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from lorimer.guards.rules import RuleEntry, RuleIndex
 
 _OWN = tuple(f"{SOURCE}/{name}" for name in ("rules", "agents", "profiles", "config.toml", "lock.json"))
 
@@ -53,7 +56,9 @@ class Rulebook:
         return StateFile(self.project.worktree_state("rule-places.json"), WatchedPlaces)
 
     @property
-    def _index_file(self) -> StateFile[RuleIndex]:
+    def _index_file(self) -> "StateFile[RuleIndex]":
+        from lorimer.guards.rules import RuleIndex  # most commands need no rule
+
         return StateFile(self.project.worktree_state("rules.json"), RuleIndex)
 
     @property
@@ -61,14 +66,18 @@ class Rulebook:
         return StateFile(self.project.worktree_state("rule-texts.json"), RuleTexts)
 
     @property
-    def index(self) -> RuleIndex:
+    def index(self) -> "RuleIndex":
         if self._index is None:
             stored = self._watched_file.read()
             self._watched = stored.paths if stored else []
-            self._index = self._index_file.read() or RuleIndex()
+            self._index = self._stored_index()
             if self._index.signature != self._signature(self._stamped(self._watched)) or self._index.blames_a_pack:
                 self._compile()
         return self._index
+
+    def _stored_index(self) -> "RuleIndex":
+        file = self._index_file
+        return file.read() or file.kind()
 
     def _stamped(self, watched: list[str]) -> dict[str, list[object]]:
         return {path: _stamps(self.project.path(path)) for path in (*_OWN, *watched)}
@@ -85,7 +94,8 @@ class Rulebook:
         from lorimer.hook.compile_rules import compile_rules
 
         before = self._stamped(self._watched)
-        index, self._texts, watched = compile_rules(self.project, self._index or RuleIndex(), self._stored_texts())
+        previous = self._index or self._stored_index()
+        index, self._texts, watched = compile_rules(self.project, previous, self._stored_texts())
         watched = sorted({*watched, *self._watched, *(new or [])}) if watched else self._watched
         if watched != self._watched:
             self._watched = watched
@@ -100,10 +110,10 @@ class Rulebook:
         """Broken rule files, if the rules have been needed for this event."""
         return list(self._index.problems) if self._index else []
 
-    def all(self) -> list[RuleEntry]:
+    def all(self) -> "list[RuleEntry]":
         return self.index.rules
 
-    def for_path(self, relative: str) -> list[RuleEntry]:
+    def for_path(self, relative: str) -> "list[RuleEntry]":
         if self.index.signature and self._watched and (new := self._unwatched_above(relative)):
             self._compile(new)
         return self.index.for_path(relative)
@@ -114,13 +124,13 @@ class Rulebook:
         paths = ("/".join([*parts[:depth], name]) for depth in range(1, len(parts)) for name in names)
         return [path for path in paths if path not in self._watched and os.path.lexists(self.project.path(path))]
 
-    def is_for(self, rule: RuleEntry, agent_type: str) -> bool:
+    def is_for(self, rule: "RuleEntry", agent_type: str) -> bool:
         """Whether a rule is delivered in the phase that the agent was started in, and to this kind of subagent."""
         phase, required = os.environ.get(PHASE, "").lower(), (self.index.agents or {}).get(agent_type)
         in_phase = phase not in PHASES or not rule.phases or phase in rule.phases
         return in_phase and (required is None or rule.slug in required)
 
-    def text(self, rule: RuleEntry) -> str:
+    def text(self, rule: "RuleEntry") -> str:
         if self._texts is None:
             self._texts = self._stored_texts()
         if rule.key not in self._texts:

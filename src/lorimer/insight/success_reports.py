@@ -14,8 +14,8 @@ from lorimer.insight.calibration import EXTRA_CHECKS
 from lorimer.insight.domains import Domain, domain_of_path
 from lorimer.session import log
 from lorimer.session.event import EventKind
-from lorimer.session.log import LogKind
 from lorimer.session.log_fields import LogFields
+from lorimer.session.log_kind import LogKind
 from lorimer.session.log_reader import LogRecord
 
 TABLES = """

@@ -18,7 +18,7 @@ from lorimer.insight.success_reports import SuccessReports
 from lorimer.insight.usage import TOKENS
 from lorimer.session import log
 from lorimer.session.event import Decision, EventKind
-from lorimer.session.log import LogKind
+from lorimer.session.log_kind import LogKind
 from lorimer.session.log_reader import LogRecord
 from lorimer.session.log_released import with_fields
 

@@ -4,7 +4,6 @@ import os
 
 from lorimer.core.digest import digest
 from lorimer.core.record import Record, T
-from lorimer.session import turns
 from lorimer.session.event import Event
 from lorimer.session.mark import Mark
 from lorimer.session.notes import Note
@@ -81,11 +80,15 @@ class ModelContext:
         self._await_turn()
 
     def _await_turn(self) -> None:
-        turns.await_turn(self._launcher_id, self.session.folder + self.suffix)
+        from lorimer.session.turns import await_turn
+
+        await_turn(self._launcher_id, self.session.folder + self.suffix)
 
     def begin_turn(self) -> None:
         """The model now has everything that was sent before."""
-        turns.end_wait(self._launcher_id, self.session.folder + self.suffix)
+        from lorimer.session.turns import end_wait
+
+        end_wait(self._launcher_id, self.session.folder + self.suffix)
         self.add(SEEN, *(sent.key for sent in self.session.pop(SENT.of(self.suffix))))
         self.session.discard(f"{READING}-{self.suffix}")
 

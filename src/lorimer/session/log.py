@@ -8,7 +8,6 @@ import os
 from lorimer.core.clock import timestamp
 from lorimer.core.redact import redact
 from lorimer.session import jsonl
-from lorimer.session.log_kind import LogKind as LogKind
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -14,6 +14,7 @@ from lorimer.hook.flags import Flags
 from lorimer.insight.provenance.tasks import record_task
 from lorimer.session import log
 from lorimer.session.log_fields import LogFields
+from lorimer.session.log_kind import LogKind
 from lorimer.work.tasks import Task, save_task, tasks_folder
 from lorimer.work.worktree_survey import uncommitted
 from lorimer.work.worktrees import untouched
@@ -93,7 +94,7 @@ def record(project: Project, task: Task, order: Order, output: str) -> None:
         os.path.join(tasks_folder(project), f"{task.task_id}.log"), redact(output[-(1 << 20) :]).encode()
     )
     fields = LogFields(
-        event=log.LogKind.DISPATCH,
+        event=LogKind.DISPATCH,
         task=task.task_id,
         host=task.host,
         agent_type=task.agent_type,

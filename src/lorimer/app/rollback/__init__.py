@@ -16,8 +16,8 @@ from lorimer.insight.provenance.harness import files_at, harness_at, harness_at_
 from lorimer.session import log
 from lorimer.session.commits import Commit, read_commit, read_commits, resolve
 from lorimer.session.harness_files import fingerprint_of
-from lorimer.session.log import LogKind
 from lorimer.session.log_fields import LogFields
+from lorimer.session.log_kind import LogKind
 from lorimer.source.config import CONFIG
 from lorimer.source.lock import LOCK, Lock, read_lock, write_lock
 from lorimer.sync.run import Sync, apply_sync, plan_sync

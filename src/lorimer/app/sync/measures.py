@@ -4,6 +4,7 @@ import contextlib
 
 from lorimer.core.project import Project
 from lorimer.session import log
+from lorimer.session.log_kind import LogKind
 from lorimer.sync.run import Sync
 from lorimer.sync.view import host_view
 
@@ -17,4 +18,4 @@ def always_on_tokens(sync: Sync) -> int:
 def note(project: Project, *, always_on: int | None = None, audit_score: int | None = None) -> None:
     if project.is_set_up:
         with contextlib.suppress(OSError):
-            log.write(project.state, {"event": log.LogKind.MEASURE, "audit_score": audit_score, "always_on": always_on})
+            log.write(project.state, {"event": LogKind.MEASURE, "audit_score": audit_score, "always_on": always_on})

@@ -275,19 +275,22 @@ R2 ; publishes or withdraws a version, whose number can never be used again ; {}
     dotnet nuget push|delete
     dart|flutter pub publish
 """
+_START = 4
+"""So much of a program's name is looked for first. A wildcard must not come sooner."""
 _known: dict[str, list[GradedPattern]] = {}
 
 
 def built_in(program: str = "") -> list[GradedPattern]:
     """The rules of one program, or all of them."""
     rules: list[GradedPattern] = []
-    family = head = ""
+    family, head, start = "", "", program[:_START]
     for line in TABLE.split("\n"):
-        if line.startswith("["):
+        first = line[:1]
+        if first == "[":
             family = line.strip("[]")
-        elif line.startswith("R"):
+        elif first == "R":
             head = line
-        elif line and (not program or _names(line.split(None, 1)[0], program)):
+        elif start in line and line and (not program or _names(line.split(None, 1)[0], program)):
             grade, what, safer = (part.strip() for part in head.split(";"))
             rules.append(GradedPattern(family=family, grade=Grade(grade), pattern=line.strip(), what=what, safer=safer))
     return rules
@@ -310,7 +313,7 @@ def rules_for(program: str, own: list[ProjectRule]) -> list[GradedPattern]:
 
 def _listed(program: str) -> list[GradedPattern]:
     if program not in _known:
-        is_listed = program and any(f"{before}{program[:4]}" in TABLE for before in ("\n    ", "|"))
+        is_listed = program and any(f"{before}{program[:_START]}" in TABLE for before in ("\n    ", "|"))
         _known[program] = built_in(program) if is_listed else []
     return _known[program]
 

@@ -11,7 +11,7 @@ from lorimer.insight.index import open_index
 from lorimer.insight.provenance.outcomes import CommitFate, failed_commits
 from lorimer.insight.tally import SessionRow, UsageRow
 from lorimer.session import log_reader
-from lorimer.session.log import LogKind
+from lorimer.session.log_kind import LogKind
 from lorimer.session.log_reader import LogRecord
 
 TaskSource = Literal["dispatches", "sessions"]

@@ -10,7 +10,7 @@ from lorimer.core.digest import digest
 from lorimer.insight.export.events import is_number, safe
 from lorimer.insight.usage import TOKENS
 from lorimer.session.event import Decision, EventKind
-from lorimer.session.log import LogKind
+from lorimer.session.log_kind import LogKind
 from lorimer.session.log_reader import LogRecord
 
 RECENT = 64

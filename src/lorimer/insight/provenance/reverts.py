@@ -13,8 +13,8 @@ from lorimer.core.state import StateFile
 from lorimer.insight.provenance.ledger import Ledger, Origin
 from lorimer.session import log, provenance_rows
 from lorimer.session.commits import Commit, read_commit
-from lorimer.session.log import LogKind
 from lorimer.session.log_fields import LogFields
+from lorimer.session.log_kind import LogKind
 from lorimer.session.provenance_rows import RevertRow, record_path
 
 REVERTS = re.compile(r"This reverts commit ([0-9a-f]{7,64})\b")

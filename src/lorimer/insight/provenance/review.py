@@ -12,7 +12,7 @@ from lorimer.insight.provenance.summaries import CommitSummary, summaries
 from lorimer.insight.provenance.trace import shared_ledger
 from lorimer.session import log, provenance_rows
 from lorimer.session.commits import Commit, resolve
-from lorimer.session.log import LogKind
+from lorimer.session.log_kind import LogKind
 from lorimer.session.provenance_rows import MarkRow
 
 

@@ -34,8 +34,8 @@ from lorimer.insight.usage.summary import (
     sums,
 )
 from lorimer.session import log, log_reader
-from lorimer.session.log import LogKind
 from lorimer.session.log_fields import UsageFields
+from lorimer.session.log_kind import LogKind
 from lorimer.session.log_reader import LogRecord
 
 TABLES = {

@@ -6,8 +6,8 @@ from msgspec.structs import astuple, replace
 from lorimer.core.clock import timestamp
 from lorimer.hosts.transcripts.model import Response
 from lorimer.insight.prices import LIST
-from lorimer.session.log import LogKind
 from lorimer.session.log_fields import UsageFields
+from lorimer.session.log_kind import LogKind
 from lorimer.session.log_reader import LogRecord
 
 
