@@ -195,3 +195,18 @@ def test_notes_under_a_folders_usual_name_may_be_kept_outside_the_repository(old
     files = {"src/memory/a.md": "", "src/memory/a.py": ""}
     old.commit(files | {"CLAUDE.md": f"See `memory/a.md` and `memory/a.py`.\nSee `{path}`.\n"})
     assert bool(places(old)) == is_reported
+
+
+@pytest.mark.parametrize(
+    ("text", "is_reported"),
+    [
+        ("Screenshots are in `docs/shots/`.", False),
+        ("The parts are in `src/parts/`.", True),
+        ("The last run is `runs/full/last.md`.", False),
+        ("The guide is `docs/guide.md`.", True),
+        ("`finder related docs/app.py`", False),
+    ],
+)
+def test_what_a_run_makes_need_never_have_been_committed(old, text, is_reported):
+    old.commit({"CLAUDE.md": f"{text}\n", "src/ui/parts/a.py": "", "runs/.gitkeep": "", "runs/full/first.md": ""})
+    assert bool(places(old)) == is_reported

@@ -71,31 +71,25 @@ class Reader:
 
     def git(self, *args: str, stdin: str | None = None) -> str | None:
         """A fixed, read-only question. None is unknown: there is no repository, or `git_failure` says why."""
-        output = self._git(args, None if stdin is None else stdin.encode())
-        return None if output is None else os.fsdecode(output)
+        options = (*_GIT_OPTIONS, f"--work-tree={self._top}")
+        given = None if stdin is None else stdin.encode()
+        output = self._ask_git(args, lambda git: [git.output(*options, *args, stdin=given)])
+        return None if output is None else os.fsdecode(output[0])
 
-    def _git(self, args: tuple[str, ...], stdin: bytes | None = None) -> bytes | None:
-        def ask() -> tuple[bytes | None, int]:
+    def _ask_git(self, args: tuple[str, ...], question: Callable[[Git], list[bytes]]) -> list[bytes] | None:
+        def ask() -> tuple[list[bytes] | None, int]:
             try:
-                output = Git(self.root).output(*_GIT_OPTIONS, f"--work-tree={self._top}", *args, stdin=stdin)
+                answers = question(Git(self.root))
             except GitError as error:
                 self.git_failure = self.git_failure or error
                 return None, 0
-            return output, len(output)
+            return answers, sum(map(len, answers))
 
         return self._journalled("git", {"args": [redact(arg) for arg in args]}, ask) if self.has_git else None
 
     def blobs(self, names: list[str]) -> list[bytes]:
         """The content of each of git's objects, in one process. One that git lacks is empty."""
-        output = self._git(("cat-file", "--batch"), os.fsencode("".join(f"{name}\n" for name in names))) or b""
-        found, start = [], 0
-        while (end := output.find(b"\n", start)) >= 0:
-            size = output[start:end].rpartition(b" ")[2]
-            start = end + 1
-            found.append(output[start : start + int(size)] if size.isdigit() else b"")
-            if size.isdigit():
-                start += int(size) + 1
-        return found
+        return self._ask_git(("cat-file", "--batch"), lambda git: [data or b"" for data in git.blobs(names)]) or []
 
     def past_texts(self, names: list[str]) -> list[str | None]:
         """The text of each of git's objects; None for one that is binary or too large. The latest ones are kept."""

@@ -18,7 +18,7 @@ from lorimer.core.git import Git, GitError
 from lorimer.core.state import StateFile
 
 _KEPT = 50
-_PROGRAM = Path(__file__).parents[2]
+_PROGRAM = str(Path(__file__).parents[2])
 
 
 @dataclass
@@ -45,10 +45,20 @@ class _LastAudit:
 def _states(root: str, paths: Iterable[str]) -> str:
     states = []
     for path in paths:
-        with suppress(OSError, ValueError):
+        try:
             state = os.stat(f"{root}/{path}")
-            states.append(f"{path} {state.st_ino} {state.st_size} {state.st_ctime_ns} {state.st_mtime_ns}")
+        except (OSError, ValueError):
+            continue
+        states.append(f"{path} {state.st_ino} {state.st_size} {state.st_ctime_ns} {state.st_mtime_ns}")
     return content_digest(os.fsencode("\0".join(states)))
+
+
+def _program_state() -> str:
+    paths = []
+    for folder, folders, names in os.walk(_PROGRAM):
+        folders[:] = [name for name in folders if name != "__pycache__"]
+        paths += [f"{folder[len(_PROGRAM) :]}/{name}" for name in names if name.endswith(".py")]
+    return _states(_PROGRAM, sorted(paths))
 
 
 def _answers(root: str, paths: list[str], programs: list[str]) -> str:
@@ -77,8 +87,7 @@ def repeated(
         tips = ""
     if not tips:
         return run(reader)
-    program = _states(str(_PROGRAM), sorted(str(path.relative_to(_PROGRAM)) for path in _PROGRAM.rglob("*.py")))
-    inputs = digest(os.fsencode(f"{program} {options} {tips} {_states(root, files)}"), 16)
+    inputs = digest(os.fsencode(f"{_program_state()} {options} {tips} {_states(root, files)}"), 16)
     stored = StateFile(os.path.join(state_home(), "audits", f"{digest(os.fsencode(root))}.json"), _LastAudit)
     last = stored.read()
     if last and last.inputs == inputs and last.answers == _answers(root, last.paths, last.programs):

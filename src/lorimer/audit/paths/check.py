@@ -35,13 +35,14 @@ from lorimer.audit.paths.mentions import (
 )
 from lorimer.audit.paths.repair import repair
 from lorimer.audit.paths.resolve import Lookup, Resolver, find_endings
-from lorimer.audit.tree import Tree, ancestors, within
+from lorimer.audit.tree import Tree, ancestors, join, within
 from lorimer.audit.wording import is_placeholder, wording
 from lorimer.code.languages import is_code
 from lorimer.core.wildcard import has_wildcard
 
 CHECK = "path_exists"
 _USUAL = 4
+_KEEPS_A_FOLDER = (".gitkeep", ".keep")
 
 
 @dataclass(eq=False)
@@ -287,12 +288,20 @@ class PathClaims:
             signals.add(Signal.WEAK_EVIDENCE)
         return signals
 
-    def _is_a_sample(self, mention: Mention) -> bool:
-        """An argument or a value in a listing, whose name no file has had in a long history, stands for any file."""
+    def _was_near(self, path: str) -> bool:
+        """Whether something of that name is, or was, somewhere under the folder that lacks it."""
+        folder, name = posixpath.split(path)
+        home = next(above for above in ancestors(folder) if above in self._tree)
+        namesakes = [*self._tree.by_name.get(name, []), *self._history.deleted.by_name.get(name, [])]
+        return any(within(other, home) for other in namesakes)
+
+    def _need_not_exist(self, mention: Mention, path: str) -> bool:
+        """An argument stands for any file. Git holds no empty folder, and a `.gitkeep` marks one that a run fills."""
         is_given = mention.form == "argument" or (mention.anchor and mention.line.fence not in (None, *PLAIN_FENCES))
-        name = posixpath.basename(mention.path)
-        is_known = name in self._tree.by_name or name in self._history.deleted.by_name
-        return bool(is_given) and self._history.is_long and not is_known and not is_needed(mention)
+        marks = (join(folder, name) for folder in ancestors(path)[1:-1] for name in _KEEPS_A_FOLDER)
+        is_filled = mention.extension not in CODE and any(mark in self._tree.files for mark in marks)
+        is_open = bool(is_given) or is_filled or mention.token.endswith("/")
+        return is_open and not mention.is_link and not is_needed(mention) and not self._was_near(path)
 
     def _signals_of_today(self, claim: PathClaim, evidence: PathEvidence) -> set[Signal]:
         if evidence.is_misspelled:
@@ -301,7 +310,7 @@ class PathClaims:
         is_aside = claim.document.kind == "skills" and mention.form == "prose" and self._history.is_long
         # A command that is meant for any project attaches each usual file that it may find.
         is_aside |= claim.document.kind == "commands" and mention.form == "import" and "/" not in mention.path
-        if not evidence.strong or is_aside or self._is_a_sample(mention):
+        if not evidence.strong or is_aside or (self._history.is_long and self._need_not_exist(mention, evidence.path)):
             return set()
         if not mention.is_link and mention.form != "drawn" and _as_code_has_it(mention) & self._spelled_in_code:
             return set()
