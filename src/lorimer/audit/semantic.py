@@ -235,7 +235,7 @@ def _report(context: AuditContext, ban: _Ban, found: list[Judgement]) -> None:
         return
     more = f" ({len(found)} places in all)" if len(found) > 1 else ""
     for judgement in found[:MAX_SHOWN]:
-        message = f"{judgement.what.removeprefix('adds ')} breaks the rule at {file}:{ban.line}: {rule}{more}"
+        message = f"`{judgement.match}` breaks the rule at {file}:{ban.line}: {rule}{more}"
         row, related = context.reader.row_of[file], (file, ban.line)
         context.report(
             CHECK, "error", judgement.path, judgement.line, message, row, cause=f"{file} {rule}", related=related

@@ -61,7 +61,8 @@ def _command(constraint: CommandConstraint, act: Act, run: Run) -> Judgement | N
     is_narrowed = constraint.bare and not is_one_of(constraint.run, spelt, bare=True)
     if is_narrowed or is_started_by(constraint.unless, run):
         return Judgement(constraint=constraint)
-    return Judgement(constraint=constraint, what=f"runs `{run.display}`", needs_a_person=constraint.approval)
+    what = f"runs `{run.display}`"
+    return Judgement(constraint=constraint, what=what, match=run.display, needs_a_person=constraint.approval)
 
 
 def _folder_of(run: Run) -> str:

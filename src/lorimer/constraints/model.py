@@ -144,7 +144,7 @@ class Judgement(Record):
     what: str = ""
     """How it was broken, as words that follow "This". Empty when it held."""
     match: str = ""
-    """The start of the text that broke a constraint on content."""
+    """The command that broke it, or the start of the text that did."""
     path: str = ""
     line: int = 0
     needs_a_person: bool = False

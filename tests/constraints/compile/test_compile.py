@@ -168,3 +168,9 @@ def test_the_work_grows_no_faster_than_the_text(piece):
     short, long = ("- Rules:\n|a|b|\n|-|-|\n" + "".join(map(piece.format, range(n, 2 * n))) for n in (100, 400))
     calls_to_compile("Warm up.")
     assert calls_to_compile(long) < 5 * calls_to_compile(short)
+
+
+def test_a_ban_after_and_keeps_the_subject_of_its_sentence():
+    text = "`core/` must stay shared and must not import from `data/`."
+    [rule] = compile_instructions(Instructions("CLAUDE.md", text, [], ""), ["core/a.ts", "data/b.ts", "ui/c.ts"])
+    assert [constraint.paths[0] for constraint in rule.constraints] == ["/core/"]

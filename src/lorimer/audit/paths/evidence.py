@@ -124,10 +124,13 @@ def _new_suffix(tree: Tree, lookup: Lookup) -> PathEvidence | None:
 
 def _in_another_case(tree: Tree, lookup: Lookup) -> PathEvidence | None:
     """It opens on a Mac, and nowhere else."""
-    for candidate in lookup.candidates if lookup.mention.extension else []:
+    mention = lookup.mention
+    if not mention.extension or not ("/" in mention.path or mention.is_link):
+        return None
+    for candidate in lookup.candidates:
         folder, name = posixpath.split(candidate)
         others = [other for other in tree.children.get(folder, []) if other.lower() == name.lower()]
-        if others and ("/" in lookup.mention.path or lookup.mention.is_link):
+        if others:
             return PathEvidence(f"differs in case from {join(folder, others[0])}", candidate, is_misspelled=True)
     return None
 

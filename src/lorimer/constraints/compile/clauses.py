@@ -4,7 +4,7 @@ Order matters little, so the same rules read English, Korean, Japanese and Chine
 """
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from lorimer.constraints.compile.lexicon import IMPERATIVES, Tag
 from lorimer.constraints.compile.phrases import JOINTS, MOODS, ROLES, THINGS, VERBS, ParsedClause, Phrase
@@ -27,6 +27,16 @@ def _share_adjuncts(first: ParsedClause, second: ParsedClause) -> None:
         first.moods |= {tag: word for tag, word in second.moods.items() if tag is Tag.HEDGE}
     elif second.joint is Tag.AND and first.core.has(Tag.RUN) and not (first.is_ban or second.is_ban):
         first.adjuncts += [] if first.with_role(Tag.BEFORE, Tag.AFTER) else second.with_role(Tag.BEFORE)
+
+
+def _names_a_place(token: Token) -> bool:
+    return token.tag in (Tag.HOLDER, Tag.FILES) or (token.tag is Tag.SPAN and token.text.endswith(("/", "*")))
+
+
+def _share_subject(first: ParsedClause, second: ParsedClause) -> None:
+    """In "`core/` stays pure and never imports X", the ban holds only in `core/`."""
+    if second.joint is Tag.AND and second.is_ban and not second.subject.tokens and not first.is_ban:
+        second.subject = Phrase(None, list(takewhile(_names_a_place, first.subject.tokens or first.core.tokens)))
 
 
 class _Parser:
@@ -55,6 +65,7 @@ class _Parser:
         self._finish()
         for second, first in pairwise(reversed(self.clauses)):
             _share_adjuncts(first, second)
+            _share_subject(first, second)
         return self.clauses
 
     def _take(self, token: Token, rest: list[Token]) -> None:
