@@ -210,3 +210,21 @@ def test_notes_under_a_folders_usual_name_may_be_kept_outside_the_repository(old
 def test_what_a_run_makes_need_never_have_been_committed(old, text, is_reported):
     old.commit({"CLAUDE.md": f"{text}\n", "src/ui/parts/a.py": "", "runs/.gitkeep": "", "runs/full/first.md": ""})
     assert bool(places(old)) == is_reported
+
+
+@pytest.mark.parametrize(
+    ("declaration", "remark", "is_reported"),
+    [("export type", "", True), ("type", "", False), ("type", "From options.tsx:", True)],
+)
+def test_a_listing_matches_a_files_private_name_by_chance(old, declaration, remark, is_reported):
+    listing = f"{remark}\n\n```tsx\nasync function submit(values: FormValues) {{}}\n```\n"
+    old.commit({"CLAUDE.md": listing, "src/options.tsx": f"{declaration} FormValues = {{}}\n"})
+    old.commit({"src/options.tsx": "export {}\n"})
+    assert bool(places(old)) == is_reported
+
+
+def test_a_command_that_became_a_skill_of_the_same_name_is_still_there(box):
+    box.commit({"CLAUDE.md": "Run `/shop:push` last.\n", ".claude/commands/shop/push.md": "Push it.\n"})
+    box.git("rm", "-r", ".claude/commands")
+    box.commit({".claude/skills/push/SKILL.md": "---\nname: shop:push\ndescription: Use to push\n---\nPush it.\n"})
+    assert places(box) == []

@@ -100,7 +100,9 @@ _OTHER_PROJECT = re.compile(
     re.IGNORECASE,
 )
 _IN_THEIRS = re.compile(rf"\b(?:in|inside|within) (?:the |an? |each )?(?:{_OTHER_PROJECT.pattern})", re.IGNORECASE)
-_STYLE = re.compile(r"\b(?:(?:Pascal|[cC]amel)Case|(?i:snake_case|kebab-case|example naming|naming examples?))\b")
+_STYLE = re.compile(
+    r"\b(?:(?:Pascal|[cC]amel)Case|(?i:snake_case|kebab-case|casing|example naming|naming examples?))\b"
+)
 _PLACEHOLDER = re.compile(
     r"(?:^|[/_.:-])(?:foo|bar|baz|qux|xxx+|yyy+|xyz|abc|your\w*|my\w*|some\w*|example|sample|new|[a-z]*name|placeholder|"
     r"something|whatever|specific|path[/_]to|snake_case|kebab-case|camelcase|pascalcase|n{2,}|yyyy\w*|v?x|feature|file\d?|thing|widget)(?:$|[/_.:-])",
@@ -123,7 +125,8 @@ def _clause(line: Line, start: int, end: int) -> Clause:
 
 def _is_hedged(line: Line, start: int, end: int, clause: Clause, introduction: str) -> bool:
     if line.text[:start].endswith(("](", "](<", "](mdc:", "@")):  # what is said of a link's target does not excuse it
-        return bool(_BEFORE_LINK.search(clause.before.rpartition("[")[0]) or _BEFORE_LINK.search(introduction))
+        before = clause.before if line.text[:start].endswith("@") else clause.before.rpartition("[")[0]
+        return bool(_BEFORE_LINK.search(before) or _BEFORE_LINK.search(introduction))
     sentence = line.text if line.fence is None else line.lead
     # What follows an item's name describes the file, and may well say "generates" or "example".
     if line.starts_item(start) and _DESCRIPTION.match(sentence, end) and not sentence.isascii():

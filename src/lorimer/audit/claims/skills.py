@@ -92,7 +92,8 @@ class SkillClaims:
 
     def test(self, claims: Sequence[SkillClaim], at: Moment) -> list[Answer]:
         if at.commit is None:
-            return [Truth.UNCLEAR if _as_slug(claim.name) in self._names else Truth.FALSE for claim in claims]
+            known = (claim.name in self._names or _as_slug(claim.name) in self._names for claim in claims)
+            return [Truth.UNCLEAR if is_known else Truth.FALSE for is_known in known]
         defining = (filter(at.is_file, self._former.get(_as_slug(claim.name), [])) for claim in claims)
         return [next(map(Witness, paths), Truth.FALSE) for paths in defining]
 

@@ -87,6 +87,8 @@ def _overflows_chain(context: AuditContext, document: AuditedDocument, host: Hos
         f"{host.title} reads {host.root_limit:,} bytes of instructions and these have {size:,}, so it never sees "
         "this line or the rest"
     )
+    if len(chain) > 1:
+        message += f" when it starts in {document.folder}/"
     line = document.text.encode()[:room].count(b"\n") + 1
     context.report(CHECK, "error", document.path, line, message, cause=f"size of {chain[-1]}")
     return True

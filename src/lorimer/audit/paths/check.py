@@ -288,20 +288,23 @@ class PathClaims:
             signals.add(Signal.WEAK_EVIDENCE)
         return signals
 
-    def _was_near(self, path: str) -> bool:
-        """Whether something of that name is, or was, somewhere under the folder that lacks it."""
-        folder, name = posixpath.split(path)
-        home = next(above for above in ancestors(folder) if above in self._tree)
+    def _was_under(self, home: str, name: str) -> bool:
         namesakes = [*self._tree.by_name.get(name, []), *self._history.deleted.by_name.get(name, [])]
         return any(within(other, home) for other in namesakes)
 
     def _need_not_exist(self, mention: Mention, path: str) -> bool:
-        """An argument stands for any file. Git holds no empty folder, and a `.gitkeep` marks one that a run fills."""
+        """An argument stands for any file. A run makes folders away from the code, and fills one with a `.gitkeep`.
+
+        Each is drift all the same if its name is, or was, somewhere under the folder that lacks it.
+        """
+        home = next(above for above in ancestors(posixpath.dirname(path)) if above in self._tree)
         is_given = mention.form == "argument" or (mention.anchor and mention.line.fence not in (None, *PLAIN_FENCES))
         marks = (join(folder, name) for folder in ancestors(path)[1:-1] for name in _KEEPS_A_FOLDER)
         is_filled = mention.extension not in CODE and any(mark in self._tree.files for mark in marks)
-        is_open = bool(is_given) or is_filled or mention.token.endswith("/")
-        return is_open and not mention.is_link and not is_needed(mention) and not self._was_near(path)
+        is_made = mention.token.endswith("/") and not any(map(is_code, self._tree.files_under(home)))
+        if mention.is_link or is_needed(mention) or not (is_given or is_filled or is_made):
+            return False
+        return not self._was_under(home, posixpath.basename(path))
 
     def _signals_of_today(self, claim: PathClaim, evidence: PathEvidence) -> set[Signal]:
         if evidence.is_misspelled:

@@ -100,6 +100,7 @@ def _tidy(text: str) -> str:
     text = _SUFFIX.sub("", text)
     if (
         "://" in text
+        or "</" in text
         or not _SHAPE.fullmatch(text)
         or not re.search(r"[^\W\d_]", text)
         or text.count("(") != text.count("/(")

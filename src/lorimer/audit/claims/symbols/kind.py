@@ -1,6 +1,7 @@
 """A name that the repository declared, and that nothing in its code uses any more."""
 
 import os
+import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from lorimer.audit.claims.packages import packages_of
 from lorimer.audit.claims.roles import FileRole, role_of
 from lorimer.audit.claims.symbols import mentions
 from lorimer.audit.claims.symbols.names import HyphenatedKey, Symbol
+from lorimer.audit.claims.symbols.occurrences import is_private
 from lorimer.audit.claims.symbols.search import SourceSearch
 from lorimer.audit.context import AuditContext
 from lorimer.audit.documents import TASKS, AuditedDocument
@@ -21,6 +23,8 @@ from lorimer.code.languages import is_code
 from lorimer.hosts.table import HOSTS
 
 _FEW = 5
+_FREE_OPTIONS = ("--help", "--version")
+"""A library adds these without their being spelled out."""
 _REPORT = re.compile(r"(?i)^\W*(?:output|report|respond|reply)\b|\b(?:output|report) (?:format|template|schema)\b")
 _SERVES_TOOLS = re.compile(r"(?i)tool|mcp|server|agent|handler|index|main")
 _OTHERS_VARIABLE = re.compile(
@@ -43,6 +47,13 @@ def _folder_of(claim: SymbolClaim) -> str:
 
 def _is_in_reach(claim: SymbolClaim, path: str) -> bool:
     return within(path, claim.document.base) or path in claim.line.text
+
+
+def _could_be_shown(claim: SymbolClaim, path: str, at: Moment) -> bool:
+    """A listing makes up its own names, and a file's private ones match those by chance unless the text names it."""
+    if type(claim.symbol) is not Symbol or posixpath.basename(path) in claim.document.text:
+        return True
+    return not is_private(claim.name, path, (at.read(path) or "").encode("utf-8", "replace"))
 
 
 def _is_a_passing_word(claim: SymbolClaim) -> bool:
@@ -102,6 +113,8 @@ class Symbols:
             homes = [path for path in self._search.declaring(claim.symbol, at.commit) if _is_in_reach(claim, path)]
             # What is ignored today, such as a build's output, has only stopped being committed.
             homes = [path for path in homes if not self._context.tree.is_ignored(path)]
+            if mentions.is_listing(claim.line) and self._context.history.is_long:
+                homes = [path for path in homes if _could_be_shown(claim, path, at)]
             literal = claim.name if type(claim.symbol) is Symbol else ""
             answers.append(Witness(homes[0], literal) if homes else self._as_file(claim, at))
         return answers
@@ -153,7 +166,7 @@ class Symbols:
         # A helper of the tests is alive while they use it.
         if leftover and (leftover.is_declaration or role_of(held.path) is FileRole.SUPPORT):
             return None
-        if self._may_be_read_by_others(claim) or _is_a_passing_word(claim):
+        if claim.name in _FREE_OPTIONS or self._may_be_read_by_others(claim) or _is_a_passing_word(claim):
             return None
         if _is_the_agents_own(claim) or _is_anothers_tool(claim, held.path):
             return None

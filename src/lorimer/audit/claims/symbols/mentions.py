@@ -72,6 +72,11 @@ def _is_file(name: str) -> bool:
     return is_code(name) or extension(name) in (*DOCUMENTS, *_DATA)
 
 
+def is_listing(line: Line) -> bool:
+    """In a fence of source code, other than a shell's."""
+    return line.fence not in (None, "sh", "bash") and is_code(f"x.{_EXTENSIONS.get(line.fence or '', line.fence)}")
+
+
 def _compounds(line: Line, text: str) -> Iterator[NameAt]:
     for found in _COMPOUND.finditer(blanked(_URL, text)):
         suffix = _SUFFIX.match(text, found.end())
@@ -121,7 +126,7 @@ def in_lines(lines: list[Line]) -> Iterator[NameAt]:
         for name in _compounds(line, line.text):
             text = name.symbol.text
             is_called = _CALLED.match(line.text, name.start + len(text))
-            is_type = text[0].isupper() and is_code(f"x.{_EXTENSIONS.get(line.fence or '', line.fence)}")
+            is_type = text[0].isupper() and is_listing(line)
             is_meant = (
                 is_called
                 or is_type

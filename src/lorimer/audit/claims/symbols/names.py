@@ -31,9 +31,11 @@ class Symbol:
 
     @property
     def spellings(self) -> set[str]:
-        # A library may read `APP_LOG_LEVEL` into the field `log_level`.
+        # A library may read `APP_LOG_LEVEL` into the field `log_level`, or `app_log_level`.
+        if not self.text.isupper() or "_" not in self.text:
+            return {self.text}
         field = self.text.partition("_")[2].lower()
-        return {self.text, field} if self.text.isupper() and "_" in field else {self.text}
+        return {self.text, self.text.lower(), field} if "_" in field else {self.text, self.text.lower()}
 
     @property
     def triggers(self) -> set[frozenset[bytes]]:
@@ -45,6 +47,8 @@ class Symbol:
 
     def is_alive(self, path: str, data: bytes) -> bool:
         if is_used(self.text, path, data):
+            return True
+        if self.text.isupper() and b"Settings" in data and is_declared(self.text.lower(), path, data):
             return True
         prefix = re.escape(self.text.partition("_")[0].encode())
         is_derived = len(self.spellings) > 1 and re.search(rb"[\"']" + prefix + rb"_*[\"']", data, re.IGNORECASE)

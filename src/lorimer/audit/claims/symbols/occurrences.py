@@ -149,3 +149,12 @@ def is_declared(name: str, path: str, data: bytes) -> bool:
         for found in occurrences(name, path, data)
         if not _overrides(found, data)
     )
+
+
+def is_private(name: str, path: str, data: bytes) -> bool:
+    """Declared at the top of a JavaScript or TypeScript file, and never exported."""
+    if language(path) not in ("js", "jsx", "ts", "tsx") or re.search(rb"\bexport \{|\bmodule\.exports\b", data):
+        return False
+    return any(
+        re.fullmatch(rf"(?:async )?(?:{_KEYWORD}|const|let) ", at.before) for at in occurrences(name, path, data)
+    )
