@@ -2,7 +2,6 @@
 
 import os
 
-from lorimer.checkpoints.omission import Omission
 from lorimer.checkpoints.regenerable import (
     CACHES,
     OUTPUTS,
@@ -18,6 +17,10 @@ from lorimer.core.git import Git, GitError
 from lorimer.core.project import Checkout, find_checkout
 from lorimer.core.record import Record
 from lorimer.core.wildcard import selects
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from lorimer.checkpoints.omission import Omission
 
 GIT_SECONDS = 3.0
 MAX_FOLDER_FILES = 2000
@@ -138,6 +141,8 @@ class DirtyFiles:
         self._add_hidden(checkout, git, prefix)
         is_whole_repository = bool(prefix) and checkout.git_dir == os.path.join(checkout.root, ".git")
         if is_whole_repository and _SAFE_BRANCH.isdisjoint(rows[:4]) and prefix[:-1] not in self.hints.watched:
+            from lorimer.checkpoints.omission import Omission
+
             self.left_out[f"{prefix}.git"] = Omission.UNPUSHED
 
     def add_watched(self) -> None:
@@ -183,6 +188,8 @@ class DirtyFiles:
         inner = find_checkout(self.path(name))
         self._repositories += 1
         if self._repositories > MAX_NESTED:
+            from lorimer.checkpoints.omission import Omission
+
             self.left_out[name] = Omission.NESTED
             return
         if inner and inner.root != outer.root:
@@ -227,6 +234,8 @@ class DirtyFiles:
         current = str(stamp(folder))
         paths = None if self.hints.crowded.get(name) == current else walk(folder)
         if paths is None:
+            from lorimer.checkpoints.omission import Omission
+
             self.hints.crowded[name] = current
             self.left_out[name] = Omission.CROWDED
             return []

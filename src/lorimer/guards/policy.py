@@ -2,7 +2,7 @@
 
 from lorimer.checkpoints import Limits
 from lorimer.core.record import Record
-from lorimer.guards.risk import Grade
+from lorimer.guards.grade import Grade
 
 
 class ProjectRule(Record):

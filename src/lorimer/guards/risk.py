@@ -4,17 +4,7 @@ from __future__ import annotations
 
 from enum import StrEnum
 
-
-class Grade(StrEnum):
-    """A graver grade sorts later."""
-
-    R0 = "R0"
-    """Read-only or trivially undone: silent."""
-    R1 = "R1"
-    """Recoverable with effort: advice."""
-    R2 = "R2"
-    """Irreversible: denied until a person confirms."""
-
+from lorimer.guards.grade import Grade
 
 R0, R1, R2 = Grade
 

@@ -6,8 +6,8 @@ from lorimer.core import globs
 from lorimer.core.errors import LorimerError
 from lorimer.core.plan import Plan
 from lorimer.core.project import Project
+from lorimer.guards.grade import Grade
 from lorimer.guards.policy import CompiledPolicy, Policy, ProjectChecker, ProjectRule
-from lorimer.guards.risk import Grade
 from lorimer.source.compose import Composition, open_packs
 from lorimer.source.config import CONFIG, Config, parse_config
 from lorimer.source.packs import is_about_a_pack

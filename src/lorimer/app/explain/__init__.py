@@ -10,7 +10,8 @@ from lorimer.core.errors import LorimerError
 from lorimer.core.plan import Plan
 from lorimer.core.project import Project
 from lorimer.guards.constraints.telling import RULE as CONSTRAINT
-from lorimer.guards.risk import R0, R1, R2, Grade
+from lorimer.guards.grade import Grade
+from lorimer.guards.risk import R0, R1, R2
 from lorimer.hook.decide import prepare
 from lorimer.hook.flags import Flags
 from lorimer.hook.handlers import judge

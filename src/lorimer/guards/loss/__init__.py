@@ -8,7 +8,6 @@ import time
 from lorimer.core.errors import LorimerError
 from lorimer.guards.call import Call
 from lorimer.guards.loss.families import may_destroy_data
-from lorimer.guards.risk import R1, beyond_undo, unchecked
 from lorimer.shell.effects import APPEND, DELETE, EDIT, READ, REPLACE, FileEffect, Hazard, Run
 from lorimer.shell.git_commands import READING, may_discard
 
@@ -36,6 +35,8 @@ def check(call: Call) -> None:
 
 
 def _grade(call: Call, tracker: Tracker) -> None:
+    from lorimer.guards.risk import R1, beyond_undo, unchecked
+
     steps = call.followed.steps
     limit = time.monotonic() + GRADING_SECONDS
     for index, step in enumerate(steps):

@@ -6,8 +6,8 @@ For one program, the first pattern that matches decides, so exceptions (R0) and 
 
 from lorimer.core.record import Record
 from lorimer.core.wildcard import has_wildcard
+from lorimer.guards.grade import Grade
 from lorimer.guards.policy import ProjectRule
-from lorimer.guards.risk import Grade
 from lorimer.shell.effects import Run
 from lorimer.shell.programs import takes_only_data
 

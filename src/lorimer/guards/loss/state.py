@@ -13,8 +13,9 @@ from lorimer.core.project import Checkout, find_checkout
 from lorimer.core.wildcard import may_match_inside, selects
 from lorimer.guards.asking import git_in
 from lorimer.guards.call import Call
+from lorimer.guards.grade import Grade
 from lorimer.guards.loss import names
-from lorimer.guards.risk import R1, R2, Grade
+from lorimer.guards.risk import R1, R2
 
 MODIFIED = "uncommitted changes"
 UNTRACKED = "untracked"
