@@ -49,3 +49,11 @@ def test_a_merge_conflict_is_an_error_at_its_first_marker(box, path):
     box.write({path: "# One\n" + "<" * 7 + " ours\n# Two\n" + "=" * 7 + "\n# Three\n" + ">" * 7 + " theirs\n"})
     found = [f for f in report(box)["findings"] if f["severity"] == "error"]
     assert [(f["file"], f["line"], f["message"][:19]) for f in found] == [(path, 2, "has merge conflicts")]
+
+
+@pytest.mark.parametrize(("pattern", "is_too_wide"), [("src/**", True), ("**/*.py", False)])
+def test_only_a_glob_that_takes_any_file_is_too_wide(box, pattern, is_too_wide):
+    rule = f'---\npaths: ["{pattern}"]\n---\nSee `src/db/a.py` and `src/db/b.py`.\n'
+    box.write({f"src/ui/{number}.py": "" for number in range(50)})
+    box.write({".claude/rules/db.md": rule, "src/db/a.py": "", "src/db/b.py": ""})
+    assert any("while it discusses" in f["message"] for f in report(box)["findings"]) == is_too_wide

@@ -228,3 +228,19 @@ def test_a_command_that_became_a_skill_of_the_same_name_is_still_there(box):
     box.git("rm", "-r", ".claude/commands")
     box.commit({".claude/skills/push/SKILL.md": "---\nname: shop:push\ndescription: Use to push\n---\nPush it.\n"})
     assert places(box) == []
+
+
+@pytest.mark.parametrize(("path", "is_reported"), [(".claude/skills/add-entry/SKILL.md", False), ("CLAUDE.md", True)])
+def test_a_task_that_names_what_had_gone_already_may_bring_it_back(old, path, is_reported):
+    old.commit({path: "---\ndescription: Adds it\n---\nThe merge has `src/legacy/core.py`.\n"})
+    assert bool(places(old)) == is_reported
+
+
+def test_an_agents_own_memory_is_outside_the_repository(old):
+    old.commit({"CLAUDE.md": "See `memory/lessons.md`.\n", "memory/smoke.md": ""})
+    assert places(old) == []
+
+
+def test_a_mild_ban_that_never_held_gets_no_word(old):
+    old.commit({"CLAUDE.md": "Avoid `console.log`.\n", "src/a.ts": "console.log(1)\n"})
+    assert [f for f in report(old)["findings"] if f["severity"] in ("error", "advice")] == []

@@ -59,6 +59,7 @@ _UNSURE = re.compile(r"(?i)\b(?:new|add|adding|introduc\w+|existing|legacy|hard-
 list of mistakes is about the example above it."""
 _NARROWED = re.compile(r"(?i)\bonly\b|\bin (?:the )?`\w+` (?:package|module|crate|class)\b")
 """It holds for a part of the code that no glob names."""
+_MILD = re.compile(r"(?i)\b(?:avoid|prefer|try)\b")
 _ABOUT_TESTS = re.compile(r"(?i)\b(?:test|bench|mock)")
 _MAX_SENTENCE = 160
 _QUALIFIED = re.compile(r"(?i)\b(?:except|unless|only|allowed|okay|ok|fine)\b")
@@ -228,10 +229,13 @@ def _was_broken_when_written(context: AuditContext, ban: _Ban, found: list[Judge
 def _report(context: AuditContext, ban: _Ban, found: list[Judgement]) -> None:
     file, rule = ban.document.path, ban.constraint.sentence.replace("**", "").rstrip(".。")
     if found and ban.is_stated and _was_broken_when_written(context, ban, found):
+        if _MILD.search(rule):
+            return
         place = f"{found[0].path}:{found[0].line}"
         message = f"this rule has never held, and is broken in {plural(len(found), 'place')}, first at {place}: {rule}"
         remedy = "Mend the code, or say in the rule where it applies."
-        context.report(CHECK, "advice", file, ban.line, message, remedy=remedy, confidence="low")
+        cause = f"{file} {rule}"
+        context.report(CHECK, "advice", file, ban.line, message, remedy=remedy, cause=cause, confidence="low")
         return
     more = f" ({len(found)} places in all)" if len(found) > 1 else ""
     for judgement in found[:MAX_SHOWN]:

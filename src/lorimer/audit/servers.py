@@ -153,7 +153,10 @@ def _not_installed(context: AuditContext, server: Server, command: str, *, has_a
         unversioned = re.sub(r"[\d.]+$", "", posixpath.basename(command))
         guesses = (unversioned, fixes.closest(command, _RUNTIMES)[0], command + "3")
         near = next((name for name in guesses if name and name != command and context.reader.which(name)), "")
-        fix = _renaming(context, server, command, near, safe=False) if near else _removal(server)
+        fix = _renaming(context, server, command, near, safe=False) if near else None
+        # The same program is missing for each of these servers, and installing it is the one remedy.
+        if not near and not any(finding.cause == command for finding in context.findings):
+            fix = _removal(server)
     severity: Severity = "error" if has_arguments else "advice"
     message = f"server `{server.name}` starts `{command}`, which {why}"
     context.report(CHECK, severity, server.file, line, message, row, cause=command, fix=fix)

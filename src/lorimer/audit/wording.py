@@ -19,7 +19,7 @@ _TO_BE_MADE = (
     r"|\bnew\W+(?:\w+\W+){0,2}$"
     r"|\b(?:add|adds|write|writes|make|save|saves|put|start)\W+(?:(?:an?|one|your|the|scratch|empty)\W+){0,2}$"
     r"|\b(?:keep|maintain)\W+(?:(?:an?|one|your|scratch|empty)\W+){1,2}$"
-    r"|\b(?:writ\w+|sav\w+|stor\w+|export\w*|dump\w*|record\w*|log\w*|append\w*|install\w*|mov\w+|copy|persist\w*|cache\w*)\b"
+    r"|\b(?:writ\w+|sav\w+|stor\w+|export\w*|dump\w*|record\w*|log\w*|append\w*|install\w*|mov\w+|copy|persist\w*|cache\w*|split|extract)\b"
     r".*\b(?:to|into|as|at|under)\W+$"
 )
 _OPTIONAL = r"\b(?:if|whether)\b(?! (?:you|we) (?:change|edit|touch|modify|update)\b)[^,]*$|\b(?:optional\w*|when present|(?:look|check|search|glob|scan) for|fall\w* back)\b|\bany\W+(?:\w+\W+)?$(?<!to )"
@@ -44,7 +44,8 @@ _ONLY_IN_SOME_WAY = re.compile(r"\W*(?:directly|outside|without|unless|except|be
 _FOR_INSTANCE = re.compile(r"\b(?:e\W?g|such as|for example)\W*$")
 _BEFORE_LINK = re.compile(f"{_EXAMPLE}|{_OPTIONAL}", re.IGNORECASE)
 _INTRODUCTION = re.compile(
-    rf"{_EXAMPLE}|{_TO_BE_MADE}|{_LOOSELY_PAST}|\b(?:(?:look|check|search|scan)\w* for|recommended|suggested|typical)\b",
+    rf"{_EXAMPLE}|{_TO_BE_MADE}|{_LOOSELY_PAST}|\b(?:(?:look|check|search|scan)\w* for|recommended|suggested|typical"
+    r"|not (?:\w+ )?yet|planned)\b",
     re.IGNORECASE,
 )
 _AFTER = re.compile(
@@ -67,13 +68,14 @@ _PROBE = re.compile(r"\b(?:look|check|search|glob|scan)\w* for(?:\W|\b(?:or|and|
 _IF_PRESENT = re.compile(
     r"\W*(?:\w+\W+)?(?:if|when) (?:it |one |they )?(?:exists?|is present|present)\b", re.IGNORECASE
 )
+_IN_BRACKETS_IF_PRESENT = re.compile(r"(?i)\((?:if|when) (?:it )?(?:exists|present)\)\W*$")
 _EXISTS = re.compile(r"(?:\W|\b(?:and|or)\b)*(?:(?:already|both|all) )?exists?\s*(?:$|[,(:—]|and\b|or\b)")
 _BECAME = re.compile(r"`?\**\s*(?:→|->)\s*\**`[^`]*`.*\b(?:renamed|moved|now)\b|`?\s(?:is now|became) `")
 _WRAPS = 4
 _SENTENCE_END = re.compile(r"[.!?][*)]*\s+(?![a-z])|。")
 _RECOUNTS = re.compile(
     r"\b(?:(?:was|were|been|got|now) \W*(?:removed|deleted|dropped|renamed|replaced|retired)|retired|no longer|any ?more"
-    r"|used to (?:be|live|have|cite)|formerly|previously|earlier versions?|no such|not (?:exist )?yet|matches nothing)\b"
+    r"|used to (?:be|live|have|cite)|formerly|previously|historical|superseded|earlier versions?|no such|not (?:exist )?yet|matches nothing)\b"
     r"|\w (?:moved|removed|deleted|renamed|replaced|dropped|extracted) (?:the |its )?§"
     r"|(?<![\w-])20\d\d-\d\d-\d\d(?![\d-])",
     re.IGNORECASE,
@@ -94,12 +96,14 @@ _HEADING = re.compile(
     re.IGNORECASE,
 )
 _OTHER_PROJECT = re.compile(
-    r"\b(?:their|user'?s'?|consumer'?s?|target|downstream|upstream|other|another|sibling|separate|external|generated"
+    r"\b(?:their|user'?s'?|consumer'?s?|target|downstream|upstream|other|another|sibling|separate|external|generated|new"
     r"|client'?s) (?:own )?(?:project|repo\w*|app\w*|workspace|machine|checkout|codebase)s?\b"
     r"|`[\w.-]+/[\w./-]+` (?:\w+ )?repo|\bthe [\w.-]+/[\w.-]+ repo|\b(?!this|the|our)\w+ repo(?:sitory)?'s",
     re.IGNORECASE,
 )
-_IN_THEIRS = re.compile(rf"\b(?:in|inside|within) (?:the |an? |each )?(?:{_OTHER_PROJECT.pattern})", re.IGNORECASE)
+_IN_THEIRS = re.compile(
+    rf"\b(?:in|inside|within) (?:the |an? |each |that )?(?:{_OTHER_PROJECT.pattern})", re.IGNORECASE
+)
 _STYLE = re.compile(
     r"\b(?:(?:Pascal|[cC]amel)Case|(?i:snake_case|kebab-case|casing|example naming|naming examples?))\b"
 )
@@ -181,7 +185,8 @@ def wording(line: Line, start: int, end: int) -> set[Signal]:
     if is_unsure or _is_hedged(line, start, end, clause, introduction):
         signals.add(Signal.HEDGED)
     is_a_condition = _EXISTS.match(clause.after) and re.search(r"(?i)\b(?:if|whether)\b", introduction + clause.before)
-    if _PROBE.search(clause.before) or _IF_PRESENT.match(clause.after) or is_a_condition:
+    is_asked = _IN_BRACKETS_IF_PRESENT.search(line.text, end) or line.header_at(start).lower().startswith("if ")
+    if _PROBE.search(clause.before) or _IF_PRESENT.match(clause.after) or is_a_condition or is_asked:
         signals.add(Signal.PROBED)
     sentence = _sentence(line, start) if line.fence is None else ""
     if _RECOUNTS.search(sentence):

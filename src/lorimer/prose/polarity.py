@@ -52,9 +52,10 @@ _BEFORE = {
     Polarity.PAST: (
         rf"\b(?:formerly|previously|originally|used to|was|were)\W++{_WORD}{{0,2}}(?:(?:in|at|under)\b)?{_LIST}"
         rf"|\b(?:removed|deleted|dropped|retired|replace[sd]|supersede[sd]|renamed|former)\W++{_WORD}{{0,3}}{_LIST}"
-        rf"|\b(?:renamed|moved|migrated|extracted|split|ported|switched|converted) (?:\w+ )?(?:from|out of)\W++"
+        rf"|\b(?:renamed|moved|migrat\w+|extracted|split|ported|switched|converted) (?:\w+ ){{0,2}}(?:from|out of)\W++"
         rf"{_WORD}{{0,2}}{_LIST}"
         rf"|\b(?:verified|measured|observed|reproduced) (?:against|on|with|in)\W++{_WORD}?{_LIST}"
+        rf"|\b(?:tried|experimented with|once (?:had|used))\W++{_WORD}{{0,3}}{_LIST}"
         rf"|(?:이전|기존|예전)(?:에는|의)?{_LIST}|(?:以前[はの]|旧|原先|原来的?){_LIST}"
     ),
     Polarity.UNWANTED: (

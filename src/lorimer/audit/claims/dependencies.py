@@ -15,7 +15,9 @@ from lorimer.audit.history import Revision
 from lorimer.audit.moment import Moment
 from lorimer.audit.outline import Line
 
-_WORD = re.compile(r"(?<![\w/.@-])(?:@[\w-]+/)?[A-Za-z][\w-]*(?:\.js)?(?![\w/-]|\.\w)", re.ASCII)
+_WORD = re.compile(
+    r"(?:(?<![\w/.@-])(?:@[\w-]+/)?|(?<=\w/)(?=[\w-]+`))[A-Za-z][\w-]*(?:\.js)?(?![\w/-]|\.\w)", re.ASCII
+)
 _NEXT_WORD = re.compile(r" [A-Z]\w+")
 _USED_FOR = re.compile(r"(?i)(?:\b(?:uses?|using|with|via|by)|:\**) $")
 _ENDS_PHRASE = re.compile(r"$|[.,;)]| (?:for|and|\()")
@@ -60,6 +62,8 @@ def _keys(name: str) -> set[str]:
 def _is_meant(line: Line, found: re.Match[str]) -> bool:
     """A plain word is a package only where the text marks it as one."""
     word, before, after = found[0], line.text[: found.start()], line.text[found.end() :]
+    if before.endswith("/"):  # Go's packages go by their owner too, as `gorilla/mux` does
+        return bool(re.search(r"`(?:github\.com/)?[\w-]+/$", before))
     if re.match(r"[a-z]+[A-Z]", word):  # a function, however like a package it is named
         return False
     if re.search(r"\b(?:like|than|similar to|as in|vs\.?|inspired by) \W*$", before):
@@ -149,9 +153,11 @@ class Dependencies:
         return names - unused
 
     def explain(self, claim: DependencyClaim, held: Witness | None) -> Account | None:
-        if held is None:
+        if held is None or (claim.line.text.endswith("/", 0, claim.start) and not held.path.endswith("go.mod")):
             return None
         key = key_of(claim.name)
+        if claim.name[0].isupper() and any(listed.endswith(key) for listed in self._listed):
+            return None  # Redis is still there when `ioredis` replaces `redis`
         # "Requests are queued" may not be about `requests`.
         starts_sentence = re.search(r"(?:^\s*(?:[-*#]+|\d+\.)?|[.!?])\s*$", claim.line.text[: claim.start])
         signals = {Signal.FROM_OUTSIDE}

@@ -13,6 +13,7 @@ from lorimer.audit.moment import Moment
 from lorimer.audit.snippets import Snippet
 from lorimer.audit.wording import is_placeholder
 
+_WRAPPERS = {"gradle": "gradlew", "mvn": "mvnw"}
 _SETTINGS = {"gradlew": ("settings.gradle", "settings.gradle.kts"), "mvnw": ("pom.xml",)}
 _BUILDS = {"gradlew": ("build.gradle", "build.gradle.kts", *_SETTINGS["gradlew"]), "mvnw": ("pom.xml",)}
 _PROJECT_PATH = re.compile(r"(?<![\w:./-]):?[a-z][\w-]*(?::[A-Za-z][\w-]*)+(?![\w:/-]|\.\w)|(?<=`):[a-z][\w-]*(?=`)")
@@ -58,9 +59,11 @@ class BuildClaims:
             return
         named = set()
         for snippet in self._context.snippets[document.path]:
-            if (wrapper := snippet.words[0].removeprefix("./")) in self._built:
+            program = snippet.words[0].removeprefix("./")
+            if (wrapper := _WRAPPERS.get(program, program)) in self._built:
                 place = document, snippet.line, snippet.start, snippet.end
-                yield BuildClaim(*place, wrapper, wrapper, "wrapper")
+                if program == wrapper:
+                    yield BuildClaim(*place, wrapper, wrapper, "wrapper")
                 for module in _modules(snippet, wrapper):
                     named.add((snippet.line.number, module))
                     yield BuildClaim(*place, module, wrapper, "module")

@@ -43,6 +43,7 @@ _REGISTERS = (
     Register("task", ("pixi.toml",), _in_table(r"(?:feature\.[\w-]+\.)?tasks"), r"\bpixi run "),
     Register("marker", (*_PYPROJECT, "pytest.ini"), r"^\s+\"?%s: [a-zA-Z]", r"\bpytest .*-m (?:not )?", "marker"),
     Register("extra", _PYPROJECT, _in_table(r"project\.optional-dependencies"), r"\binstall .*\w\[", "extra"),
+    Register("setting", ("package.json",), r"^\s+\"%s\": \{\s*\"(?:type|default|description)\"", words="setting"),
     Register("alias", (".cargo/config.toml",), _in_table("alias"), r"^cargo "),
     Register("feature", _CARGO, _in_table("features"), words="(?:[Cc]argo )?feature"),
     Register("crate", _CARGO, r"^\[package\]\s*\nname = \"%s\"", words="crate"),

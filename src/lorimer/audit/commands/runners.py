@@ -114,7 +114,7 @@ def _cargo(args: list[str]) -> Iterator[ManifestQuery]:
     member = "*" if len(packages) > 1 else options.value("-p --package")
     for name in packages:
         yield ManifestQuery("cargo", name, "package")
-    for name in re.split(r"[ ,]+", " ".join(options.values("--features -F"))):
+    for name in re.split(r"[ ,\"']+", " ".join(options.values("--features -F"))):
         if "/" not in name:
             yield ManifestQuery("cargo", name, "feature", folder, member)
     for noun in CARGO_TARGETS:

@@ -1,6 +1,7 @@
 """Whether a rule loads for the files that it is about."""
 
 import posixpath
+import re
 
 from lorimer.audit.context import AuditContext
 from lorimer.audit.documents import AuditedDocument
@@ -23,6 +24,11 @@ _LANGUAGES = {
 }
 
 
+def _takes_any_file(rooted: list[str]) -> bool:
+    """A glob that names a language, or a folder below the top, was chosen with care."""
+    return any(re.fullmatch(r"(?:\*\*/)?(?:[\w-]+/)?\*\*/\*", glob) for glob in rooted)
+
+
 def check_reach(context: AuditContext, document: AuditedDocument) -> None:
     """Compare the files that a rule's globs select with those that its text discusses."""
     tree, rooted = context.tree, globs.rooted_all(document.patterns)
@@ -43,6 +49,6 @@ def check_reach(context: AuditContext, document: AuditedDocument) -> None:
     if selected and is_astray and not any(name in body for name in set(map(posixpath.basename, selected))):
         message = f"its globs select none of the {len(discussed)} paths that it discusses, such as {min(discussed)}"
         context.report(CHECK, "advice", document.path, line, message, tree.row)
-    elif len(selected) >= 10 and 0 < len(relevant) * _TOO_WIDE <= len(selected):
+    elif _takes_any_file(rooted) and len(selected) >= 10 and 0 < len(relevant) * _TOO_WIDE <= len(selected):
         message = f"its globs select {len(selected):,} files, while it discusses about {len(relevant):,} of them"
         context.report(CHECK, "advice", document.path, line, message, tree.row)

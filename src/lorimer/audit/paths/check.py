@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from lorimer.audit.claims.model import Account, Answer, Claim, Signal, Truth, Witness
+from lorimer.audit.claims.roles import FileRole, role_of
+from lorimer.audit.claims.symbols.occurrences import is_used
 from lorimer.audit.context import AuditContext
 from lorimer.audit.documents import TASKS, AuditedDocument, is_ours
 from lorimer.audit.moment import Moment
@@ -42,6 +44,7 @@ from lorimer.core.wildcard import has_wildcard
 
 CHECK = "path_exists"
 _USUAL = 4
+_RESULTS = ("csv", "jsonl", "html", "txt", "png", "pdf")
 _KEEPS_A_FOLDER = (".gitkeep", ".keep")
 
 
@@ -73,6 +76,12 @@ def _is_an_unused_definition(claim: PathClaim) -> bool:
     """People see nothing of `[name]: target` until a link uses the name."""
     label = re.fullmatch(r"\s*(\[[^\]]+\]):\s+", claim.line.text[: claim.start])
     return bool(label and claim.document.kind == "prose" and claim.document.text.lower().count(label[1].lower()) < 2)
+
+
+def _may_be_state(mention: Mention) -> bool:
+    """What a run leaves behind: a file of results, or a folder under a dot."""
+    is_hidden_folder = mention.path.startswith(".") and mention.token.endswith("/")
+    return "/" in mention.path and not mention.is_link and (is_hidden_folder or mention.extension in _RESULTS)
 
 
 def _is_sample_text(claim: PathClaim) -> bool:
@@ -159,7 +168,7 @@ class PathClaims:
         mention = lookup.mention
         if (lookup.found and not lookup.is_loose) or is_elsewhere(self._tree, document, lookup):
             return None
-        if mention.form == "import" and document.kind == "prose" and "/" not in mention.path:
+        if mention.form == "import" and document.kind == "prose":
             return None  # no agent follows it there, so it only shows what an import looks like
         if mention.form == "passing" and mention.path.lower() in self._own_names:
             return None  # a product that is named like a file
@@ -171,6 +180,8 @@ class PathClaims:
             claim.evidence = never_there(self._context, document, lookup, neighbours)
         if claim.evidence and not mention.is_link:
             self._doubtful.update(_as_code_has_it(mention))
+        if claim.former and _may_be_state(mention):
+            self._doubtful.add(mention.path)
         return claim
 
     def _former(self, lookup: Lookup) -> list[str]:
@@ -217,9 +228,15 @@ class PathClaims:
         return has_wildcard(path) or self._context.reader.stat(path) == "missing"
 
     @cached_property
-    def _spelled_in_code(self) -> set[str]:
+    def _spelled_in_code(self) -> dict[str, list[str]]:
         """A path that the code itself spells out is one that the program makes, or looks for somewhere else."""
-        return set(self._context.reader.containing(sorted(self._doubtful), filter(is_code, self._tree.files)))
+        return self._context.reader.containing(sorted(self._doubtful), filter(is_code, self._tree.files))
+
+    def _is_the_programs_state(self, mention: Mention) -> bool:
+        """It was committed for a while, and the program still writes or reads it."""
+        files = self._spelled_in_code.get(mention.path, []) if _may_be_state(mention) else []
+        sources = [path for path in files if role_of(path) is FileRole.SOURCE]
+        return any(is_used(mention.path, path, data) for path, data in self._context.reader.contents(sources))
 
     @cached_property
     def _made(self) -> dict[str, set[str]]:
@@ -248,7 +265,7 @@ class PathClaims:
                 why = "was deleted or moved"
         else:
             return None
-        if _is_sample_text(claim) or _is_an_unused_definition(claim):
+        if _is_sample_text(claim) or _is_an_unused_definition(claim) or self._is_the_programs_state(mention):
             return None
         # A task for any project may attach files that this one lacks, but its own pages have to be there.
         is_its_own = mention.form == "link" and within(path, claim.document.folder)
@@ -278,7 +295,7 @@ class PathClaims:
         ):
             return signals
         if "/" in mention.path or mention.is_link or mention.form == "drawn" or (is_exact and claim.document.base):
-            if is_exact or mention.extension:
+            if (is_exact or mention.extension) and not self._may_come_back(claim, path):
                 signals.add(Signal.EXISTED_ONCE)
             if is_exact and mention.extension:
                 signals.add(Signal.EXACT)
@@ -287,6 +304,15 @@ class PathClaims:
         elif mention.extension in CODE:
             signals.add(Signal.WEAK_EVIDENCE)
         return signals
+
+    def _may_come_back(self, claim: PathClaim, path: str) -> bool:
+        """A task or a rule that names what had been deleted already often brings it back, or keeps it uncommitted."""
+        if claim.document.kind in ("root", "import") or claim.lookup.mention.is_link or not self._history.is_long:
+            return False
+        if not self._context.writing.last_changed(claim.document.path, claim.line.text):
+            return False
+        is_source = claim.lookup.mention.extension in CODE and claim.document.kind == "rules"
+        return not is_source and not self._history.renamed_to(path)
 
     def _was_under(self, home: str, name: str) -> bool:
         namesakes = [*self._tree.by_name.get(name, []), *self._history.deleted.by_name.get(name, [])]
@@ -315,6 +341,6 @@ class PathClaims:
         is_aside |= claim.document.kind == "commands" and mention.form == "import" and "/" not in mention.path
         if not evidence.strong or is_aside or (self._history.is_long and self._need_not_exist(mention, evidence.path)):
             return set()
-        if not mention.is_link and mention.form != "drawn" and _as_code_has_it(mention) & self._spelled_in_code:
+        if not mention.is_link and mention.form != "drawn" and _as_code_has_it(mention) & self._spelled_in_code.keys():
             return set()
         return {Signal.STRONG_EVIDENCE}

@@ -1,4 +1,4 @@
-"""Directory trees that are drawn in a fence, with box characters or by indentation."""
+"""Directory trees that are drawn in a fence, with box characters, by indentation or as a plain list of files."""
 
 import re
 from collections.abc import Iterator
@@ -13,6 +13,7 @@ from lorimer.audit.tree import join
 _ROW = re.compile(
     r"((?:[\s│|├└┣┗┃╰]|[`+\\](?=-)|[─━]|--++)*+)((?:[\w.@{<\[*(~$%]|/(?=(?:home|Users|usr|var|etc|opt|tmp)/))[^\s#]*+)(.*)"
 )
+_FILE_IN_A_FOLDER = re.compile(r"\w[\w./-]*/[\w.-]+\.\w+")
 _LABELLED = re.compile(r"\((/?[\w.-]+(?:/[\w.-]+)*/)\)")
 """A branch that is named in words, with its folder after it."""
 
@@ -53,7 +54,9 @@ def _entries(lines: list[Line]) -> list[DrawnPath]:
             entries.append(DrawnPath(line, depth, name, tuple(above.values()), note))
     drawn = any(re.search(r"[├└┣┗]|[|`+]--", line.text) for line in lines)
     indented = any(len(entry.parts) > 1 for entry in entries) and sum(e.name.endswith("/") for e in entries) > 1
-    return entries if drawn or indented else []
+    rows = [line for line in lines if line.text.strip()]
+    is_a_list = len(rows) == len(entries) > 2 and all(_FILE_IN_A_FOLDER.fullmatch(entry.name) for entry in entries)
+    return entries if drawn or indented or (is_a_list and lines[0].fence in ("", "text")) else []
 
 
 def trees(lines: list[Line]) -> Iterator[list[DrawnPath]]:

@@ -20,6 +20,8 @@ _OUTPUTS = frozenset(
     "node_modules dist build out target coverage .venv venv tmp temp .tmp logs .cache .next __pycache__ .git bin "
     "generated .env output outputs vendor".split()
 )
+_AGENTS_MEMORY = re.compile(r"memory/[\w-]+\.md")
+"""An agent keeps its own notes so, in the home folder."""
 _MAKES_A_FOLDER = re.compile(r"\b(?:clone|mkdir|create-|init|new|tar|unzip|worktree)\b")
 _CONVENTIONS = {channel.path for channel in CHANNELS}
 """Places that agents look in, which are named whether or not a project has them."""
@@ -122,6 +124,15 @@ def _new_suffix(tree: Tree, lookup: Lookup) -> PathEvidence | None:
     return PathEvidence(f"matches no file: those there end in .{min(suffixes)}", glob)
 
 
+def _without_its_folder(tree: Tree, lookup: Lookup) -> PathEvidence | None:
+    """For `db/queries/*.sql`, when `db/` holds code but no `queries/`."""
+    shape = re.fullmatch(r"(([^*?\[]+)/[^*?\[/]+)/(?:\*\*/)?\*\.\w+", lookup.candidates[0])
+    if not shape or lookup.mention.extension not in CODE or lookup.elsewhere or shape[1] in tree:
+        return None
+    has_code = any(map(is_code, tree.files_under(shape[2])))
+    return PathEvidence(f"matches no file: {shape[2]}/ has no such folder", shape[1]) if has_code else None
+
+
 def _in_another_case(tree: Tree, lookup: Lookup) -> PathEvidence | None:
     """It opens on a Mac, and nowhere else."""
     mention = lookup.mention
@@ -140,6 +151,8 @@ def is_needed(mention: Mention) -> bool:
     before = mention.line.text[: mention.start]
     if mention.extension == "md":
         return bool(re.search(r"(?i)\b(?:read|see|follow) `$", before)) and not posixpath.dirname(mention.path)
+    if mention.token.startswith("./") and before.endswith("go run "):
+        return True
     is_run = mention.form == "program" or re.search(r"\b(?:(?:python3?|node|bash|sh|ruby|tsx) |[Rr]un `)$", before)
     return bool(is_run) and mention.extension in CODE and "/" in mention.path
 
@@ -184,7 +197,7 @@ def _from_surroundings(tree: Tree, lookup: Lookup, neighbours: Neighbours, *, ha
         # `toolkit/react` in the package `toolkit` is what its users import.
         if folder and folder in tree.children and (is_concrete or folder != lookup.scope):
             is_state = name.startswith(".") and mention.token.endswith("/")  # a tool makes it on first use
-            strong = (is_concrete or sibling or mention.path.count("/") > 1) and not is_state
+            strong = (is_concrete or sibling or mention.path.count("/") > 1 or is_needed(mention)) and not is_state
             return PathEvidence(
                 f"is missing from {folder}/",
                 candidate,
@@ -192,6 +205,7 @@ def _from_surroundings(tree: Tree, lookup: Lookup, neighbours: Neighbours, *, ha
                 and (
                     mention.form != "argument"
                     or bool(mention.extension)
+                    or is_needed(mention)
                     or mention.line.text.startswith("...", mention.end)
                 ),
             )
@@ -229,7 +243,7 @@ def _in_drawing(context: AuditContext, document: AuditedDocument, mention: Menti
     is_likely = not context.history.is_long or posixpath.basename(mention.place) in tree.by_name
     is_lock = name.endswith((".lock", "-lock.json", "-lock.yaml"))  # the first install makes it
     strong = (is_likely or document.kind == "root") and not is_lock
-    return PathEvidence(f"is drawn in {parent or 'the root'}/ but is not there", mention.place, strong)
+    return PathEvidence(f"is drawn in {parent + '/' if parent else 'the root'} but is not there", mention.place, strong)
 
 
 def _from_the_root(tree: Tree, lookup: Lookup, neighbours: Neighbours) -> PathEvidence | None:
@@ -258,7 +272,7 @@ def never_there(
     context: AuditContext, document: AuditedDocument, lookup: Lookup, neighbours: Neighbours
 ) -> PathEvidence | None:
     mention, tree = lookup.mention, context.tree
-    if is_placeholder(mention.path):
+    if is_placeholder(mention.path) or (context.history.is_long and _AGENTS_MEMORY.fullmatch(mention.path)):
         return None
     if mention.place:
         return _in_drawing(context, document, mention)
@@ -281,5 +295,5 @@ def never_there(
     if evidence := _in_another_case(tree, lookup) or _new_extension(tree, lookup):
         return evidence
     if any(map(has_wildcard, lookup.globs)):
-        return _new_suffix(tree, lookup)
+        return _new_suffix(tree, lookup) or _without_its_folder(tree, lookup)
     return _from_surroundings(tree, lookup, neighbours, has_history=context.history.is_long)

@@ -77,7 +77,7 @@ class PatternClaims:
             signals.add(Signal.STRONG_EVIDENCE)
         elif claim.has_live_sibling and not fixed:
             signals.add(Signal.AMBIGUOUS)
-        cause = gone_with(tree, fixed) if is_missing else claim.pattern
+        cause = gone_with(tree, fixed) if is_missing else f"patterns of {claim.document.path}"
         message = f"the rule's pattern `{claim.pattern}` matches no file"
         return Account(message, cause, frozenset(signals), fix=self._renaming(claim) if is_missing else None)
 

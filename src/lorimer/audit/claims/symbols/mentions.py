@@ -33,6 +33,7 @@ _KEY = re.compile(r"[a-z]\w+(?:\.[a-z]\w+)+", re.ASCII)
 _HYPHENATED = re.compile(r"\[?(?:[a-z][a-z-]*\.)*([a-z][a-z0-9]*(?:-[a-z0-9]+)+)\]?(?: ?[=:] .*)?")
 _OPTION = re.compile(r"--[a-z][a-z0-9]+(?:-[a-z0-9]+)*(?![\w*-])")
 _HOME_FILE = re.compile(r"(?:~|\$\{?\w+\}?|%\w+%)/(?:\S+/)?([\w-]{3,}\.[a-z]{2,6})", re.ASCII)
+_STATE_FILE = re.compile(r"\.\w+(?:[-_]\w+)+\.(?:json|db|sqlite|log)", re.ASCII)
 _WORD = re.compile(r"[a-z][a-z0-9:-]*[a-z0-9]")
 _URL = re.compile(r"\w+://\S+|\]\([^)]*\)")
 _CALLED = re.compile(r"(?:(?:\.|::)\w+)?\(")
@@ -80,7 +81,8 @@ def is_listing(line: Line) -> bool:
 def _compounds(line: Line, text: str) -> Iterator[NameAt]:
     for found in _COMPOUND.finditer(blanked(_URL, text)):
         suffix = _SUFFIX.match(text, found.end())
-        if not (suffix and _is_file(f"x{suffix[0]}")):
+        is_a_stand_in = text.endswith("/<", 0, found.start())
+        if not (suffix and _is_file(f"x{suffix[0]}")) and not is_a_stand_in:
             name = re.sub(r"^mcp__\w+?__", "", found[1]) or found[1]  # how agents spell a server's tool
             yield NameAt(line, found.end(1) - len(name), Symbol(name))
 
@@ -90,6 +92,8 @@ def _in_span(line: Line, start: int, code: str) -> Iterator[NameAt]:
         yield NameAt(line, start, CommandOption(found[0]))
     elif found := _HOME_FILE.fullmatch(code):
         yield NameAt(line, start + found.start(1), RuntimeFile(found[1]))
+    elif _STATE_FILE.fullmatch(code):
+        yield NameAt(line, start, RuntimeFile(code))
     elif _WORD.fullmatch(code) and re.match(r"`\** (?:sub-?)?command\b", line.text[start + len(code) :]):
         yield NameAt(line, start, Subcommand(code))
     elif found := _HYPHENATED.fullmatch(code):
@@ -125,7 +129,7 @@ def in_lines(lines: list[Line]) -> Iterator[NameAt]:
             yield NameAt(line, key.start(1), SampleKey(key[1]))
         for name in _compounds(line, line.text):
             text = name.symbol.text
-            is_called = _CALLED.match(line.text, name.start + len(text))
+            is_called = _CALLED.match(line.text, name.start + len(text)) or line.text[: name.start].strip() == "@"
             is_type = text[0].isupper() and is_listing(line)
             is_meant = (
                 is_called

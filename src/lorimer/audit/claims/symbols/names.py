@@ -20,6 +20,18 @@ def _spellings(name: str) -> set[str]:
     return {name, "_".join([first, *rest]), first + humps, first.title() + humps}
 
 
+def _origins(name: str) -> list[tuple[str, bytes]]:
+    """The fields that a library would derive the name from, each with what shows that library in a file."""
+    if name.isupper():
+        return [(name.lower(), rb"Settings")] if "_" in name else []
+    if not re.fullmatch(r"[a-z]+(?:[A-Z][a-z0-9]+)+", name):
+        return []
+    found = [(interfaces.kebab(name).replace("-", "_"), rb"rename_all = .camelCase|\bto_camel\b")]
+    if accessor := re.fullmatch(r"(?:get|set|is)([A-Z])(\w+)", name):
+        found.append((accessor[1].lower() + accessor[2], rb"\blombok\b"))
+    return found
+
+
 @dataclass(frozen=True)
 class Symbol:
     """A function, type, constant, field or environment variable."""
@@ -33,7 +45,7 @@ class Symbol:
     def spellings(self) -> set[str]:
         # A library may read `APP_LOG_LEVEL` into the field `log_level`, or `app_log_level`.
         if not self.text.isupper() or "_" not in self.text:
-            return {self.text}
+            return {self.text, *(name for name, _ in _origins(self.text))}
         field = self.text.partition("_")[2].lower()
         return {self.text, self.text.lower(), field} if "_" in field else {self.text, self.text.lower()}
 
@@ -48,10 +60,11 @@ class Symbol:
     def is_alive(self, path: str, data: bytes) -> bool:
         if is_used(self.text, path, data):
             return True
-        if self.text.isupper() and b"Settings" in data and is_declared(self.text.lower(), path, data):
+        if any(re.search(sign, data) and is_used(name, path, data) for name, sign in _origins(self.text)):
             return True
         prefix = re.escape(self.text.partition("_")[0].encode())
-        is_derived = len(self.spellings) > 1 and re.search(rb"[\"']" + prefix + rb"_*[\"']", data, re.IGNORECASE)
+        is_variable = self.text.isupper() and "_" in self.text
+        is_derived = is_variable and re.search(rb"[\"']" + prefix + rb"_*[\"']", data, re.IGNORECASE)
         return bool(is_derived) and any(is_used(spelling, path, data) for spelling in self.spellings)
 
 

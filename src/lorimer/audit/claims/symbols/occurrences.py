@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lorimer.audit.claims.roles import is_own_settings
-from lorimer.code.languages import TEMPLATES, is_code, language
+from lorimer.code.languages import SCRIPTS, TEMPLATES, is_code, language
 
 _REACH = 200
 _MAX_OCCURRENCES = 50
@@ -153,7 +153,7 @@ def is_declared(name: str, path: str, data: bytes) -> bool:
 
 def is_private(name: str, path: str, data: bytes) -> bool:
     """Declared at the top of a JavaScript or TypeScript file, and never exported."""
-    if language(path) not in ("js", "jsx", "ts", "tsx") or re.search(rb"\bexport \{|\bmodule\.exports\b", data):
+    if language(path) not in SCRIPTS or re.search(rb"\bexport \{|\bmodule\.exports\b", data):
         return False
     return any(
         re.fullmatch(rf"(?:async )?(?:{_KEYWORD}|const|let) ", at.before) for at in occurrences(name, path, data)
