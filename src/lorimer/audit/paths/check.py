@@ -3,15 +3,13 @@
 import os
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from lorimer.audit.claims.model import Account, Answer, Claim, Signal, Truth, Witness
-from lorimer.audit.claims.roles import FileRole, role_of
-from lorimer.audit.claims.symbols.occurrences import is_used
 from lorimer.audit.context import AuditContext
-from lorimer.audit.documents import TASKS, AuditedDocument, is_ours
+from lorimer.audit.documents import AuditedDocument, is_ours
 from lorimer.audit.moment import Moment
 from lorimer.audit.paths import drawn
 from lorimer.audit.paths.evidence import (
@@ -19,13 +17,12 @@ from lorimer.audit.paths.evidence import (
     PathEvidence,
     is_ambiguous,
     is_elsewhere,
-    is_needed,
     is_output,
     never_there,
 )
+from lorimer.audit.paths.excuses import Excuses, is_an_unused_definition, is_sample_text
 from lorimer.audit.paths.mentions import (
     CODE,
-    PLAIN_FENCES,
     Mention,
     alternatives,
     anchored,
@@ -33,19 +30,15 @@ from lorimer.audit.paths.mentions import (
     in_diagram,
     in_passing,
     in_prose,
-    written_by,
 )
 from lorimer.audit.paths.repair import repair
 from lorimer.audit.paths.resolve import Lookup, Resolver, find_endings
-from lorimer.audit.tree import Tree, ancestors, join, within
+from lorimer.audit.tree import Tree, ancestors, within
 from lorimer.audit.wording import is_placeholder, wording
-from lorimer.code.languages import is_code
 from lorimer.core.wildcard import has_wildcard
 
 CHECK = "path_exists"
 _USUAL = 4
-_RESULTS = ("csv", "jsonl", "html", "txt", "png", "pdf")
-_KEEPS_A_FOLDER = (".gitkeep", ".keep")
 
 
 @dataclass(eq=False)
@@ -64,35 +57,6 @@ def gone_with(tree: Tree, path: str) -> str:
     return next((above for above in reversed(ancestors(path)) if above not in tree), path)
 
 
-def _as_code_has_it(mention: Mention) -> set[str]:
-    """In `pkg/run_job`, the last part may be a function. Code also joins a data file's name to its folder."""
-    name = mention.token.rpartition("/")[2]
-    is_function = re.fullmatch(r"[A-Za-z]+(?:_[a-z]+|[A-Z][a-z]+)+", name)
-    is_data = mention.extension not in (*CODE, "md") and re.fullmatch(r"\.[\w.-]{4,}|\w+[_-][\w-]+\.\w+", name)
-    return {mention.path, name} if is_function or is_data else {mention.path}
-
-
-def _is_an_unused_definition(claim: PathClaim) -> bool:
-    """People see nothing of `[name]: target` until a link uses the name."""
-    label = re.fullmatch(r"\s*(\[[^\]]+\]):\s+", claim.line.text[: claim.start])
-    return bool(label and claim.document.kind == "prose" and claim.document.text.lower().count(label[1].lower()) < 2)
-
-
-def _may_be_state(mention: Mention) -> bool:
-    """What a run leaves behind: a file of results, or a folder under a dot."""
-    is_hidden_folder = mention.path.startswith(".") and mention.token.endswith("/")
-    return "/" in mention.path and not mention.is_link and (is_hidden_folder or mention.extension in _RESULTS)
-
-
-def _is_sample_text(claim: PathClaim) -> bool:
-    """A word of what a program prints, or of a message or a report that a task shows how to write."""
-    line, kind = claim.line, claim.document.kind
-    if claim.lookup.mention.form != "passing" or line.fence is None:
-        return False
-    is_markdown = line.fence in ("markdown", "md") or re.match(r"\s*[-*] [A-Z][a-z]+ ", line.text)
-    return kind == "prose" or (kind in TASKS and bool(is_markdown))
-
-
 def _without_probed(claims: list[PathClaim]) -> list[PathClaim]:
     """A document that once asks whether a file exists knows that it may not."""
     probed = {claim.name for claim in claims if Signal.PROBED in wording(claim.line, claim.start, claim.end)}
@@ -106,7 +70,7 @@ class PathClaims:
         self._context = context
         self._tree = context.tree
         self._history = context.history
-        self._doubtful: set[str] = set()
+        self._excuses = Excuses(context)
 
     @cached_property
     def _own_names(self) -> set[str]:
@@ -178,10 +142,7 @@ class PathClaims:
             return claim if claim.former else None
         if mention.form != "passing" and not is_output(self._tree, lookup):
             claim.evidence = never_there(self._context, document, lookup, neighbours)
-        if claim.evidence and not mention.is_link:
-            self._doubtful.update(_as_code_has_it(mention))
-        if claim.former and _may_be_state(mention):
-            self._doubtful.add(mention.path)
+        self._excuses.expect(mention, has_evidence=bool(claim.evidence), was_deleted=bool(claim.former))
         return claim
 
     def _former(self, lookup: Lookup) -> list[str]:
@@ -227,31 +188,10 @@ class PathClaims:
         path = claim.former[0] if claim.former or not claim.evidence else claim.evidence.path
         return has_wildcard(path) or self._context.reader.stat(path) == "missing"
 
-    @cached_property
-    def _spelled_in_code(self) -> dict[str, list[str]]:
-        """A path that the code itself spells out is one that the program makes, or looks for somewhere else."""
-        return self._context.reader.containing(sorted(self._doubtful), filter(is_code, self._tree.files))
-
-    def _is_the_programs_state(self, mention: Mention) -> bool:
-        """It was committed for a while, and the program still writes or reads it."""
-        files = self._spelled_in_code.get(mention.path, []) if _may_be_state(mention) else []
-        sources = [path for path in files if role_of(path) is FileRole.SOURCE]
-        return any(is_used(mention.path, path, data) for path, data in self._context.reader.contents(sources))
-
-    @cached_property
-    def _made(self) -> dict[str, set[str]]:
-        """By document, the paths that its commands write."""
-        outlines = self._context.outlines
-        return {path: {made for line in lines for made in written_by(line)} for path, lines in outlines.items()}
-
-    def _is_made(self, mention: Mention, documents: Iterable[str]) -> bool:
-        names = {mention.path, posixpath.basename(mention.path)}
-        return any(names & self._made[document] for document in documents)
-
     def explain(self, claim: PathClaim, held: Witness | None) -> Account | None:
         lookup, mention = claim.lookup, claim.lookup.mention
         has_home = held is None or (held.path.endswith(mention.path) and posixpath.dirname(held.path) in self._tree)
-        if has_home and not mention.is_link and self._is_made(mention, [claim.document.path] if held else self._made):
+        if has_home and self._excuses.is_written_by(mention, [claim.document] if held else self._context.documents):
             return None
         former = held.path if held else "".join(claim.former[:1])
         if held or (former and not lookup.found and mention.form not in ("passing", "diagram") and not claim.evidence):
@@ -265,7 +205,9 @@ class PathClaims:
                 why = "was deleted or moved"
         else:
             return None
-        if _is_sample_text(claim) or _is_an_unused_definition(claim) or self._is_the_programs_state(mention):
+        if is_sample_text(claim.document, mention) or is_an_unused_definition(claim.document, mention):
+            return None
+        if self._excuses.is_the_programs_state(mention):
             return None
         # A task for any project may attach files that this one lacks, but its own pages have to be there.
         is_its_own = mention.form == "link" and within(path, claim.document.folder)
@@ -295,7 +237,7 @@ class PathClaims:
         ):
             return signals
         if "/" in mention.path or mention.is_link or mention.form == "drawn" or (is_exact and claim.document.base):
-            if (is_exact or mention.extension) and not self._may_come_back(claim, path):
+            if (is_exact or mention.extension) and not self._excuses.may_come_back(claim.document, mention, path):
                 signals.add(Signal.EXISTED_ONCE)
             if is_exact and mention.extension:
                 signals.add(Signal.EXACT)
@@ -305,33 +247,6 @@ class PathClaims:
             signals.add(Signal.WEAK_EVIDENCE)
         return signals
 
-    def _may_come_back(self, claim: PathClaim, path: str) -> bool:
-        """A task or a rule that names what had been deleted already often brings it back, or keeps it uncommitted."""
-        if claim.document.kind in ("root", "import") or claim.lookup.mention.is_link or not self._history.is_long:
-            return False
-        if not self._context.writing.last_changed(claim.document.path, claim.line.text):
-            return False
-        is_source = claim.lookup.mention.extension in CODE and claim.document.kind == "rules"
-        return not is_source and not self._history.renamed_to(path)
-
-    def _was_under(self, home: str, name: str) -> bool:
-        namesakes = [*self._tree.by_name.get(name, []), *self._history.deleted.by_name.get(name, [])]
-        return any(within(other, home) for other in namesakes)
-
-    def _need_not_exist(self, mention: Mention, path: str) -> bool:
-        """An argument stands for any file. A run makes folders away from the code, and fills one with a `.gitkeep`.
-
-        Each is drift all the same if its name is, or was, somewhere under the folder that lacks it.
-        """
-        home = next(above for above in ancestors(posixpath.dirname(path)) if above in self._tree)
-        is_given = mention.form == "argument" or (mention.anchor and mention.line.fence not in (None, *PLAIN_FENCES))
-        marks = (join(folder, name) for folder in ancestors(path)[1:-1] for name in _KEEPS_A_FOLDER)
-        is_filled = mention.extension not in CODE and any(mark in self._tree.files for mark in marks)
-        is_made = mention.token.endswith("/") and not any(map(is_code, self._tree.files_under(home)))
-        if mention.is_link or is_needed(mention) or not (is_given or is_filled or is_made):
-            return False
-        return not self._was_under(home, posixpath.basename(path))
-
     def _signals_of_today(self, claim: PathClaim, evidence: PathEvidence) -> set[Signal]:
         if evidence.is_misspelled:
             return {Signal.STRONG_EVIDENCE}
@@ -339,8 +254,6 @@ class PathClaims:
         is_aside = claim.document.kind == "skills" and mention.form == "prose" and self._history.is_long
         # A command that is meant for any project attaches each usual file that it may find.
         is_aside |= claim.document.kind == "commands" and mention.form == "import" and "/" not in mention.path
-        if not evidence.strong or is_aside or (self._history.is_long and self._need_not_exist(mention, evidence.path)):
+        if not evidence.strong or is_aside or self._excuses.need_never_have_existed(mention, evidence.path):
             return set()
-        if not mention.is_link and mention.form != "drawn" and _as_code_has_it(mention) & self._spelled_in_code.keys():
-            return set()
-        return {Signal.STRONG_EVIDENCE}
+        return set() if self._excuses.is_spelled_in_code(mention) else {Signal.STRONG_EVIDENCE}

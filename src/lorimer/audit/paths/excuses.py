@@ -1,0 +1,113 @@
+"""Why a path that a document names need not be in the repository: something makes it, or it is only a sample."""
+
+import posixpath
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+from lorimer.audit.claims.roles import FileRole, role_of
+from lorimer.audit.claims.symbols.occurrences import is_used
+from lorimer.audit.context import AuditContext
+from lorimer.audit.documents import TASKS, AuditedDocument
+from lorimer.audit.paths.evidence import is_needed
+from lorimer.audit.paths.mentions import CODE, PLAIN_FENCES, Mention, written_by
+from lorimer.audit.tree import ancestors, join, within
+from lorimer.code.languages import is_code
+
+_RESULTS = ("csv", "jsonl", "html", "txt", "png", "pdf")
+_KEEPS_A_FOLDER = (".gitkeep", ".keep")
+
+
+def is_sample_text(document: AuditedDocument, mention: Mention) -> bool:
+    """A word of what a program prints, or of a message or a report that a task shows how to write."""
+    line = mention.line
+    if mention.form != "passing" or line.fence is None:
+        return False
+    is_markdown = line.fence in ("markdown", "md") or re.match(r"\s*[-*] [A-Z][a-z]+ ", line.text)
+    return document.kind == "prose" or (document.kind in TASKS and bool(is_markdown))
+
+
+def is_an_unused_definition(document: AuditedDocument, mention: Mention) -> bool:
+    """People see nothing of `[name]: target` until a link uses the name."""
+    label = re.fullmatch(r"\s*(\[[^\]]+\]):\s+", mention.line.text[: mention.start])
+    return bool(label and document.kind == "prose" and document.text.lower().count(label[1].lower()) < 2)
+
+
+def _as_code_has_it(mention: Mention) -> set[str]:
+    """In `pkg/run_job`, the last part may be a function. Code also joins a data file's name to its folder."""
+    name = mention.token.rpartition("/")[2]
+    is_function = re.fullmatch(r"[A-Za-z]+(?:_[a-z]+|[A-Z][a-z]+)+", name)
+    is_data = mention.extension not in (*CODE, "md") and re.fullmatch(r"\.[\w.-]{4,}|\w+[_-][\w-]+\.\w+", name)
+    return {mention.path, name} if is_function or is_data else {mention.path}
+
+
+def _may_be_state(mention: Mention) -> bool:
+    """What a run leaves behind: a file of results, or a folder under a dot."""
+    is_hidden_folder = mention.path.startswith(".") and mention.token.endswith("/")
+    return "/" in mention.path and (is_hidden_folder or mention.extension in _RESULTS)
+
+
+class Excuses:
+    """Tell it of every missing path first, so that one search of the code answers for all of them."""
+
+    def __init__(self, context: AuditContext) -> None:
+        self._context = context
+        self._tree = context.tree
+        self._history = context.history
+        self._sought: set[str] = set()
+
+    def expect(self, mention: Mention, *, has_evidence: bool, was_deleted: bool) -> None:
+        if has_evidence and not mention.is_link:
+            self._sought.update(_as_code_has_it(mention))
+        if was_deleted and not mention.is_link and _may_be_state(mention):
+            self._sought.add(mention.path)
+
+    @cached_property
+    def _in_code(self) -> dict[str, list[str]]:
+        return self._context.reader.containing(sorted(self._sought), filter(is_code, self._tree.files))
+
+    def is_spelled_in_code(self, mention: Mention) -> bool:
+        """Then the program makes it, or looks for it somewhere else."""
+        return not mention.is_link and mention.form != "drawn" and bool(_as_code_has_it(mention) & self._in_code.keys())
+
+    def is_the_programs_state(self, mention: Mention) -> bool:
+        """It was committed for a while, and the program still writes or reads it."""
+        if mention.is_link or not _may_be_state(mention):
+            return False
+        sources = [path for path in self._in_code.get(mention.path, []) if role_of(path) is FileRole.SOURCE]
+        return any(is_used(mention.path, path, data) for path, data in self._context.reader.contents(sources))
+
+    @cached_property
+    def _written(self) -> dict[str, set[str]]:
+        """By document, the paths that its commands write."""
+        outlines = self._context.outlines
+        return {path: {made for line in lines for made in written_by(line)} for path, lines in outlines.items()}
+
+    def is_written_by(self, mention: Mention, documents: Iterable[AuditedDocument]) -> bool:
+        names = {mention.path, posixpath.basename(mention.path)}
+        return not mention.is_link and any(names & self._written[document.path] for document in documents)
+
+    def may_come_back(self, document: AuditedDocument, mention: Mention, path: str) -> bool:
+        """A task or a rule that names what had been deleted already often brings it back, or keeps it uncommitted."""
+        if document.kind in ("root", "import") or mention.is_link or not self._history.is_long:
+            return False
+        if not self._context.writing.last_changed(document.path, mention.line.text):
+            return False
+        is_source = mention.extension in CODE and document.kind == "rules"
+        return not is_source and not self._history.renamed_to(path)
+
+    def need_never_have_existed(self, mention: Mention, path: str) -> bool:
+        """An argument stands for any file. A run makes folders away from the code, and fills one with a `.gitkeep`.
+
+        Each is drift all the same if its name is, or was, somewhere under the folder that lacks it.
+        """
+        if not self._history.is_long or mention.is_link or is_needed(mention):
+            return False
+        home = next(above for above in ancestors(posixpath.dirname(path)) if above in self._tree)
+        is_given = mention.form == "argument" or (mention.anchor and mention.line.fence not in (None, *PLAIN_FENCES))
+        marks = (join(folder, name) for folder in ancestors(path)[1:-1] for name in _KEEPS_A_FOLDER)
+        is_filled = mention.extension not in CODE and any(mark in self._tree.files for mark in marks)
+        is_made = mention.token.endswith("/") and not any(map(is_code, self._tree.files_under(home)))
+        name = posixpath.basename(path)
+        namesakes = [*self._tree.by_name.get(name, []), *self._history.deleted.by_name.get(name, [])]
+        return bool(is_given or is_filled or is_made) and not any(within(other, home) for other in namesakes)
