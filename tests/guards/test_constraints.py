@@ -207,3 +207,12 @@ def test_a_pack_brings_constraints_that_the_project_can_replace_or_disable(team)
     constrain(team, NO_NPM | {"mode": "watch"})
     team.write({".lorimer/config.toml": 'disable = ["constraints/no-bun"]\n' + team.read(".lorimer/config.toml")})
     assert not team.judge("npm i").denied and not team.judge("bun i").denied
+
+
+def test_a_later_add_that_leaves_a_file_out_does_not_hide_an_earlier_one(team):
+    constrain(team, {"id": "private", "kind": "path", "paths": ["*.local.md"], "no": ["commit"]})
+    team.write({"a.local.md": "Mine\n", "b.md": "Ours\n"})
+    assert not team.judge("git add . ':!a.local.md' && git commit -m x").denied
+    assert (
+        "commits a.local.md" in team.judge("git add a.local.md && git add . ':!a.local.md' && git commit -m x").reason
+    )

@@ -222,9 +222,12 @@ class _Commit:
 
 
 def _git_calls(call: Call) -> list[GitCall]:
-    """A loop's many `git add` calls are joined, so that git is asked about them once."""
+    """A loop's many `git add` calls are joined, so that git is asked about them once.
+
+    That changes them, so they are not the ones that `GitCall.of` shares among the guards.
+    """
     calls: list[GitCall] = []
-    for git in (GitCall.of(run) for run in call.effects.runs if run.program == "git"):
+    for git in (GitCall(run) for run in call.effects.runs if run.program == "git"):
         last = calls[-1] if calls and git.name == "add" and git.operands and calls[-1].operands else None
         if last and (last.name, last.folder, last.options.given) == (git.name, git.folder, git.options.given):
             last.operands += git.operands

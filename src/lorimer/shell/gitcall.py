@@ -59,7 +59,7 @@ class GitCall:
     @staticmethod
     @lru_cache(maxsize=256)
     def of(run: Run) -> GitCall:
-        """Read once, however many guards ask."""
+        """Read once, however many guards ask. None may change it."""
         return GitCall(run)
 
     def __init__(self, run: Run) -> None:
