@@ -243,3 +243,9 @@ def test_a_long_file_is_read_to_its_end_or_said_not_to_be(box, monkeypatch):
     monkeypatch.setattr("lorimer.guards.secrets.READING_SECONDS", 0)
     answer = box.judge(command)
     assert "only the start of dump.json" in answer.context and "only the start of dump.json" in answer.notice
+
+
+@pytest.mark.parametrize("adds", ["git add a.py && git add . ':!a.py'", "git add . ':(exclude)a.py' && git add a.py"])
+def test_what_one_add_leaves_out_another_may_add(team, adds):
+    team.write({"a.py": f't = "{TOKEN}"\n'})
+    assert "a.py:1" in team.judge(f"{adds} && git commit -m x").reason

@@ -221,6 +221,11 @@ class _Commit:
             self.unread.append(name)
 
 
+def _can_be_joined(git: GitCall) -> bool:
+    """A pathspec that leaves a file out would take it from the other call too."""
+    return git.name == "add" and bool(git.operands) and not any(spec.startswith(":") for spec in git.operands)
+
+
 def _git_calls(call: Call) -> list[GitCall]:
     """A loop's many `git add` calls are joined, so that git is asked about them once.
 
@@ -228,8 +233,8 @@ def _git_calls(call: Call) -> list[GitCall]:
     """
     calls: list[GitCall] = []
     for git in (GitCall(run) for run in call.effects.runs if run.program == "git"):
-        last = calls[-1] if calls and git.name == "add" and git.operands and calls[-1].operands else None
-        if last and (last.name, last.folder, last.options.given) == (git.name, git.folder, git.options.given):
+        last = calls[-1] if calls and _can_be_joined(git) and _can_be_joined(calls[-1]) else None
+        if last and (last.folder, last.options.given) == (git.folder, git.options.given):
             last.operands += git.operands
         else:
             calls.append(git)
