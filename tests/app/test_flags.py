@@ -4,6 +4,7 @@ import contextlib
 
 import pytest
 
+from lorimer.hook.flags import ALL, PERSONAL_FLAGS
 from lorimer.personal.install import HOSTS, is_installed
 
 
@@ -27,11 +28,10 @@ def chosen(box):
     return on
 
 
-@pytest.mark.parametrize("back", ["reset", "on --all"])
-def test_the_way_back_gives_what_was_there_from_any_folder(box, chosen, back):
+def test_the_way_back_gives_what_was_there_from_any_folder(box, chosen):
     flags(box, "off", "--all", "--user")
     with contextlib.chdir(box.home):
-        warnings = flags(box, *back.split(), "--user")["warnings"]
+        warnings = flags(box, "reset", "--user")["warnings"]
     assert choices(box) == (chosen, ["codex"])
     assert not any("still off" in warning for warning in warnings)
 
@@ -43,9 +43,19 @@ def test_what_was_switched_since_stays(box, chosen):
     assert choices(box) == (chosen - {"plans"} | {"push_guard"}, [])
 
 
-def test_switching_the_personal_features_on_keeps_the_other_choices(box, chosen):
-    flags(box, "on", "--user")
-    assert choices(box)[0] == chosen | {"personal_rules", "session_status", "worktree_location"}
+@pytest.mark.parametrize("command", ["on", "on --all"])
+def test_switching_the_personal_features_on_keeps_the_other_choices(box, chosen, command):
+    flags(box, *command.split(), "--user", "--targets", "gemini")
+    on, hosts = choices(box)
+    assert on == chosen | set(PERSONAL_FLAGS) and sorted(hosts) == ["codex", "gemini"]
+
+
+def test_all_on_gives_the_personal_features_after_the_released_kill_switch(box):
+    box.write({".config/lorimer/flags.json": {"schema": 1, "flags": {ALL: False}}}, box.home)
+    assert choices(box) == (set(), [])
+    result = flags(box, "on", "--all", "--user", "--targets", "codex")
+    assert all(flag["on"] == (flag["default"] or flag["personal"]) for flag in result["flags"])
+    assert choices(box)[1] == ["codex"] and "folders" in result
 
 
 def test_a_second_reset_forgets_the_choices(box, chosen):

@@ -56,19 +56,18 @@ def flags(
         raise click.UsageError("--targets goes with `on --user`.")
     if location is not None and (team or not value or (wanted and "worktree_location" not in wanted)):
         raise click.UsageError("--location goes with `on worktree_location`.")
-    project, hosts = Project("."), tuple(targets.replace(",", " ").split())
+    project = Project(".")
     changes: list[SettingsChange] | None = None
     notes: list[str] = []
-    is_undoing = (action == "reset" and not names) or (action == "on" and every)
-    if user and is_undoing and is_all_off(project, "user"):
+    if action == "reset" and user and not names and is_all_off(project, "user"):
         from lorimer.app.flags.user_scope import switch_back_on_for_user
 
-        switched = switch_back_on_for_user(project, hosts)
-        changes, notes, value = switched.changes, switched.warnings, None
+        switched = switch_back_on_for_user(project)
+        changes, notes = switched.changes, switched.warnings
     elif action and user:
         from lorimer.app.flags.user_scope import switch_for_user
 
-        switched = switch_for_user(project, wanted, value, hosts)
+        switched = switch_for_user(project, wanted, value, tuple(targets.replace(",", " ").split()))
         changes, notes = switched.changes, switched.warnings
         if every and value is False:
             notes.append("Every guard is now off in all your repositories, until `lorimer flags reset --user`.")

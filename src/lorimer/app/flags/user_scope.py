@@ -29,14 +29,15 @@ class Switched:
 
 def switch_for_user(project: Project, names: list[str], value: bool | None, hosts: tuple[str, ...] = ()) -> Switched:
     """Change flags for every repository, and bring the agents' settings into line with the personal features."""
-    _check_hosts(hosts)
+    if unknown := [host for host in hosts if host not in HOSTS]:
+        raise LorimerError(f"`{unknown[0]}` has no user-scope hooks", remedy=f"Use {', '.join(HOSTS)}.")
     is_adding = bool(value) and (not names or any(name in PERSONAL_FLAGS for name in names))
     added = list(hosts or personal_hooks.hosts_in_use()) if is_adding else []
     for host in added:
         personal_hooks.rehearse(host, plans=not names or "plans" in names)
     was_all_off = is_all_off(project, "user")
     if was_all_off and value and not names:
-        switch_back_on(project, "user")
+        added += _end_all_off(project)
     set_flags(project, "user", names, value)
     memory = before_all_off(project, "user")
     if not was_all_off and (stored := memory.read()):
@@ -46,17 +47,16 @@ def switch_for_user(project: Project, names: list[str], value: bool | None, host
     return _follow_flags(project, added)
 
 
-def switch_back_on_for_user(project: Project, hosts: tuple[str, ...] = ()) -> Switched:
+def switch_back_on_for_user(project: Project) -> Switched:
     """Undo the kill switch of all repositories. The agents that had the personal features get them again."""
-    _check_hosts(hosts)
+    return _follow_flags(project, _end_all_off(project))
+
+
+def _end_all_off(project: Project) -> list[str]:
+    """Returns the agents that had the personal features."""
     stored = before_all_off(project, "user").read()
     switch_back_on(project, "user")
-    return _follow_flags(project, [*hosts, *(stored.hosts if stored else ())])
-
-
-def _check_hosts(hosts: tuple[str, ...]) -> None:
-    if unknown := [host for host in hosts if host not in HOSTS]:
-        raise LorimerError(f"`{unknown[0]}` has no user-scope hooks", remedy=f"Use {', '.join(HOSTS)}.")
+    return list(stored.hosts) if stored else []
 
 
 def _follow_flags(project: Project, added: list[str]) -> Switched:
