@@ -76,6 +76,17 @@ def test_the_guards_entries_come_out_without_a_trace_too(box, saved, with_featur
     assert not list(box.home.glob(".local/state/lorimer/personal/settings-*"))
 
 
+def test_setting_the_guards_entries_again_keeps_what_the_person_added_to_their_group(box):
+    user_hooks.set_user_hooks("claude-code", on=True)
+    file = box.home / SETTINGS[0]
+    edited = json.loads(file.read_text())
+    [group] = edited["hooks"]["PreToolUse"]
+    group["matcher"] = "Bash|Write"
+    file.write_text(json.dumps(edited).replace('"timeout": 120', '"timeout": 5'))
+    user_hooks.set_user_hooks("claude-code", on=True)
+    assert json.loads(file.read_text()) == edited
+
+
 @pytest.mark.parametrize("guards_first", [True, False])
 def test_switching_off_keeps_user_hooks_later_edits_and_links(box, guards_first):
     box.write({"dotfiles/claude.json": {"model": "opus"}}, box.home)

@@ -62,10 +62,13 @@ class PersonalSettings:
         if not paths:
             self.add(key, item)
             return
-        is_in_their_group = len(paths[0]) > len(key) + 1
-        wanted = (_handlers(item) or [item])[0] if is_in_their_group else item
-        if self.document.get(paths[0]) != wanted:
-            self.document.set(paths[0], wanted)
+        path, wanted = paths[0], item
+        if len(path) > len(key) + 1:  # it shares a group with the person's own
+            wanted = (_handlers(item) or [item])[0]
+        elif _handlers(item) and _handlers(self.document.get(path)):  # the group's other keys are the person's
+            path, wanted = [*path, "hooks"], _handlers(item)
+        if self.document.get(path) != wanted:
+            self.document.set(path, wanted)
             self.text = self.document.text
 
     def remove(self, key: Key, is_ours: Callable[[object], bool]) -> None:
