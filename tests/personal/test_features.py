@@ -87,6 +87,15 @@ def test_setting_the_guards_entries_again_keeps_what_the_person_added_to_their_g
     assert json.loads(file.read_text()) == edited
 
 
+def test_the_guards_entries_come_out_of_a_file_that_escapes_its_slashes(box):
+    box.write({SETTINGS[0]: {"model": "opus"}}, box.home)
+    user_hooks.set_user_hooks("claude-code", on=True)
+    file = box.home / SETTINGS[0]
+    file.write_text(file.read_text().replace("/", "\\/"))
+    box.lorimer("uninstall", "--user-hooks")
+    assert json.loads(file.read_text()) == {"model": "opus"}
+
+
 @pytest.mark.parametrize("guards_first", [True, False])
 def test_switching_off_keeps_user_hooks_later_edits_and_links(box, guards_first):
     box.write({"dotfiles/claude.json": {"model": "opus"}}, box.home)

@@ -49,8 +49,8 @@ class UserFile:
         self._record = StateFile(record, AddedSettings, sealed=False)
 
     def mentions(self, text: str) -> bool:
-        """In UTF-8 or UTF-16, and whether or not the file can be parsed."""
-        return text.encode() in (files.read_bytes(self.path) or b"").replace(b"\0", b"")
+        """In UTF-8 or UTF-16, with or without escaped slashes, and whether or not the file can be parsed."""
+        return text.encode() in (files.read_bytes(self.path) or b"").replace(b"\0", b"").replace(b"\\/", b"/")
 
     def added(self) -> AddedSettings:
         return self._record.read() or AddedSettings()
