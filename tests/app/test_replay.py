@@ -91,6 +91,15 @@ def test_only_calls_that_ran_here_count_and_each_once(box):
     assert sessions(box) == ["failed"]
 
 
+@pytest.mark.parametrize("usage", ['"usage": {"iterations": {}, ', '"usage": {"cache_read_input_tokens": -1, '])
+def test_a_call_counts_whatever_the_shape_of_its_usage(box, usage):
+    commit_at(box, 30, {"CLAUDE.md": RULES})
+    file = past_session(box, "s", "npm i")
+    assert '"usage": {' in file.read_text()
+    file.write_text(file.read_text().replace('"usage": {', usage))
+    assert sessions(box) == ["s"]
+
+
 def test_what_must_follow_a_change(box):
     constrain(box, TESTED)
     commit_at(box, 30, {".gitignore": "src/out/\n", "package.json": {"scripts": {"gate": "make test"}}})

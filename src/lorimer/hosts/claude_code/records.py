@@ -39,7 +39,8 @@ class RecordedMessage(Struct, gc=False):
     id: str | None = None
     model: Any = None
     stop_reason: Any = None
-    usage: TokenUsage | None = None
+    usage: Raw = NOTHING
+    """Decoded apart, so that a new shape of it hides no call from a replay."""
     content: list[ContentBlock | str | None] | str | None = None
 
     def blocks(self, kind: str) -> list[ContentBlock]:

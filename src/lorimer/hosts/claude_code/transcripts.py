@@ -107,7 +107,7 @@ def _answer(record: ClaudeRecord, message: RecordedMessage, cursor: Cursor, path
     time, name = seconds(record.timestamp), message.id or record.uuid
     if name is None:
         raise LookupError("uuid")
-    if usage := message.usage:
+    if usage := optional_part(message.usage, TokenUsage):
         key = f"{name} {record.request_id or record.request_ref or ''}"
         response = _response(key, session, time, model, usage)
         response.subagent = response.may_be_a_replay = bool(record.is_sidechain)
