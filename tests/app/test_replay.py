@@ -100,6 +100,16 @@ def test_a_call_counts_whatever_the_shape_of_its_usage(box, usage):
     assert sessions(box) == ["s"]
 
 
+@pytest.mark.parametrize(
+    ("typed", "is_explained"), [("cd web && npm i", False), ("npm  'i'", True), (f"echo {'a' * 200}; npm i", True)]
+)
+def test_the_command_that_broke_a_rule_is_named_unless_the_call_shows_it(box, typed, is_explained):
+    commit_at(box, 30, {"CLAUDE.md": RULES})
+    past_session(box, "s", typed)
+    assert [each["command"] for each in replay(box)["violations"]] == ["npm i"]
+    assert ("runs `npm i`" in box.lorimer("replay", status=1).out) == is_explained
+
+
 def test_what_must_follow_a_change(box):
     constrain(box, TESTED)
     commit_at(box, 30, {".gitignore": "src/out/\n", "package.json": {"scripts": {"gate": "make test"}}})

@@ -117,7 +117,7 @@ def _show_occasions(occasions: list[job.PastOccasion], *, everything: bool) -> N
     for occasion in reversed(shown):
         call = _cut(occasion.call, everything=everything)
         show.line(f"  {_day(occasion.time)}  {occasion.host}  {call}")
-        if occasion.what.removeprefix("runs ").strip("`") not in call:
+        if not occasion.command or occasion.command not in call:
             show.line(f"              {_cut(occasion.what, everything=everything)}")
     if hidden := len(occasions) - len(shown):
         show.line(f"  and {hidden:,} earlier (--all shows them)")

@@ -11,7 +11,7 @@ from lorimer.app.replay.denials import PastGuards
 from lorimer.app.replay.past import PastRepository
 from lorimer.app.replay.rules import TeamRule, TeamRules
 from lorimer.app.replay.sessions import Counted, Occasion, Replayer
-from lorimer.constraints.model import Judgement
+from lorimer.constraints.model import CommandConstraint, Judgement
 from lorimer.core.clock import timestamp
 from lorimer.core.folders import home
 from lorimer.core.project import Project
@@ -54,6 +54,8 @@ class PastOccasion:
     time: str
     call: str
     what: str
+    command: str
+    """The one in the call that broke a rule on commands. Otherwise it is empty."""
 
 
 @dataclass
@@ -89,10 +91,10 @@ class Replayed:
     problems: list[str]
 
 
-def _occasion(occasion: Occasion, what: str) -> tuple[str, str, str, str, str]:
+def _occasion(occasion: Occasion, what: str, command: str = "") -> tuple[str, str, str, str, str, str]:
     call = redact(occasion.call)
     cut = call if len(call) <= MAX_SHOWN else f"{call[:MAX_SHOWN]}…"
-    return occasion.session, occasion.host, timestamp(occasion.time), cut, redact(what)
+    return occasion.session, occasion.host, timestamp(occasion.time), cut, redact(what), redact(command)
 
 
 def _record(rule: TeamRule, since: float, counted: Counted) -> RuleRecord:
@@ -151,10 +153,7 @@ def replay(
         problems.append(f"{plural(unknown, 'record')} of an unknown shape could not be replayed.")
     replayer.settle()
     problems += [f"The pattern of `{name}` is too slow, so it was left out." for name in sorted(replayer.slow)]
-    violations = [
-        Violation(*_occasion(occasion, _what(judgement)), rule.file, rule.line, rule.sentence, judgement.constraint.id)
-        for rule, judgement, occasion in replayer.breaches
-    ]
+    violations = [_violation(*breach) for breach in replayer.breaches]
     guards = [GuardFinding(*_occasion(occasion, what), guard) for occasion, guard, what in replayer.denials]
     unchecked = [rule for rule in rules.all if not rule.constraints]
     return Replayed(
@@ -178,6 +177,8 @@ def replay(
     )
 
 
-def _what(judgement: Judgement) -> str:
+def _violation(rule: TeamRule, judgement: Judgement, occasion: Occasion) -> Violation:
     """The line is left out, since a transcript may hold only a part of the file."""
-    return f"{judgement.what} to {judgement.path}" if judgement.line else judgement.what
+    what = f"{judgement.what} to {judgement.path}" if judgement.line else judgement.what
+    command = judgement.match if isinstance(judgement.constraint, CommandConstraint) else ""
+    return Violation(*_occasion(occasion, what, command), rule.file, rule.line, rule.sentence, judgement.constraint.id)
