@@ -46,9 +46,6 @@ def pytest_itemcollected(item):
         item.add_marker("browser")
 
 
-MEMORY = "/dev/shm"
-
-
 def pytest_collection_modifyitems(config, items):
     if not config.getoption("--quick"):
         return
