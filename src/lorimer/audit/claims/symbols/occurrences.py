@@ -85,6 +85,8 @@ def _in_long_text(data: bytes, offset: int) -> bool:
     """Python's docstrings, prompts and help texts. A query is code, and so is a placeholder."""
     if data.count(b'"""', 0, offset) % 2 == 0 or data[offset - 1] in b"{$":
         return False
+    if b'\'"""' in data[:offset]:  # three quotes inside a string throw the count off
+        return False
     return not _QUERY.match(data, data.rfind(b'"""', 0, offset) + 3)
 
 
