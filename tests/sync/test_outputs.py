@@ -110,3 +110,27 @@ def test_a_link_checked_out_as_text_is_reported_and_repaired(box, way, monkeypat
     assert "MK-ROOT" in (folder / "CLAUDE.md").read_text()
     assert (folder / ".claude/skills/a/SKILL.md").is_file()
     assert box.git("status", "--porcelain", cwd=folder) == ""
+
+
+@pytest.mark.parametrize(("added", "status"), [("", 0), ("Mine\n", 1)])
+def test_an_ignored_output_from_another_branch_is_no_edit(box, added, status):
+    in_place(box, {"AGENTS.md": "Root\n"})
+    set_outputs(box, "ignored")
+    box.lorimer("sync", "--apply")
+    box.commit()
+    box.git("checkout", "-qb", "other")
+    box.write({"AGENTS.md": "Root\nOther\n"})
+    box.lorimer("sync", "--apply")
+    box.commit()
+    box.git("checkout", "-q", "-")
+    box.write({"CLAUDE.md": box.read("CLAUDE.md") + added})
+    box.lorimer("sync", "--apply", status=status)
+    assert ("Other" in box.read("CLAUDE.md")) == bool(added)
+
+
+def test_a_merge_conflict_across_the_end_of_the_block_is_named(box):
+    in_place(box, {"AGENTS.md": "Root\n", ".claude/rules/a.md": "---\npaths: [src/**]\n---\nA\n"})
+    end = "<!-- Lorimer: end -->\n"
+    conflict = "<" * 7 + f" ours\n{end}Ours\n" + "=" * 7 + f"\n{end}Theirs\n" + ">" * 7 + " theirs\n"
+    box.write({"AGENTS.md": box.read("AGENTS.md").replace(end, conflict)})
+    assert "has merge conflicts across Lorimer's block" in box.lorimer("sync", "--apply", status=2).err

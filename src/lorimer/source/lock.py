@@ -229,10 +229,10 @@ def _validated(stored: dict[str, Any]) -> Lock:
     return validated(sections | {"others": stored}, Lock, file=LOCK, remedy=_REMEDY)
 
 
-def merged_locks(history: MergeHistory) -> list[Lock]:
-    """The readable locks of the two sides of the latest merge."""
+def locks_at(history: MergeHistory, commits: list[str]) -> list[Lock]:
+    """The readable ones, each once."""
     found = []
-    for data in history.versions(LOCK, history.commits):
+    for data in dict.fromkeys(history.versions(LOCK, commits)):
         with suppress(LorimerError):
             found += _from_texts([load(data, LOCK).text]).versions
     return found

@@ -10,6 +10,7 @@ _HUNK = re.compile(
     r"^<{7}(?: [^\n]*)?\r?\n(.*?)(?:^\|{7}(?: [^\n]*)?\r?\n.*?)?^={7}\r?\n(.*?)^>{7}(?: [^\n]*)?\r?$\n?",
     re.MULTILINE | re.DOTALL,
 )
+_VISITS = 200
 _INCOMING = ("MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD")
 
 
@@ -21,7 +22,7 @@ def sides(text: str) -> list[str]:
 
 
 class MergeHistory:
-    """What git knows of the latest merge. It only ever adds evidence, so a git that cannot answer gives none."""
+    """What git knows of the latest merge and checkouts. It only adds evidence, so a git that fails gives none."""
 
     def __init__(self, root: str) -> None:
         self.git = Git(root)
@@ -44,6 +45,13 @@ class MergeHistory:
         if self.is_under_way:
             return ["HEAD", *(name for name in self._present if name in _INCOMING)]
         return ["HEAD^1", "HEAD^2"] if self._present else []
+
+    @property
+    def visited(self) -> list[str]:
+        """The commits that this clone last had checked out."""
+        with suppress(GitError):
+            return list(dict.fromkeys(self.git.lines("rev-list", "--walk-reflogs", f"--max-count={_VISITS}", "HEAD")))
+        return []
 
     def versions(self, path: str, commits: list[str]) -> list[bytes]:
         """A file's content in each of the commits that has it."""

@@ -1,4 +1,4 @@
-"""Decides whether all that a git merge left in a generated file or a settings file is sync's to mend."""
+"""Decides whether all that a merge or a checkout left in a generated file or a settings file is sync's to mend."""
 
 import re
 from functools import cached_property
@@ -7,7 +7,7 @@ from lorimer.core import jsonc
 from lorimer.core.plan import Plan
 from lorimer.core.text import load
 from lorimer.core.toml import parse_toml
-from lorimer.source.lock import Lock, LockedEntry, merged_locks
+from lorimer.source.lock import Lock, LockedEntry, locks_at
 from lorimer.source.merging import MergeHistory, sides
 from lorimer.sync.seals import Written, as_text
 
@@ -23,13 +23,22 @@ class Merge:
     def lock(self) -> Lock:
         """The lock, with what the two sides of the latest merge recorded as its rivals."""
         own = self._lock
-        rivals = own.rivals + merged_locks(self.history)
+        rivals = own.rivals + locks_at(self.history, self.history.commits)
         return Lock(own.files, own.parts, own.entries, own.imported, rivals=rivals)
 
     def lost_servers(self) -> dict[str, LockedEntry]:
         """The servers that a side of the merge generated, and that taking the other side of the lock has dropped."""
         entries = (pair for rival in self.lock.rivals for pair in rival.entries.items())
         return {name: e for name, e in entries if e.kind == "member" and name not in self._lock.entries}
+
+    @cached_property
+    def _visited_locks(self) -> list[Lock]:
+        return locks_at(self.history, self.history.visited)
+
+    def is_from_another_commit(self, path: str, data: bytes) -> bool:
+        """A pull or a switch of branches changes the lock, and leaves an ignored output as it was generated."""
+        records = (Written(lock, path) for lock in self._visited_locks)
+        return any(written.holds(data, exact=True) and written.is_whole(data) for written in records)
 
     def is_generated(self, path: str, data: bytes, wanted: bytes = b"") -> bool:
         """Whether a file holds no line of a person's own."""

@@ -21,6 +21,7 @@ from lorimer.hosts.sparse import hidden_paths
 from lorimer.hosts.table import HOSTS
 from lorimer.source.checkout import ignored_paths
 from lorimer.source.lock import Lock, LockedEntry
+from lorimer.source.marked import file_of
 from lorimer.source.merging import sides
 from lorimer.source.model import SourceScope
 from lorimer.sync.merges import Merge, settings_content, settings_sides
@@ -83,12 +84,20 @@ class Reconciler(Struct, dict=True):
     def _merge(self) -> Merge:
         return Merge(self.plan, self.old)
 
+    @cached_property
+    def _ignored(self) -> set[str]:
+        files = {name: file_of(name) for name in self.old.files.keys() | self.compiled.outputs.keys()}
+        ignored = ignored_paths(self.plan.root, sorted(set(files.values())))
+        return {name for name, file in files.items() if file in ignored}
+
     def _is_generated(self, path: str, blob: Blob, wanted: bytes = b"") -> bool:
         if blob.link:
             return blob_digest(blob) in self.old.hashes(path)
         written = Written(self.old, path)
         if not written.is_whole(blob.data):
-            return self._merge.is_generated(path, blob.data, wanted)
+            if self._merge.is_generated(path, blob.data, wanted):
+                return True
+            return self._merge.is_from_another_commit(path, blob.data) and path in self._ignored
         if not written.holds(blob.data, exact=True):  # what looks like a formatter's work can be a person's
             self.reformatted.append(path)
         return True
