@@ -1,12 +1,12 @@
 """The audit's recall and precision on labelled lines of public repositories.
 
-usage: scripts/bench drift FOLDER [fixes|heads|repos|first-pass|second-pass]
+usage: scripts/bench drift FOLDER [fixes|heads|repos|tuned|thirty|fifteen]
 
 FOLDER holds a full clone of each repository in the labels, named OWNER+NAME. The clones are only read.
 
-All labels are model-labelled. `first-pass` and `second-pass` each hold every error and piece of advice that the audit
-gave on fifteen repositories that it had never been run on. Their own shares are that run's figures, and need no clones.
-The audit was tuned on both afterwards, so today's figures on them say little of other repositories.
+All labels are model-labelled. `thirty` and `fifteen` each hold every error and piece of advice that the audit gave on so
+many repositories that it had never been run on. Their own shares are that run's figures, and need no clones. The audit
+was tuned on `thirty` afterwards, as on `tuned`, so today's figures on those say little of other repositories.
 """
 
 import json
@@ -20,7 +20,7 @@ from pathlib import Path
 from benchmarks.measure import LORIMER, measure, report, sandbox
 
 LABELS = Path(__file__).parent / "labels"
-PASSES = ("first-pass", "second-pass")
+PASSES = ("thirty", "fifteen")
 PATHS_AND_COMMANDS = ("path_exists", "command_runs")
 
 
