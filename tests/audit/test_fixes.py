@@ -135,3 +135,12 @@ def test_a_folder_that_was_emptied_into_an_older_one_was_not_renamed(box, home, 
     (box.repo / "web/mockups").rmdir()
     box.commit()
     assert [finding["fix"]["safe"] for finding in report(box)["findings"] if finding["fix"]] == [is_safe]
+
+
+@pytest.mark.parametrize(("kept", "is_safe"), [(95, True), (60, False)])
+def test_a_file_that_was_split_has_no_one_new_name(box, kept, is_safe):
+    lines = [f"export const mock{number} = {number}\n" for number in range(100)]
+    box.commit({"CLAUDE.md": "Mocks are in `src/factory.ts`.\n", "src/factory.ts": "".join(lines)})
+    box.git("rm", "src/factory.ts")
+    box.commit({"src/tools.ts": "".join(lines[:kept]), "src/chat.ts": "".join(lines[kept:])})
+    assert [finding["fix"]["safe"] for finding in report(box)["findings"] if finding["fix"]] == [is_safe]

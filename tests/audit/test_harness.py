@@ -57,3 +57,9 @@ def test_only_a_glob_that_takes_any_file_is_too_wide(box, pattern, is_too_wide):
     box.write({f"src/ui/{number}.py": "" for number in range(50)})
     box.write({".claude/rules/db.md": rule, "src/db/a.py": "", "src/db/b.py": ""})
     assert any("while it discusses" in f["message"] for f in report(box)["findings"]) == is_too_wide
+
+
+def test_a_file_that_the_root_links_to_counts_once_towards_the_limit(box):
+    box.write({"docs/AGENTS.md": "Be brief.\n" * 2000})
+    (box.repo / "AGENTS.md").symlink_to("docs/AGENTS.md")
+    assert errors(box) == []

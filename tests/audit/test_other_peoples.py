@@ -244,3 +244,19 @@ def test_an_agents_own_memory_is_outside_the_repository(old):
 def test_a_mild_ban_that_never_held_gets_no_word(old):
     old.commit({"CLAUDE.md": "Avoid `console.log`.\n", "src/a.ts": "console.log(1)\n"})
     assert [f for f in report(old)["findings"] if f["severity"] in ("error", "advice")] == []
+
+
+def test_the_plugins_root_may_be_any_plugin_of_the_repository(box):
+    command = "Run `${CLAUDE_PLUGIN_ROOT}/scripts/runs.sh`.\n"
+    box.commit({".claude/commands/check.md": command, "scripts/runs.sh": "ls\n", "kit/.claude-plugin/plugin.json": {}})
+    box.git("mv", "scripts", "kit/scripts")
+    box.commit()
+    assert places(box) == []
+
+
+@pytest.mark.parametrize(("heading", "is_reported"), [("Compatibility with v2", False), ("Options", True)])
+def test_a_shipped_skill_names_what_its_users_have_to_remove(box, heading, is_reported):
+    skill = f"---\nname: shop\ndescription: Use for Shop\n---\n## {heading}\n\nSee `enable_graph()`.\n"
+    box.commit({"skills/shop/SKILL.md": skill, "src/a.py": "def enable_graph():\n    pass\n"})
+    box.commit({"src/a.py": "pass\n"})
+    assert bool(places(box)) == is_reported

@@ -59,3 +59,10 @@ def test_a_ban_that_never_held_gets_one_piece_of_advice_at_its_own_line(old):
     old.commit({"src/b.ts": "console.log(2)\n"})
     assert findings_on_the_ban(old) == [("advice", "CLAUDE.md")]
     assert "broken in 2 places, first at src/a.ts:1" in old.lorimer("audit").out
+
+
+def test_a_ban_never_held_if_the_file_that_broke_it_has_only_moved(old):
+    old.commit({"CLAUDE.md": "Never use `console.log`.\n", "src/main.ts": "console.log(1)\n"})
+    old.git("mv", "src/main.ts", "main.ts")
+    old.commit()
+    assert findings_on_the_ban(old) == [("advice", "CLAUDE.md")]

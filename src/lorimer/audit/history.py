@@ -12,6 +12,7 @@ from lorimer.audit.tree import Paths
 MAX_COMMITS = 10_000
 LONG = 20
 """With this many commits, "it was never here" means something."""
+_SIMILAR = 75
 _MARK = "%x01%x02"
 _LOG = ("log", "--first-parent", "-m", "--root", "--relative", "--no-renames", "--no-ext-diff", "--no-textconv")
 
@@ -44,6 +45,8 @@ class Timeline:
         self._reader = reader
         self._now = now
         self._renames: dict[Revision, dict[str, str]] = {}
+        self.rewritten: set[str] = set()
+        """Of the renamed files that were asked about, those that changed much as they moved, as in a split."""
 
     @cached_property
     def _walk(self) -> _Walk:
@@ -169,4 +172,6 @@ class Timeline:
             )
             fields = (listing or "").split("\0")
             self._renames[commit] = dict(zip(fields[1::3], fields[2::3], strict=False))
+            scores = zip(fields[1::3], fields[0::3], strict=False)
+            self.rewritten.update(path for path, status in scores if int(status[1:]) < _SIMILAR)
         return self._renames[commit]

@@ -221,7 +221,10 @@ def _was_broken_when_written(context: AuditContext, ban: _Ban, found: list[Judge
     if written is None:
         return False
     then = context.at(written)
-    paths = list(dict.fromkeys(judgement.path for judgement in found))[:_ASKED_FILES]
+    today = list(dict.fromkeys(judgement.path for judgement in found))[:_ASKED_FILES]
+    # A file that was not there yet may have been in another folder.
+    moved = (other for path in today if not then.is_file(path) for other in then.ending(posixpath.basename(path)))
+    paths = [*today, *(path for path in moved if path not in context.tree)][: 2 * _ASKED_FILES]
     then.prefetch(paths)
     return any(_violations(ban.constraint, path, then.read(path) or "") for path in paths)
 

@@ -15,7 +15,7 @@ from lorimer.audit.moment import Moment
 from lorimer.audit.outline import Line
 
 _VERSION = re.compile(
-    r"(?:(?<![\w.])|(?<=\bv))(?P<number>\d{1,4}(?:\.\d+){0,2})(?:\.x)?(?![\w%]|[.,]\d)"
+    r"(?:(?<![\w.])|(?<=\bv))(?P<number>\d{1,4}(?:\.\d+){0,2})(?:\.x)?(?![\w%]|[.,]\d|/v\d)"
     r"(?P<open>`?\**(?:\+| or (?:later|newer|higher|above)| ?[-–] ?\d| 이상|以上))?",
     re.ASCII,
 )

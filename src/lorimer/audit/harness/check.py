@@ -78,7 +78,8 @@ def _overflows_chain(context: AuditContext, document: AuditedDocument, host: Hos
         return False
     files, read = context.tree.files, context.reader.read
     chain = [path for folder in ancestors(document.folder) if (path := join(folder, name)) in files]
-    size = sum(len((read(path) or "").encode()) for path in chain)
+    # A file that is also linked from a folder above it has been read by then.
+    size = sum(len((read(path) or "").encode()) for path in {context.reader.real(path) or path for path in chain})
     settings = read(settings_file) if settings_file in files else None
     room = host.root_limit - size + len(document.text.encode())  # below zero, the fault is in a file above this one
     if size <= host.root_limit or room < 0 or host.root_limit_key in (settings or ""):

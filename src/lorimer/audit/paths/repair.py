@@ -95,7 +95,7 @@ def repair(context: AuditContext, document: AuditedDocument, lookup: Lookup, pat
     if not is_in_place or not is_likely:
         return None, f"It is now `{new}`." if renamed else f"Did you mean `{spelled}`?"
     is_safe = bool(renamed) and _is_meant(context, lookup, path) and _still_reads_right(document, mention, path, new)
-    is_safe = is_safe and not _was_merged(context, path, new)
+    is_safe = is_safe and not _was_merged(context, path, new) and path not in context.history.rewritten
     if mention.form == "link":
         target = spelled.replace(" ", "%20")
         return fixes.replace_link(line.number, line.text, mention.start, written, target, safe=is_safe), ""

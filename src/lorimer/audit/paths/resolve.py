@@ -14,6 +14,7 @@ from lorimer.audit.tree import Paths, Tree, ancestors, join, within
 from lorimer.core import globs
 from lorimer.core.errors import LorimerError
 from lorimer.hosts.formats import LINKS_BY_NAME
+from lorimer.hosts.known_files import PLUGIN_FOLDER
 
 _FOLDER_WORD = re.compile(r"[\w.{}<>-]*[\w}>](?:/[\w.{}<>-]+)*/?", re.ASCII)
 
@@ -111,7 +112,8 @@ class Resolver:
             found = [mention.place] if exists(tree, mention.place) else []
             return Lookup(mention, [mention.place], [""], posixpath.dirname(mention.place), found)
         if mention.anchor == "own":
-            bases = ancestors(document.folder)
+            plugins = map(posixpath.dirname, tree.by_name.get(PLUGIN_FOLDER, []))
+            bases = [*ancestors(document.folder), *plugins]
         elif mention.is_rooted:
             bases = [document.base, ""]
         elif mention.form in ("link", "import") and not document.is_source_rule:

@@ -26,6 +26,7 @@ _FEW = 5
 _FREE_OPTIONS = ("--help", "--version")
 """A library adds these without their being spelled out."""
 _REPORT = re.compile(r"(?i)^\W*(?:output|report|respond|reply)\b|\b(?:output|report) (?:format|template|schema)\b")
+_UPGRADING = re.compile(r"(?i)migrat|upgrad|compatib|breaking|legacy")
 _SERVES_TOOLS = re.compile(r"(?i)tool|mcp|server|agent|handler|index|main")
 _OTHERS_VARIABLE = re.compile(
     r"(?:AWS|AZURE|CARGO|DOCKER|GH|GIT|GITHUB|GOOGLE|HTTPS?|NODE|NPM|OTEL|PYTHON|RUST|UV|XDG)_\w+"
@@ -67,6 +68,12 @@ def _is_the_agents_own(claim: SymbolClaim) -> bool:
     about = [*claim.line.sections[-1:], claim.line.lead, claim.line.without_code]
     is_key = claim.name[:1].islower() and not claim.line.text.startswith("(", claim.end)
     return claim.document.kind in TASKS and is_key and any(map(_REPORT.search, about))
+
+
+def _helps_users_upgrade(claim: SymbolClaim) -> bool:
+    """A skill that ships to the project's users names what their code may still hold."""
+    about = [str(claim.document.parsed.meta.get("name", "")), *claim.line.headings, claim.line.lead]
+    return claim.document.is_shipped and any(map(_UPGRADING.search, about))
 
 
 def _is_anothers_tool(claim: SymbolClaim, home: str) -> bool:
@@ -168,7 +175,7 @@ class Symbols:
             return None
         if claim.name in _FREE_OPTIONS or self._may_be_read_by_others(claim) or _is_a_passing_word(claim):
             return None
-        if _is_the_agents_own(claim) or _is_anothers_tool(claim, held.path):
+        if _helps_users_upgrade(claim) or _is_the_agents_own(claim) or _is_anothers_tool(claim, held.path):
             return None
         signals = {Signal.FOREIGN} if self._is_foreign(claim.document) else set()
         message = f"{claim.symbol.noun}`{claim.name}` was declared in {held.path}, and is gone from the code"

@@ -21,14 +21,15 @@ def _spellings(name: str) -> set[str]:
 
 
 def _origins(name: str) -> list[tuple[str, bytes]]:
-    """The fields that a library would derive the name from, each with what shows that library in a file."""
+    """The fields that a library would derive the name from, each with a text that shows that library in a file."""
     if name.isupper():
-        return [(name.lower(), rb"Settings")] if "_" in name else []
+        return [(name.lower(), b"Settings")] if "_" in name else []
     if not re.fullmatch(r"[a-z]+(?:[A-Z][a-z0-9]+)+", name):
         return []
-    found = [(interfaces.kebab(name).replace("-", "_"), rb"rename_all = .camelCase|\bto_camel\b")]
+    field = interfaces.kebab(name).replace("-", "_")
+    found = [(field, b'rename_all = "camelCase"'), (field, b"to_camel")]
     if accessor := re.fullmatch(r"(?:get|set|is)([A-Z])(\w+)", name):
-        found.append((accessor[1].lower() + accessor[2], rb"\blombok\b"))
+        found.append((accessor[1].lower() + accessor[2], b"lombok"))
     return found
 
 
@@ -60,7 +61,7 @@ class Symbol:
     def is_alive(self, path: str, data: bytes) -> bool:
         if is_used(self.text, path, data):
             return True
-        if any(re.search(sign, data) and is_used(name, path, data) for name, sign in _origins(self.text)):
+        if any(sign in data and is_used(name, path, data) for name, sign in _origins(self.text)):
             return True
         prefix = re.escape(self.text.partition("_")[0].encode())
         is_variable = self.text.isupper() and "_" in self.text

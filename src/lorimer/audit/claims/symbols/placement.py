@@ -24,6 +24,8 @@ _LEADS_TO_FILE = re.compile(r"(?:\b(?:in|from|at|of|see)|[(|:–—→-])[ \[*]*
 _MADE_FROM = re.compile(r"\b(?:derived|generated|built|computed|inferred) from\b")
 _FOLLOWS_FILE = re.compile(r"[ *]*(?:'s |[:(–—→의の中-]|(?:exports|defines|declares|holds|has|contains|provides)\b)")
 _SETTINGS = ("json", "jsonc", "yml", "yaml", "toml", "ini", "properties")
+_IMPORT = re.compile(r"^(?:use|import) [^;()]{0,4000}?(?:;| from )", re.MULTILINE)
+_EXPORT = re.compile(r"\bexport \{[^}]*")
 _PASSES_ON = re.compile(r"\b(?:export|import) \*|\bpub use .*\*")
 
 
@@ -112,13 +114,17 @@ def _file_beside(line: Line, name: CodeSpan, files: list[CodeSpan]) -> str:
     return found["file"] if found else ""
 
 
+def _is_only_imported(name: str, text: str) -> bool:
+    word = re.compile(rf"\b{name}\b")
+    return any(map(word.search, _IMPORT.findall(text))) and not any(map(word.search, _EXPORT.findall(text)))
+
+
 def _answer(claim: PlacementClaim, text: str | None) -> Answer:
     if text is None:
         return Truth.UNCLEAR
     data = text.encode("utf-8", "replace")
     if (is_declared if is_code(claim.file) else is_key)(claim.name, claim.file, data):
         return Witness(claim.file, claim.name)
-    is_only_imported = re.search(rf"(?m)^(?:use|import) [^;()]*\b{claim.name}\b[^;()]*(?:;| from )", text)
-    if claim.is_its_home and is_only_imported and not re.search(rf"\bexport \{{[^}}]*\b{claim.name}\b", text):
+    if claim.is_its_home and _is_only_imported(claim.name, text):
         return Truth.FALSE
     return Truth.UNCLEAR if is_used(claim.name, claim.file, data) or _PASSES_ON.search(text) else Truth.FALSE
