@@ -6,7 +6,7 @@ FOLDER holds a full clone of each repository in the labels, named OWNER+NAME. Th
 
 All labels are model-labelled. `thirty` and `fifteen` each hold every error and piece of advice that the audit gave on
 so many repositories that it had never been run on. Their own shares are that run's figures, and need no clones. The
-audit was tuned on `thirty` afterwards, as on `tuned`, so today's figures on those say little of other repositories.
+audit was tuned on both afterwards, as on `tuned`, so today's figures on them say little of other repositories.
 """
 
 import json
