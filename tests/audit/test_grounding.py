@@ -50,3 +50,10 @@ def test_in_a_short_history_a_match_is_no_accident(box):
 def test_a_task_for_any_project_may_attach_that_projects_files_but_brings_its_own(old):
     old.commit({GUIDE: f"{SKILL}@.planning/STATE.md\n\nSee [more](references/more.md).\n"})
     assert errors(old) == [("path_exists", GUIDE, 7)]
+
+
+@pytest.mark.parametrize(("name", "is_reported"), [("list-changes.sh", True), ("list-others.sh", False)])
+def test_a_task_for_any_project_is_wrong_about_a_script_that_was_installed_elsewhere(old, name, is_reported):
+    files = {".kit/scripts/setup.sh": "", ".kit/extensions/review/list-changes.sh": ""}
+    old.commit(files | {GUIDE: f"{SKILL}Run `.kit/scripts/{name}`.\n"})
+    assert bool(errors(old)) == is_reported

@@ -17,6 +17,7 @@ from lorimer.audit.paths.evidence import (
     PathEvidence,
     is_ambiguous,
     is_elsewhere,
+    is_misplaced,
     is_output,
     never_there,
 )
@@ -256,4 +257,7 @@ class PathClaims:
         is_aside |= claim.document.kind == "commands" and mention.form == "import" and "/" not in mention.path
         if not evidence.strong or is_aside or self._excuses.need_never_have_existed(mention, evidence.path):
             return set()
-        return set() if self._excuses.is_spelled_in_code(mention) else {Signal.STRONG_EVIDENCE}
+        if self._excuses.is_spelled_in_code(mention):
+            return set()
+        is_exact = is_misplaced(self._tree, evidence.path)
+        return {Signal.STRONG_EVIDENCE, Signal.EXACT} if is_exact else {Signal.STRONG_EVIDENCE}

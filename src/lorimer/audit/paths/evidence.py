@@ -146,6 +146,13 @@ def _in_another_case(tree: Tree, lookup: Lookup) -> PathEvidence | None:
     return None
 
 
+def is_misplaced(tree: Tree, path: str) -> bool:
+    """Its top folder holds, somewhere else, the one source file with that name of several words."""
+    name = posixpath.basename(path)
+    others = tree.by_name.get(name, []) if is_code(name) and re.match(r"\w+[-_]\w", name) else []
+    return len(others) == 1 and others[0].partition("/")[0] == path.partition("/")[0]
+
+
 def is_needed(mention: Mention) -> bool:
     """The reader is told to run it, or to read it."""
     before = mention.line.text[: mention.start]
