@@ -13,6 +13,7 @@ MAX_COMMITS = 10_000
 LONG = 20
 """With this many commits, "it was never here" means something."""
 _SIMILAR = 75
+"""The per cent of a file that a plain rename keeps."""
 _MARK = "%x01%x02"
 _LOG = ("log", "--first-parent", "-m", "--root", "--relative", "--no-renames", "--no-ext-diff", "--no-textconv")
 

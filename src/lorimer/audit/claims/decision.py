@@ -25,6 +25,7 @@ _SURE, _LIKELY = Ruling("error", "high"), Ruling("error", "medium")
 _DOUBTFUL = Ruling("advice", "low")
 
 TABLE = (
+    # The further pages of a skill that is for other projects.
     Row({Signal.FOREIGN, Signal.SUPPORTING}, {Signal.HELD_WHEN_WRITTEN}, None),
     # A link has to work, whatever is said around it.
     Row({Signal.MUST_RESOLVE, Signal.HELD_WHEN_WRITTEN}, set(), _SURE),

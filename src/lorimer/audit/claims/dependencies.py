@@ -28,6 +28,7 @@ _EVERYDAY = frozenset(
     "time types which".split()
 )
 """Packages that are named like words that start a sentence."""
+_OTHER_CLIENTS = ("io", "aio", "async", "py", "node", "go")
 _SAMPLED_COMMITS = 6
 _SAMPLED_MANIFESTS = 25
 _RIVALS = (
@@ -156,7 +157,7 @@ class Dependencies:
         if held is None or (claim.line.text.endswith("/", 0, claim.start) and not held.path.endswith("go.mod")):
             return None
         key = key_of(claim.name)
-        if claim.name[0].isupper() and any(listed.endswith(key) for listed in self._listed):
+        if claim.name[0].isupper() and any(prefix + key in self._listed for prefix in _OTHER_CLIENTS):
             return None  # Redis is still there when `ioredis` replaces `redis`
         # "Requests are queued" may not be about `requests`.
         starts_sentence = re.search(r"(?:^\s*(?:[-*#]+|\d+\.)?|[.!?])\s*$", claim.line.text[: claim.start])

@@ -159,6 +159,8 @@ class Symbols:
     def _today(self, symbol: Symbol) -> Answer:
         if symbol in self._search.alive:
             return Witness(self._search.alive[symbol])
+        if symbol.text.startswith(".") and symbol.text in self._context.tree.by_name:
+            return Truth.UNCLEAR
         # A module, a component, a skill or a script may be declared by its file's name alone.
         files = self._context.tree.by_stem.get(symbol.text, [])
         is_file = any(
