@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from lorimer.source import marked
 from tests.support.placed import SKILL, TEAM, clone, in_place, link, set_outputs
 
 MODES = ("copies", "links", "ignored")
@@ -134,3 +135,8 @@ def test_a_merge_conflict_across_the_end_of_the_block_is_named(box):
     conflict = "<" * 7 + f" ours\n{end}Ours\n" + "=" * 7 + f"\n{end}Theirs\n" + ">" * 7 + " theirs\n"
     box.write({"AGENTS.md": box.read("AGENTS.md").replace(end, conflict)})
     assert "has merge conflicts across Lorimer's block" in box.lorimer("sync", "--apply", status=2).err
+
+
+def test_a_merge_conflict_that_starts_on_the_blocks_first_line_lies_within_it():
+    conflict = "<" * 7 + " ours\n/a.md\n" + "=" * 7 + "\n/b.md\n" + ">" * 7 + " theirs\n"
+    assert marked.block_of(marked.with_block("", conflict, ".gitignore"), ".gitignore") == conflict

@@ -25,7 +25,7 @@ def _find(text: str, file: str) -> tuple[re.Match[str], re.Match[str]] | None:
     if closing is None:
         line, remedy = text.count("\n", 0, opening.start()) + 1, f"Put `<!-- {_END} -->` back after its last line."
         raise LorimerError("Lorimer's block is never closed", file=file, line=line, remedy=remedy)
-    inside = text[opening.end() : closing.start()]
+    inside = "\n" + text[opening.end() : closing.start()]
     if inside.count("\n<<<<<<< ") != inside.count("\n>>>>>>> "):
         line, remedy = text.count("\n", 0, opening.start()) + 1, "Resolve them, and keep the block from one side only."
         raise LorimerError("has merge conflicts across Lorimer's block", file=file, line=line, remedy=remedy)
