@@ -5,7 +5,6 @@ import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property
-from itertools import zip_longest
 from typing import Literal, TypeVar
 
 from lorimer.audit.journal import Access, Arguments, JournalRow
@@ -87,17 +86,20 @@ class Reader:
 
         return self._journalled("git", {"args": [redact(arg) for arg in args]}, ask) if self.has_git else None
 
-    def blobs(self, names: list[str]) -> list[bytes]:
-        """The content of each of git's objects, in one process. One that git lacks is empty."""
-        return self._ask_git(("cat-file", "--batch"), lambda git: [data or b"" for data in git.blobs(names)]) or []
+    def blobs(self, names: list[str]) -> list[bytes] | None:
+        """The content of each of git's objects, in one process. One that git lacks is empty. None is unknown."""
+        return self._ask_git(("cat-file", "--batch"), lambda git: [data or b"" for data in git.blobs(names)])
 
     def past_texts(self, names: list[str]) -> list[str | None]:
         """The text of each of git's objects; None for one that is binary or too large. The latest ones are kept."""
         if len(self._past_texts) > _KEPT_TEXTS:
             self._past_texts = {name: self._past_texts[name] for name in names if name in self._past_texts}
         if wanted := [name for name in dict.fromkeys(names) if name not in self._past_texts]:
-            for name, data in zip_longest(wanted, self.blobs(wanted)):
-                self._past_texts[name] = decoded(data) if data is not None and len(data) <= MAX_FILE_BYTES else None
+            if (contents := self.blobs(wanted)) is None:  # the audit reports `git_failure`
+                self._past_texts |= dict.fromkeys(wanted)
+            else:
+                for name, data in zip(wanted, contents, strict=True):
+                    self._past_texts[name] = decoded(data) if len(data) <= MAX_FILE_BYTES else None
         return [self._past_texts[name] for name in names]
 
     def files_at(self, commit: str) -> dict[str, str] | None:

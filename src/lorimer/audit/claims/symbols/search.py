@@ -161,7 +161,9 @@ class SourceSearch:
     def _contents(self, versions: list[_FileVersion]) -> Iterator[tuple[_FileVersion, bytes]]:
         for start in range(0, len(versions), _BATCH):
             batch = versions[start : start + _BATCH]
-            for version, data in zip(batch, self._context.reader.blobs([each.blob for each in batch]), strict=False):
+            if (contents := self._context.reader.blobs([each.blob for each in batch])) is None:
+                continue  # the audit reports that git's evidence is missing
+            for version, data in zip(batch, contents, strict=True):
                 if len(data) <= MAX_FILE_BYTES and b"\0" not in data:
                     yield version, data
 
