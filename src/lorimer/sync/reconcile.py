@@ -97,7 +97,7 @@ class Reconciler(Struct, dict=True):
         if not written.is_whole(blob.data):
             if self._merge.is_generated(path, blob.data, wanted):
                 return True
-            return self._merge.is_from_another_commit(path, blob.data) and path in self._ignored
+            return path in self._ignored and self._merge.is_from_another_commit(path, blob.data)
         if not written.holds(blob.data, exact=True):  # what looks like a formatter's work can be a person's
             self.reformatted.append(path)
         return True
