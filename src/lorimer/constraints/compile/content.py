@@ -8,7 +8,7 @@ from lorimer.code.spans import Region
 from lorimer.constraints.compile.command_lines import is_command
 from lorimer.constraints.compile.constructs import BY_SPAN, DIRECTIVE, FUNCTIONS, VALUE, construct_of
 from lorimer.constraints.compile.lexicon import Tag
-from lorimer.constraints.compile.phrases import ParsedClause, Phrase
+from lorimer.constraints.compile.phrases import JOINTS, ParsedClause, Phrase
 from lorimer.constraints.compile.scope import Patterns, narrowed, sample, wildcards
 from lorimer.constraints.compile.setting import ClauseSetting, is_idle, slug, writing
 from lorimer.constraints.compile.things import (
@@ -19,6 +19,7 @@ from lorimer.constraints.compile.things import (
     Construct,
     without,
 )
+from lorimer.constraints.compile.tokens import Token
 from lorimer.constraints.model import ContentConstraint
 
 _VERBS = (Tag.USE, Tag.CALL, Tag.IMPORT, Tag.PUT, Tag.ADD, Tag.WRITE, Tag.READ, Tag.SILENCE, Tag.COMMIT, Tag.PASS)
@@ -168,6 +169,13 @@ def _object_of(clause: ParsedClause) -> tuple[Phrase, list[Phrase]]:
     return core, clause.adjuncts
 
 
+def _before_next_pair(contrast: Phrase) -> list[Token]:
+    """In "use A instead of B, C instead of D", C is wanted."""
+    joints = [index for index, token in enumerate(contrast.tokens) if token.tag in JOINTS]
+    ends = [index for index in joints if Phrase(None, contrast.tokens[index:]).things]
+    return contrast.tokens[: ends[-1]] if ends else contrast.tokens
+
+
 def _contrasts(setting: ClauseSetting) -> Iterator[ContentConstraint]:
     """ "Use A, not B". Where A comes from limits nothing."""
     clause = setting.clause
@@ -177,6 +185,8 @@ def _contrasts(setting: ClauseSetting) -> Iterator[ContentConstraint]:
     homes = [
         phrase for phrase in homes if phrase.word == "from" or re.search(r"\.\w+$", "".join(phrase.texts(Tag.SPAN)))
     ]
+    if core.has(Tag.IMPORT) and len(core.things) > 1 and homes:
+        return  # in "import A and B from X, not Y", Y may have other things to give
     is_an_order = core.has(Tag.USE, Tag.IMPORT, Tag.CALL) and Tag.MAY not in clause.moods and not setting.mentions_names
     opens = core.tokens[:1] and core.tokens[0].tag is not Tag.UNKNOWN
     is_an_order = is_an_order or (
@@ -185,9 +195,8 @@ def _contrasts(setting: ClauseSetting) -> Iterator[ContentConstraint]:
     if is_an_order and (opens or core.has(Tag.ONLY)) and len(core.texts(Tag.UNKNOWN)) <= 2:
         verbs = [token for token in core.tokens if token.tag in (Tag.IMPORT, Tag.CALL)]
         for phrase in contrasts:
-            yield from _bans(
-                setting, Phrase(None, [*verbs, *phrase.tokens]), [each for each in others if each not in homes]
-            )
+            tokens = phrase.tokens if phrase is contrasts[-1] else _before_next_pair(phrase)
+            yield from _bans(setting, Phrase(None, [*verbs, *tokens]), [each for each in others if each not in homes])
 
 
 def content_constraints(setting: ClauseSetting) -> Iterator[ContentConstraint]:
