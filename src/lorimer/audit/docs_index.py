@@ -25,6 +25,7 @@ _SITE = re.compile(
 )
 _NOT_PAGES = (*INSTRUCTION_NAMES, "skill.md", "pull_request_template.md", "issue_template.md")
 _MAX_FINDINGS = 20
+_LINKED_FOR_EACH_LOST = 20
 
 
 def site_settings(tree: Paths, folder: str) -> str:
@@ -143,7 +144,10 @@ def _check_unmarked(context: AuditContext, index: str) -> None:
     linked = every & {to for *_, to in links(index, context.reader.read(index) or "")}
     if len(linked) >= 4 and len(linked) * 5 >= len(every) * 4:
         found = unlisted(index, every, context.reader.read)
-        for page in [page for page in found if not any(page in d.text for d in context.instructions)][:_MAX_FINDINGS]:
+        found = [page for page in found if not any(page in document.text for document in context.instructions)]
+        if len(found) > max(1, len(linked) // _LINKED_FOR_EACH_LOST):
+            return  # it is a selection
+        for page in found[:_MAX_FINDINGS]:
             message = f"links to {len(linked)} pages of its folder, but does not lead to `{page}`"
             context.report(CHECK, "advice", index, 1, message, context.tree.row, cause=page)
 

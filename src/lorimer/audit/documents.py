@@ -37,6 +37,8 @@ _PROSE = ("README.md", "CONTRIBUTING.md")
 
 DocumentKind = Literal["root", "rules", "skills", "commands", "agents", "import", "prose"]
 """`prose` is written for people, and only ever gets advice."""
+GENERAL = ("root", "rules", "import")
+"""The kinds that speak of the repository that they are in."""
 TASKS = ("skills", "commands", "agents")
 """The kinds that are loaded for one job, and are often written for any project."""
 _SOURCE_KINDS: dict[str, DocumentKind] = {

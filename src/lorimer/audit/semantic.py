@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from lorimer.audit import gone_sentences
 from lorimer.audit.context import AuditContext
-from lorimer.audit.documents import AuditedDocument, is_ours
+from lorimer.audit.documents import GENERAL, AuditedDocument, is_ours
 from lorimer.audit.outline import Line
 from lorimer.audit.tree import join, within
 from lorimer.audit.unwritten import Unwritten
@@ -25,6 +25,8 @@ from lorimer.source.rules import parse_rule
 CHECK = "semantic"
 MAX_SHOWN = 10
 _ASKED_FILES = 200
+_FEW_PLACES = 5
+"""A rule that has always been broken in more places than this does not mean what it was read to."""
 _EVERY = re.compile(
     r"(?:every|each) (?P<unit>package|module|crate|service|app|folder|directory)(?: (?:in|under) `?(?P<place>[\w./*-]+?)`?)? "
     r"(?:has|(?:must|should) (?:have|contain|include)|contains|needs|includes) (?:an? |its own )?`?(?P<file>[\w./-]*\.\w+|\w+file)`?(?: file)?",
@@ -88,7 +90,7 @@ def check(context: AuditContext) -> list[Convention]:
     """Returns the conventions that only a model could judge."""
     left: list[Convention] = []
     bans: list[_Ban] = []
-    for document in (d for d in context.documents if d.kind in ("root", "rules", "import")):
+    for document in (d for d in context.documents if d.kind in GENERAL):
         lines = [line for line in context.outlines[document.path] if line.fence is None]
         stated = list(_stated_bans(context, document, lines))
         bans += [*_forbidden(context, document), *stated]
@@ -232,7 +234,7 @@ def _was_broken_when_written(context: AuditContext, ban: _Ban, found: list[Judge
 def _report(context: AuditContext, ban: _Ban, found: list[Judgement]) -> None:
     file, rule = ban.document.path, ban.constraint.sentence.replace("**", "").rstrip(".。")
     if found and ban.is_stated and _was_broken_when_written(context, ban, found):
-        if _MILD.search(rule):
+        if _MILD.search(rule) or len(found) > _FEW_PLACES:
             return
         place = f"{found[0].path}:{found[0].line}"
         message = f"this rule has never held, and is broken in {plural(len(found), 'place')}, first at {place}: {rule}"

@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from lorimer.audit import fixes
+from lorimer.audit.claims.roles import is_sample
 from lorimer.audit.context import AuditContext
 from lorimer.audit.documents import is_ours
 from lorimer.audit.tree import join
@@ -135,7 +136,7 @@ def _local(context: AuditContext, server: Server, launch: _Launch) -> None:
     is_absolute = command.startswith(("/", "~")) or command[1:2] == ":"
     if "/" in command and not is_absolute and " " not in command:
         _in_repository(context, server, launch, command, must_run=True)
-    elif not reader.which(command):
+    elif not reader.which(command) and (" " in command or is_absolute or not is_sample(server.file)):
         _not_installed(context, server, command, has_arguments=" " in command and not is_absolute)
     if (
         posixpath.basename(command) in _RUNTIMES

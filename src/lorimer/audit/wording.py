@@ -18,6 +18,7 @@ _TO_BE_MADE = (
     r"\b(?:(?:creat|generat|produc)(?:e[sd]?|ing)|scaffold\w*|emit\w*|outputs?|mkdir|download\w*|will|would)\b"
     r"|\bnew\W+(?:\w+\W+){0,2}$"
     r"|\b(?:add|adds|write|writes|make|save|saves|put|start)\W+(?:(?:an?|one|your|the|scratch|empty)\W+){0,2}$"
+    r"|^\W*(?:\d+\W+)?(?:write|implement)\b[^,]*\(\W*$"
     r"|\b(?:keep|maintain)\W+(?:(?:an?|one|your|scratch|empty)\W+){1,2}$"
     r"|\b(?:writ\w+|sav\w+|stor\w+|export\w*|dump\w*|record\w*|log\w*|append\w*|install\w*|mov\w+|copy|persist\w*|cache\w*|split|extract)\b"
     r".*\b(?:to|into|as|at|under)\W+$"
@@ -30,6 +31,7 @@ _OTHER_THING = re.compile(
 """Things that are spelled like a path. A source file is none of them."""
 _NAMING_BRANCHES = re.compile(r"(?i)(?=.*\bbranch)(?=.*\b(?:prefix|nam(?:e[sd]?|ing)\b|start\w* with))")
 _SAMPLES_TABLE = re.compile(r"(?i)\|\W*(?:bad|wrong|incorrect)\W*\|")
+_EXAMPLES_COLUMN = re.compile(r"(?i)\W*(?:examples?|예시?|例|示例)\W*")
 _LOOSELY_PAST = r"\b(?:formerly|previously|still (?:contains|has)|used to|was|were|remov(?:ed|ing)|delet(?:ed|ing)|replace[sd]|renamed)\b"
 _BEFORE = re.compile("|".join([_EXAMPLE, _TO_BE_MADE, _OPTIONAL, _LOOSELY_PAST]), re.IGNORECASE)
 _NEW_CLAUSE = re.compile(r"^.*,\s*(?=(?:\w+ )?(?:run|read|see|use|follow|edit|update|consult)\b)", re.IGNORECASE)
@@ -78,6 +80,11 @@ _RECOUNTS = re.compile(
     r"|used to (?:be|live|have|cite)|formerly|previously|historical|superseded|earlier versions?|no such|not (?:exist )?yet|matches nothing)\b"
     r"|\w (?:moved|removed|deleted|renamed|replaced|dropped|extracted) (?:the |its )?§"
     r"|(?<![\w-])20\d\d-\d\d-\d\d(?![\d-])",
+    re.IGNORECASE,
+)
+_LOOKS_BACK = re.compile(
+    r"\b(?:was|were|had|until|old(?:er)?|legacy|former|earlier|gone|obsolete|fallback|(?-i:NOT)"
+    r"|(?:replac|retir|remov|delet|renam|supersed|deprecat|absorb)(?:ed|ing|es)|dropped)\b|#\d{2,}",
     re.IGNORECASE,
 )
 _INCIDENT = re.compile(
@@ -191,6 +198,10 @@ def wording(line: Line, start: int, end: int) -> set[Signal]:
     sentence = _sentence(line, start) if line.fence is None else ""
     if _RECOUNTS.search(sentence):
         signals.add(Signal.RECOUNTED)
+    if _LOOKS_BACK.search(sentence):
+        signals.add(Signal.LOOKS_BACK)
+    if _EXAMPLES_COLUMN.fullmatch(line.header_at(start)):
+        signals.add(Signal.ILLUSTRATES)
     is_a_branch = re.fullmatch(r"[\w-]+/", line.text[start:end]) and _NAMING_BRANCHES.match(sentence)
     if is_a_branch or _IN_THEIRS.search(clause.before) or _STYLE.search(sentence):
         signals.add(Signal.NOT_ABOUT_HERE)

@@ -101,7 +101,10 @@ _TITLES = {
         r"|^\W*(?:已被?(?:[删刪]除|移除|[废廢][弃棄])|(?:削除|廃止)(?:され|済)|(?:삭제|제거|폐기)(?:됨|된))"
     ),
     Polarity.ABSENT: r"forbidden|banned|prohibited|금지|禁止",
-    Polarity.UNWANTED: r"deprecated|anti-?pattern|don['’]?ts\b|what not to|instead of|^\W*(?:wrong|bad|avoid)\b|❌",
+    Polarity.UNWANTED: (
+        r"deprecated|obsolete|do not use\W*$|anti-?pattern|don['’]?ts\b|what not to|instead of"
+        r"|^\W*(?:wrong|bad|avoid)\b|❌"
+    ),
 }
 """Headings and headers, which have no verb."""
 _PATTERNS = [

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from lorimer.audit.context import AuditContext
-from lorimer.audit.documents import AuditedDocument
+from lorimer.audit.documents import GENERAL, AuditedDocument
 from lorimer.audit.reader import Reader
 from lorimer.constraints import CONSTRAINTS
 from lorimer.constraints.compile import Instructions, StatedRule, compile_instructions, line_of_sentence
@@ -74,7 +74,7 @@ class TeamRules:
     def __init__(self, project: Project, drafts: Sequence[Constraint] = ()) -> None:
         """`drafts` are what an agent has proposed for sentences that do not compile."""
         self.context = AuditContext(Reader(project.root))
-        documents = (each for each in self.context.documents if each.kind in ("root", "rules", "import"))
+        documents = (each for each in self.context.documents if each.kind in GENERAL)
         self.documents = [each for each in documents if each.is_pinned or not each.is_shared]
         self.documents.sort(key=lambda document: (bool(document.base), document.kind != "root", document.path))
         self._by_path = {document.path: document for document in reversed(self.documents)}

@@ -92,6 +92,8 @@ class Counts:
     def _called(self, document: AuditedDocument, line: Line, found: re.Match[str]) -> list[str]:
         """The folder of "12 providers", where the line names none. A small number would too often fit by chance."""
         nouns = [noun for noun in (found["nouns"] or "").lower().split() if noun.endswith("s")][:1]
+        if line.text.endswith("(", 0, found.start()) or re.search(r"\w\.[a-z]{1,4}\b", line.text[: found.start()]):
+            return []  # it counts within what stands before it
         is_telling = found["number"].isdigit() and int(found["number"]) >= _TELLING
         now, above = self._context.now, f"{line.headings[-1:]} {line.lead}"
         folders = (path for noun in nouns if is_telling or f"{noun}/" in above for path in now.ending(noun))

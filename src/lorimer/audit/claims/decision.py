@@ -37,6 +37,8 @@ TABLE = (
     Row({Signal.NOT_ABOUT_HERE}, set(), None),
     Row({Signal.PAST}, set(), None),
     Row({Signal.RECOUNTED}, {Signal.HELD_WHEN_WRITTEN}, None),  # whoever wrote it knew
+    Row({Signal.LOOKS_BACK}, {Signal.HELD_WHEN_WRITTEN, Signal.EXACT, Signal.SHORT_HISTORY}, None),
+    Row({Signal.ILLUSTRATES}, {Signal.EXACT, Signal.SHORT_HISTORY}, None),
     Row({Signal.VENDORED}, set(), None),
     Row({Signal.FOR_ANY_PROJECT}, {Signal.EXACT}, None),
     Row({Signal.BY_NAME_ONLY, Signal.HEDGED}, set(), None),

@@ -162,6 +162,9 @@ class Dependencies:
         # "Requests are queued" may not be about `requests`.
         starts_sentence = re.search(r"(?:^\s*(?:[-*#]+|\d+\.)?|[.!?])\s*$", claim.line.text[: claim.start])
         signals = {Signal.FROM_OUTSIDE}
+        is_passing = claim.document.kind == "agents" and claim.line.without_code[claim.start] != " "
+        if is_passing and self._context.history.is_long:
+            return None  # a subagent is often an expert, who knows of more tools than this project has
         if starts_sentence and key in _EVERYDAY:
             signals.add(Signal.AMBIGUOUS)
         rivals = [rival for rival in _rivals(key) if rival in self._listed]

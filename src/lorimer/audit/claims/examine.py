@@ -1,6 +1,7 @@
 """Takes one kind of claim through the rule: is it false now, did it hold when written, and what ended it?"""
 
 from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Generic
 
@@ -8,6 +9,7 @@ from lorimer.audit.base import Base
 from lorimer.audit.claims.decision import decide
 from lorimer.audit.claims.model import C, ClaimKind, Signal, Truth, Witness
 from lorimer.audit.context import AuditContext
+from lorimer.audit.documents import AuditedDocument
 from lorimer.audit.history import Revision
 from lorimer.audit.wording import wording
 
@@ -91,20 +93,26 @@ def _ended_in(context: AuditContext, kind: ClaimKind[C], claim: C, witness: Witn
     return None
 
 
+def _of_document(context: AuditContext, document: AuditedDocument) -> Iterator[Signal]:
+    if not context.history.is_long:
+        yield Signal.SHORT_HISTORY
+    if document.is_shared:
+        yield Signal.FOREIGN
+    if context.is_vendored(document):
+        yield Signal.VENDORED
+    if context.fits_any_project(document):
+        yield Signal.FOR_ANY_PROJECT
+    if document.kind == "prose":
+        yield Signal.SUPPORTING if context.is_read_by_its_skill(document) else Signal.FOR_PEOPLE
+
+
 def _report(context: AuditContext, kind: ClaimKind[C], suspect: _Suspect[C]) -> None:
     claim = suspect.claim
     account = kind.explain(claim, suspect.witness)
     if account is None or not (suspect.signals or account.signals):
         return
     signals = suspect.signals | account.signals | wording(claim.line, claim.start, claim.end)
-    if claim.document.is_shared:
-        signals.add(Signal.FOREIGN)
-    if context.is_vendored(claim.document):
-        signals.add(Signal.VENDORED)
-    if context.fits_any_project(claim.document):
-        signals.add(Signal.FOR_ANY_PROJECT)
-    if claim.document.kind == "prose":
-        signals.add(Signal.SUPPORTING if context.is_read_by_its_skill(claim.document) else Signal.FOR_PEOPLE)
+    signals.update(_of_document(context, claim.document))
     if (decision := decide(signals)) is None:
         return
     place = claim.document.path, claim.line.number, claim.name

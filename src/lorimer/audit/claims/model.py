@@ -47,6 +47,8 @@ class Signal(Enum):
     # From history.
     HELD_WHEN_WRITTEN = auto()
     HELD_AT_FIRST_MENTION = auto()
+    SHORT_HISTORY = auto()
+    """Few names have been here at all, so a match is no accident."""
     # From the kind of claim.
     EXISTED_ONCE = auto()
     """This very thing was in the repository, though not when the document named it."""
@@ -73,6 +75,10 @@ class Signal(Enum):
     PAST = auto()
     RECOUNTED = auto()
     """Somewhere, its sentence tells of a removal, of an incident or of another project."""
+    LOOKS_BACK = auto()
+    """Some word near it hints at a change, which counts if the line was written after that change."""
+    ILLUSTRATES = auto()
+    """It is a value in a sample of code, or stands in a column of examples. Any other name would serve as well."""
     PROBED = auto()
     """The text asks whether it exists."""
     DISCOURAGED = auto()

@@ -10,19 +10,21 @@ from functools import cached_property
 from lorimer.audit.claims.model import Account, Answer, Claim, Truth, Witness
 from lorimer.audit.claims.packages import Package, VersionedName, key_of, packages_by_folder
 from lorimer.audit.context import AuditContext
-from lorimer.audit.documents import AuditedDocument
+from lorimer.audit.documents import GENERAL, AuditedDocument
 from lorimer.audit.moment import Moment
 from lorimer.audit.outline import Line
 
 _VERSION = re.compile(
     r"(?:(?<![\w.])|(?<=\bv))(?P<number>\d{1,4}(?:\.\d+){0,2})(?:\.x)?(?![\w%]|[.,]\d|/v\d)"
-    r"(?P<open>`?\**(?:\+| or (?:later|newer|higher|above)| ?[-–] ?\d| 이상|以上))?",
+    r"(?P<open>`?\**(?:\+| or (?:later|newer|higher|above)| ?[-–/] ?\d| 이상|以上))?",
     re.ASCII,
 )
 _NAME_BEFORE = re.compile(
     r"(?:(?P<first>[A-Za-z]\w*) )?(?P<name>(?!(?:[vV]ersion|is|SDK)\b)(?:@[\w-]+/)?[A-Za-z][\w.-]*?)(?:\]\([^)]*\))?"
     r"(?P<gap>(?:[\s`*:：@(|=^~>≥]|\b(?:[vV]ersion|is|SDK)\b)+v?)$"
 )
+_DESCRIBED = re.compile(r"[*`]*([A-Za-z@][\w./-]*)[*`]*(?::\**| [-–—]| \|) [A-Za-z ]{0,40}(?:\(v?|\| v?|\bv)")
+"""As in "pnpm: the package manager (v10.2)"."""
 _DATED = re.compile(
     r"(?i)\b(?:since|before|until|after|prior to|as of|from|pre|than|(?<!written )(?<!built )in"
     r"|(?<!pinned )(?<!set )to|if|when|for|fixed|added|introduced|(?:was|were) (?:still )?(?:on|using))[\s`*(-]+$"
@@ -91,7 +93,7 @@ class Versions:
 
     def _is_own(self, document: AuditedDocument, line: Line, found: re.Match[str], *, is_in_head: bool) -> bool:
         """It has the label "Version", or follows the project's name at the top."""
-        if document.kind not in ("root", "rules", "import") or "." not in found["number"] or found["open"]:
+        if document.kind not in GENERAL or "." not in found["number"] or found["open"]:
             return False
         before = line.text[: found.start()]
         if line.fence is None and _LABEL.fullmatch(before):
@@ -113,7 +115,8 @@ class Versions:
             subject = before[start : named.end("name")]
             if key_of(subject) in self._required[document.base]:
                 return "" if _DATED.search(before[:start]) else subject
-        return ""
+        described = _DESCRIBED.fullmatch(line.text, max(line.item, 0), found.start())
+        return described[1] if described and key_of(described[1]) in self._required[document.base] else ""
 
     def test(self, claims: Sequence[VersionClaim], at: Moment) -> list[Answer]:
         packages = packages_by_folder(at, {claim.document.base for claim in claims})
@@ -168,11 +171,9 @@ def _answer(claim: VersionClaim, packages: list[Package]) -> Answer:
             return Witness(path, requirement.spec)
     lowest = [requirement for _, requirement in declared if requirement.is_open]
     allows = any(_parts(requirement.versions[0]) < _parts(claim.name) for requirement in lowest)
-    if claim.is_open:
-        # "5.1+" stays true of 5.4, but not of a project that needs at least 5.4, or that is on 6.
-        is_false = not allows and (
-            lowest or all(_parts(each.versions[0])[0] > _parts(claim.name)[0] for _, each in declared)
-        )
-    else:
-        is_false = not allows or len(lowest) < len(declared)
+    # "5.1+" stays true of a tool that is pinned to 6 and of a library at 5.4, but not if 5.4 is the least.
+    needs_more = all(each.is_dependency and _parts(each.versions[0])[0] > _parts(claim.name)[0] for _, each in declared)
+    if claim.is_open and not lowest and not needs_more:
+        return Truth.UNCLEAR
+    is_false = not allows or (len(lowest) < len(declared) and not claim.is_open)
     return Truth.FALSE if declared and is_false and all(p.is_readable for p in packages) else Truth.UNCLEAR

@@ -11,7 +11,7 @@ from lorimer.audit.claims.model import Account, Answer, Claim, Signal, Truth, Wi
 from lorimer.audit.commands.manifests import Manifests, ProjectManifest
 from lorimer.audit.commands.runners import ManifestQuery, bare_script, requests
 from lorimer.audit.context import AuditContext
-from lorimer.audit.documents import AuditedDocument
+from lorimer.audit.documents import GENERAL, AuditedDocument
 from lorimer.audit.moment import Moment
 from lorimer.audit.paths.resolve import Resolver
 from lorimer.audit.snippets import Snippet
@@ -29,7 +29,7 @@ _PROGRAMS = {
 _ALWAYS_THERE = ("python", "python3", "pip", "node", "bash", "sh", "env", "make", "git", "which")
 _STAND_IN = re.compile(r"^(?:crate|package|pkg|module|binary)$")
 _OTHER_CHECKOUT = re.compile(r"\b(?:git|gh repo) clone\b")
-_GENERAL = ("root", "rules", "import")
+
 _MANY = 3
 _OWN = 2
 """So many of this project's less usual commands are not in a document by chance."""
@@ -148,7 +148,7 @@ class CommandClaims:
     def _is_about_this_project(self, document: AuditedDocument) -> bool:
         """A skill may be about any project. One whose other commands are this project's is about this one."""
         declared, missing = self._declared.get(document.path, set()), self._missing.get(document.path, set())
-        return document.kind in _GENERAL or len(declared - _USUAL) >= max(_OWN, len(missing))
+        return document.kind in GENERAL or len(declared - _USUAL) >= max(_OWN, len(missing))
 
     def explain(self, claim: CommandClaim, held: Witness | None) -> Account | None:
         query, name = claim.query, claim.name
@@ -202,7 +202,7 @@ class CommandClaims:
             return True
         if "/" in claim.name and all(nearest.declares(claim.query.noun, part) for part in claim.name.split("/")):
             return False  # `make format/lint` is short for both
-        if document.kind not in _GENERAL and _OTHER_CHECKOUT.search(document.text):
+        if document.kind not in GENERAL and _OTHER_CHECKOUT.search(document.text):
             return False  # it sends the agent into another repository
         # A subagent is often an expert for any project, whose scripts are like this one's by chance.
         return (is_known and (claim.is_pinned or document.kind != "agents")) or self._is_about_this_project(document)

@@ -4,7 +4,7 @@ import posixpath
 import re
 
 from lorimer.audit.context import AuditContext
-from lorimer.audit.documents import OTHER_SOURCES, AuditedDocument
+from lorimer.audit.documents import GENERAL, OTHER_SOURCES, AuditedDocument
 from lorimer.audit.harness import CHECK, hooks, loading, reach
 from lorimer.audit.outline import Line
 from lorimer.audit.tree import ancestors, join
@@ -101,7 +101,7 @@ def _size(context: AuditContext, document: AuditedDocument) -> None:
     if (limit := rule_limit(document.format)) and len(document.text) > limit:
         message = f"its agent cuts a rule at {limit:,} characters"
         context.report(CHECK, "error", document.path, document.text.count("\n", 0, limit) + 1, message)
-    elif document.kind == "root" and len(document.lines) > _LONG_LINES and not document.is_shared:
+    elif document.kind == "root" and len(document.lines) > _LONG_LINES and not (document.base or document.is_shared):
         message = f"has {len(document.lines):,} lines, which every session loads; move some into rules with `paths`"
         context.report(CHECK, "advice", document.path, _LONG_LINES, message)
 
@@ -111,7 +111,7 @@ def _duplicates(context: AuditContext) -> None:
     if any(folder.rstrip("/") in context.tree for folder in OTHER_SOURCES):  # another tool keeps the copies alike
         return
     first: dict[tuple[str, str], AuditedDocument] = {}
-    for document in (d for d in context.instructions if d.kind in ("root", "rules", "import") and not d.is_shared):
+    for document in (d for d in context.instructions if d.kind in GENERAL and not d.is_shared):
         shared: dict[str, list[int]] = {}
         for line in context.outlines[document.path]:
             text = " ".join(line.text.split())

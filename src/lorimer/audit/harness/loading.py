@@ -44,10 +44,13 @@ def check_rule(context: AuditContext, document: AuditedDocument) -> None:
 def _needs_description(context: AuditContext, document: AuditedDocument) -> bool:
     """An agent's settings may describe a subagent instead."""
     settings = (file.path for file in context.agent_files if file.path.endswith((".json", ".jsonc")))
+    file = classify(document.path)
+    if document.kind == "agents" and file and "/" in file.inner and not document.parsed.fields:
+        return False  # a page that a subagent reads
     key = f'"{stem(posixpath.basename(document.path))}":'
     if document.kind == "agents" and any(key in (context.reader.read(path) or "") for path in settings):
         return False
-    return bool(classify(document.path)) or document.path.startswith(".lorimer/")
+    return bool(file) or document.path.startswith(".lorimer/")
 
 
 def check_identity(context: AuditContext, document: AuditedDocument) -> None:

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from lorimer.audit.claims.model import Account, Answer, Claim, Signal, Truth, Witness
 from lorimer.audit.context import AuditContext
-from lorimer.audit.documents import AuditedDocument, is_ours
+from lorimer.audit.documents import GENERAL, AuditedDocument, is_ours
 from lorimer.audit.moment import Moment
 from lorimer.audit.paths import drawn
 from lorimer.audit.paths.evidence import (
@@ -18,7 +18,9 @@ from lorimer.audit.paths.evidence import (
     is_ambiguous,
     is_elsewhere,
     is_misplaced,
+    is_needed,
     is_output,
+    is_stated_to_exist,
     never_there,
 )
 from lorimer.audit.paths.excuses import Excuses, is_an_unused_definition, is_sample_text
@@ -156,6 +158,9 @@ class PathClaims:
         fixed, *stand_in = re.split(r"[<{$]", mention.path, maxsplit=1)
         if stand_in and "," not in mention.path and "/" in fixed and tree.ending(posixpath.dirname(fixed)):
             return []  # what `changes/<name>/` stands for comes and goes
+        is_in_a_sentence = mention.form == "passing" and mention.line.fence is None and mention.line.text[0] != "#"
+        if lookup.elsewhere and is_in_a_sentence and "/" not in mention.token and not mention.heads_item:
+            return []  # a file of that name is still here, and the words give no place
         if lookup.elsewhere:  # another file of that name is no evidence against this one having gone from here
             if mention.path.partition("/")[2] in ("*", "**"):  # `src/**` is whichever `src` the sentence is about
                 return []
@@ -208,7 +213,7 @@ class PathClaims:
             return None
         if is_sample_text(claim.document, mention) or is_an_unused_definition(claim.document, mention):
             return None
-        if self._excuses.is_the_programs_state(mention):
+        if self._excuses.is_the_programs_state(mention) or self._excuses.comes_and_goes(lookup, held=bool(held)):
             return None
         # A task for any project may attach files that this one lacks, but its own pages have to be there.
         is_its_own = mention.form == "link" and within(path, claim.document.folder)
@@ -259,5 +264,17 @@ class PathClaims:
             return set()
         if self._excuses.is_spelled_in_code(mention):
             return set()
-        is_exact = is_misplaced(self._tree, evidence.path)
-        return {Signal.STRONG_EVIDENCE, Signal.EXACT} if is_exact else {Signal.STRONG_EVIDENCE}
+        if is_misplaced(self._tree, evidence.path):
+            return {Signal.STRONG_EVIDENCE, Signal.EXACT}
+        return self._weighed(claim, evidence.path)
+
+    def _weighed(self, claim: PathClaim, path: str) -> set[Signal]:
+        """A line that was never true, and has stood through a long history, often tells of what is yet to be made."""
+        document, mention = claim.document, claim.lookup.mention
+        is_settled = self._history.is_long and self._context.writing.last_changed(document.path, claim.line.text)
+        if not is_settled or mention.is_link or is_needed(mention) or self._excuses.is_a_slip(path):
+            return {Signal.STRONG_EVIDENCE}
+        speaks_for_it = document.kind in GENERAL or within(path, document.folder)
+        if speaks_for_it and is_stated_to_exist(mention):
+            return {Signal.STRONG_EVIDENCE}
+        return {Signal.WEAK_EVIDENCE} if speaks_for_it or is_stated_to_exist(mention) else set()

@@ -16,6 +16,8 @@ from lorimer.core.wildcard import has_wildcard
 from lorimer.hosts.known_files import INSTRUCTION_NAMES
 from lorimer.hosts.table import CHANNELS
 
+_COMPOUND = re.compile(r"\w+[-_]\w|\w*[a-z][A-Z]")
+_POINTS_TO = re.compile(r"(?i)(?:\b(?:see|read|edit|update|follow|is|are|in|at|under)|\*\*:|:\*\*) [`*]*$")
 _OUTPUTS = frozenset(
     "node_modules dist build out target coverage .venv venv tmp temp .tmp logs .cache .next __pycache__ .git bin "
     "generated .env output outputs vendor".split()
@@ -149,7 +151,7 @@ def _in_another_case(tree: Tree, lookup: Lookup) -> PathEvidence | None:
 def is_misplaced(tree: Tree, path: str) -> bool:
     """Its top folder holds, somewhere else, the one source file with that name of several words."""
     name = posixpath.basename(path)
-    others = tree.by_name.get(name, []) if is_code(name) and re.match(r"\w+[-_]\w", name) else []
+    others = tree.by_name.get(name, []) if is_code(name) and _COMPOUND.match(name) else []
     return len(others) == 1 and others[0].partition("/")[0] == path.partition("/")[0]
 
 
@@ -162,6 +164,13 @@ def is_needed(mention: Mention) -> bool:
         return True
     is_run = mention.form == "program" or re.search(r"\b(?:(?:python3?|node|bash|sh|ruby|tsx) |[Rr]un `)$", before)
     return bool(is_run) and mention.extension in CODE and "/" in mention.path
+
+
+def is_stated_to_exist(mention: Mention) -> bool:
+    """It is an entry in a map of the code, or the text says that something is to be found there."""
+    before = mention.line.text[: mention.start]
+    is_entry = mention.heads_item or before.rstrip("`* ").endswith("|")
+    return mention.form == "drawn" or ("/" in mention.path and bool(is_entry or _POINTS_TO.search(before)))
 
 
 def _from_surroundings(tree: Tree, lookup: Lookup, neighbours: Neighbours, *, has_history: bool) -> PathEvidence | None:
@@ -279,7 +288,8 @@ def never_there(
     context: AuditContext, document: AuditedDocument, lookup: Lookup, neighbours: Neighbours
 ) -> PathEvidence | None:
     mention, tree = lookup.mention, context.tree
-    if is_placeholder(mention.path) or (context.history.is_long and _AGENTS_MEMORY.fullmatch(mention.path)):
+    is_made_up = is_placeholder(mention.path) and not any(is_misplaced(tree, path) for path in lookup.candidates)
+    if is_made_up or (context.history.is_long and _AGENTS_MEMORY.fullmatch(mention.path)):
         return None
     if mention.place:
         return _in_drawing(context, document, mention)

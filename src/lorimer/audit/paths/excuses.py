@@ -11,8 +11,10 @@ from lorimer.audit.context import AuditContext
 from lorimer.audit.documents import TASKS, AuditedDocument
 from lorimer.audit.paths.evidence import is_needed
 from lorimer.audit.paths.mentions import CODE, PLAIN_FENCES, Mention, written_by
+from lorimer.audit.paths.resolve import Lookup
 from lorimer.audit.tree import ancestors, join, within
 from lorimer.code.languages import is_code
+from lorimer.core.wildcard import has_wildcard
 
 _RESULTS = ("csv", "jsonl", "html", "txt", "png", "pdf")
 _KEEPS_A_FOLDER = (".gitkeep", ".keep")
@@ -77,6 +79,13 @@ class Excuses:
         sources = [path for path in self._in_code.get(mention.path, []) if role_of(path) is FileRole.SOURCE]
         return any(is_used(mention.path, path, data) for path, data in self._context.reader.contents(sources))
 
+    def comes_and_goes(self, lookup: Lookup, *, held: bool) -> bool:
+        """A pattern for folders, such as `deploy/branch-*`, names whichever there are at the time."""
+        last = posixpath.basename(lookup.globs[-1])
+        is_open = has_wildcard(last) and "." not in last and "**" not in last
+        has_home = any(posixpath.dirname(path) in self._tree for path in lookup.candidates)
+        return self._history.is_long and is_open and (has_home or not held)
+
     @cached_property
     def _written(self) -> dict[str, set[str]]:
         """By document, the paths that its commands write."""
@@ -103,11 +112,21 @@ class Excuses:
         """
         if not self._history.is_long or mention.is_link or is_needed(mention):
             return False
-        home = next(above for above in ancestors(posixpath.dirname(path)) if above in self._tree)
+        home = self._home_of(path)
         is_given = mention.form == "argument" or (mention.anchor and mention.line.fence not in (None, *PLAIN_FENCES))
         marks = (join(folder, name) for folder in ancestors(path)[1:-1] for name in _KEEPS_A_FOLDER)
         is_filled = mention.extension not in CODE and any(mark in self._tree.files for mark in marks)
         is_made = mention.token.endswith("/") and not any(map(is_code, self._tree.files_under(home)))
-        name = posixpath.basename(path)
-        namesakes = [*self._tree.by_name.get(name, []), *self._history.deleted.by_name.get(name, [])]
-        return bool(is_given or is_filled or is_made) and not any(within(other, home) for other in namesakes)
+        return bool(is_given or is_filled or is_made) and not self._namesakes(path)
+
+    def _home_of(self, path: str) -> str:
+        return next(above for above in ancestors(posixpath.dirname(path)) if above in self._tree)
+
+    def _namesakes(self, path: str) -> set[str]:
+        name, home = posixpath.basename(path), self._home_of(path)
+        every = [*self._tree.by_name.get(name, []), *self._history.deleted.by_name.get(name, [])]
+        return {other for other in every if within(other, home)}
+
+    def is_a_slip(self, path: str) -> bool:
+        """The folder that lacks it has, or had, one thing of that name, so a part of the way is wrong."""
+        return bool(self._home_of(path)) and len(self._namesakes(path)) == 1

@@ -12,7 +12,7 @@ from lorimer.audit.documents import AuditedDocument
 from lorimer.audit.moment import Moment
 from lorimer.audit.outline import Line
 from lorimer.audit.paths.check import CHECK, gone_with
-from lorimer.audit.paths.repair import is_put_away
+from lorimer.audit.paths.repair import is_plain_move
 from lorimer.core import globs
 from lorimer.core.finding import Fix
 from lorimer.core.wildcard import has_wildcard
@@ -36,6 +36,7 @@ class PatternClaims:
     check = CHECK
 
     def __init__(self, context: AuditContext) -> None:
+        self._context = context
         self._tree = context.tree
         self._history = context.history
 
@@ -63,11 +64,13 @@ class PatternClaims:
         former = self._history.deleted.selected(globs.rooted(claim.pattern))
         return next((Witness(path) for path in former if at.is_file(path)), Truth.FALSE)
 
-    def explain(self, claim: PatternClaim, held: Witness | None) -> Account:
+    def explain(self, claim: PatternClaim, held: Witness | None) -> Account | None:
         tree, fixed, glob = self._tree, claim.fixed, globs.rooted(claim.pattern)[0]
         # A rule that does load may list, to be safe, files that this project has not got.
         is_spare = claim.has_live_sibling and self._history.is_long
         is_missing = bool(fixed) and fixed not in tree
+        if is_spare and not is_missing and has_wildcard(glob.rpartition("/")[2]):
+            return None
         changed = "." in glob.rpartition("/")[2] and any(tree.selected([glob.rpartition(".")[0] + ".*"]))
         is_beside_others = is_missing and posixpath.dirname(fixed) in tree.children
         signals = set() if claim.has_live_sibling else {Signal.WEAK_EVIDENCE}
@@ -87,4 +90,6 @@ class PatternClaims:
         new = self._history.renamed_to(old) if old in self._history.deleted else None
         if not new or line.text.count(old) != 1:
             return None
-        return fixes.replace_token(line.number, line.text.index(old), old, new, safe=not is_put_away(old, new))
+        return fixes.replace_token(
+            line.number, line.text.index(old), old, new, safe=is_plain_move(self._context, old, new)
+        )

@@ -7,6 +7,7 @@ from lorimer.audit import fixes
 from lorimer.audit.claims.model import Signal
 from lorimer.audit.context import AuditContext
 from lorimer.audit.documents import AuditedDocument
+from lorimer.audit.outline import Line
 from lorimer.audit.paths.mentions import Mention
 from lorimer.audit.paths.resolve import Lookup
 from lorimer.audit.tree import Tree, stem, within
@@ -14,6 +15,8 @@ from lorimer.audit.wording import wording
 from lorimer.core.finding import Fix
 from lorimer.core.wildcard import has_wildcard
 
+_NAME = re.compile(r"^[A-Za-z_]\w{3,}(?=$|\()", re.ASCII)
+_RELAYS = re.compile(r"\b(?:npm|pnpm|yarn|bun|make|just|task|turbo|nx|mise) ")
 _RETIRED = re.compile(
     r"archive|deprecated|legacy|obsolete|backup|attic|disabled|fixture|\b(?:old|bak)\b", re.IGNORECASE
 )
@@ -51,7 +54,7 @@ def _is_meant(context: AuditContext, lookup: Lookup, path: str) -> bool:
     return bool(lookup.mention.extension) and len(context.history.deleted.ending(lookup.tails[0])) == 1
 
 
-def is_put_away(old: str, new: str) -> bool:
+def _is_put_away(old: str, new: str) -> bool:
     """Whether it went to an archive, or was dissolved into the folder above it, which means more than it did."""
     return len(_RETIRED.findall(new)) > len(_RETIRED.findall(old)) or within(old, new)
 
@@ -65,13 +68,32 @@ def _was_merged(context: AuditContext, old: str, new: str) -> bool:
     return context.at(history.commits[commit.age + 1]).is_folder(new)
 
 
+def is_plain_move(context: AuditContext, old: str, new: str) -> bool:
+    """Of a rename that git recorded: whether the new path means all that the old one did, and no more."""
+    return not (_is_put_away(old, new) or _was_merged(context, old, new) or old in context.history.rewritten)
+
+
+def _keeps_what_is_named(context: AuditContext, line: Line, old: str, new: str) -> bool:
+    """A name beside the path, which the file held when it moved, may have left it since."""
+    names = {name for span in line.spans for name in _NAME.findall(span.code)}
+    commit = context.history.deleted_in(old) if names else None
+    then = (context.at(commit).read(new) if commit else None) or ""
+    today = context.now.read(new) or ""
+    return all(name in today for name in names if name in then)
+
+
+def _is_handed_on(mention: Mention, spelled: str) -> bool:
+    """A script may run its argument from another folder, so only a change below the first folder is sure."""
+    is_relayed = mention.form == "argument" and _RELAYS.search(mention.line.text[: mention.start])
+    return bool(is_relayed) and spelled.partition("/")[0] != mention.token.partition("/")[0]
+
+
 def _still_reads_right(document: AuditedDocument, mention: Mention, old: str, new: str) -> bool:
-    """Not in a sample, beside the new name, or when the file was only put away, or became what the skill installs."""
+    """Not in a sample, beside the new name, or when the file became what the skill installs."""
     line = mention.line
     is_sample = line.fence is not None and mention.form in ("passing", "diagram")
     is_sample |= "/" not in mention.path and Signal.HEDGED in wording(line, mention.start, mention.end)
-    is_retired = is_put_away(old, new)
-    is_retired |= document.kind == "skills" and within(new, document.folder) and not within(old, document.folder)
+    is_retired = document.kind == "skills" and within(new, document.folder) and not within(old, document.folder)
     is_rerooted = mention.token.startswith("/") and mention.path != f"/{old}"
     return not (
         is_sample or is_retired or is_rerooted or document.is_shared or new in line.text.replace(mention.token, "")
@@ -95,7 +117,8 @@ def repair(context: AuditContext, document: AuditedDocument, lookup: Lookup, pat
     if not is_in_place or not is_likely:
         return None, f"It is now `{new}`." if renamed else f"Did you mean `{spelled}`?"
     is_safe = bool(renamed) and _is_meant(context, lookup, path) and _still_reads_right(document, mention, path, new)
-    is_safe = is_safe and not _was_merged(context, path, new) and path not in context.history.rewritten
+    is_safe = is_safe and is_plain_move(context, path, new) and _keeps_what_is_named(context, line, path, new)
+    is_safe = is_safe and not _is_handed_on(mention, spelled) and not lookup.found
     if mention.form == "link":
         target = spelled.replace(" ", "%20")
         return fixes.replace_link(line.number, line.text, mention.start, written, target, safe=is_safe), ""

@@ -30,6 +30,7 @@ def as_globs(path: str) -> list[str]:
         re.sub(r"\$?\{[^}]*\}|<[^>]*>|\$\w+", "*", re.sub(r"(?<![^/])(?:\.\.\.|…)(?![^/])", "**", one))
         for one in spelled
     ]
+    found = [re.sub(r"\*\*(?=[^/*])", "**/*", one) for one in found]  # people write `docs/**.md` for any depth
     return list(dict.fromkeys(found + [re.sub(r"\[[^\]]*\]", "*", one) for one in found]))
 
 

@@ -15,7 +15,7 @@ from lorimer.audit.claims.symbols.names import HyphenatedKey, Symbol
 from lorimer.audit.claims.symbols.occurrences import is_private
 from lorimer.audit.claims.symbols.search import SourceSearch
 from lorimer.audit.context import AuditContext
-from lorimer.audit.documents import TASKS, AuditedDocument
+from lorimer.audit.documents import GENERAL, TASKS, AuditedDocument
 from lorimer.audit.history import Revision
 from lorimer.audit.moment import Moment
 from lorimer.audit.tree import within
@@ -103,7 +103,7 @@ class Symbols:
             return
         found = list(mentions.in_lines(self._context.outlines[document.path]))
         found += mentions.heading_items(self._context.outlines[document.path], self._context.history.deleted.by_stem)
-        snippets, is_general = self._context.snippets[document.path], document.kind in ("root", "rules", "import")
+        snippets, is_general = self._context.snippets[document.path], document.kind in GENERAL
         found = mentions.with_commands(found, snippets, self._programs, is_general=is_general)
         self._named[document.path] = {name.symbol for name in found}
         for line, start, symbol in {(name.line.number, name.symbol): name for name in reversed(found)}.values():
@@ -180,9 +180,20 @@ class Symbols:
         if _helps_users_upgrade(claim) or _is_the_agents_own(claim) or _is_anothers_tool(claim, held.path):
             return None
         signals = {Signal.FOREIGN} if self._is_foreign(claim.document) else set()
+        if self._is_a_sample_value(claim):
+            signals.add(Signal.ILLUSTRATES)
         message = f"{claim.symbol.noun}`{claim.name}` was declared in {held.path}, and is gone from the code"
         remedy = f"It is left over in {leftover.path}." if leftover and not claim.symbol.is_common_word else ""
         return Account(message, f"symbol {claim.name}", frozenset(signals), remedy)
+
+    def _is_a_sample_value(self, claim: SymbolClaim) -> bool:
+        """A task's listing teaches what it calls, imports or renders, and what the text around it names too."""
+        if claim.document.kind in GENERAL:
+            return False
+        if not mentions.is_listing(claim.line) or mentions.is_invoked(claim.line, claim.start, claim.end):
+            return False
+        lines = self._context.outlines[claim.document.path]
+        return not any(claim.name in line.text for line in lines if line.fence is None)
 
     def _may_be_read_by_others(self, claim: SymbolClaim) -> bool:
         prefix = claim.name.partition("_")[0].lower()

@@ -39,6 +39,7 @@ _URL = re.compile(r"\w+://\S+|\]\([^)]*\)")
 _CALLED = re.compile(r"(?:(?:\.|::)\w+)?\(")
 _IMPORTS_OR_DRAWS = re.compile(r"^\s*(?:import|from|use) |[─│→]")
 """Any other name in a fence may be one that its example made up."""
+_SIGNATURE = re.compile(r"\s*(?:public|private|protected|internal) [\w<>\[\], ?]*")
 _SELECTS = re.compile(r"\b(?:cargo (?:test|bench|nextest)|go test|pytest .*-k) ")
 _MEMBER = re.compile(r"\b([a-z]\w+)::([a-z]{3,})\(", re.ASCII)
 _NOUN = re.compile(
@@ -76,6 +77,15 @@ def _is_file(name: str) -> bool:
 def is_listing(line: Line) -> bool:
     """In a fence of source code, other than a shell's."""
     return line.fence not in (None, "sh", "bash") and is_code(f"x.{_EXTENSIONS.get(line.fence or '', line.fence)}")
+
+
+def is_invoked(line: Line, start: int, end: int) -> bool:
+    """Called, imported, or used as a decorator or a tag. A listing that declares it makes up its own."""
+    before = line.text[:start]
+    if _SIGNATURE.fullmatch(before):
+        return False
+    is_tag = re.search(r"(?<!\w)[<@]$", before)
+    return bool(is_tag or _CALLED.match(line.text, end) or _IMPORTS_OR_DRAWS.search(line.text))
 
 
 def _compounds(line: Line, text: str) -> Iterator[NameAt]:

@@ -62,7 +62,9 @@ class Placements:
         now = self._context.now
         exact = [path for folder in ancestors(document.base) if now.is_file(path := join(folder, written))]
         files = exact[:1] or now.ending(written)
-        return files[0] if len(files) == 1 and (is_code(written) or extension(written) in _SETTINGS) else ""
+        # A shipped skill's file of settings is its user's own.
+        is_read = is_code(written) or (extension(written) in _SETTINGS and not document.is_shipped)
+        return files[0] if len(files) == 1 and is_read else ""
 
     def test(self, claims: Sequence[PlacementClaim], at: Moment) -> list[Answer]:
         at.prefetch(claim.file for claim in claims)

@@ -1,0 +1,115 @@
+"""In a long history many names have come and gone, so a match needs more to stand on."""
+
+import pytest
+
+from tests.audit.samples import SKILL, report
+
+GUIDE = ".claude/skills/ops/SKILL.md"
+OURS = f"{SKILL}See `src/color_string.go`.\n\n"
+
+
+def severities(box):
+    return [f["severity"] for f in report(box)["findings"] if f["severity"] in ("error", "advice")]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Totals are in `src/totals.py`.", ["error"]),
+        ("- `src/totals.py`: the totals", ["error"]),
+        ("| Totals | `src/totals.py` |", ["error"]),
+        ("Cover it with `docs/intro.md` and `src/totals.py` alike.", ["advice"]),
+        ("Cover it with `docs/intro.md` and `src/deep.py` alike.", ["error"]),
+        ("3. Write the safety tests (`src/test_safety.py`)", []),
+    ],
+)
+def test_a_path_that_was_never_here_is_an_error_if_it_is_said_to_exist(old, text, expected):
+    old.commit({"CLAUDE.md": f"{text}\n", "src/inner/deep.py": ""})
+    assert severities(old) == expected
+
+
+def test_a_wrong_path_is_an_error_until_it_is_committed(old):
+    old.write({"CLAUDE.md": "Cover it with `docs/intro.md` and `src/totals.py` alike.\n"})
+    assert severities(old) == ["error"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Totals are in `src/totals.py`.", ["advice"]),
+        ("It needs a `src/totals.py` adapter.", []),
+        ("- `pages/more.md`: the rest", ["error"]),
+    ],
+)
+def test_a_task_is_surest_of_its_own_files(old, text, expected):
+    old.commit({GUIDE: f"{OURS}{text}\n", ".claude/skills/ops/pages/first.md": "First.\n"})
+    assert severities(old) == expected
+
+
+def test_a_name_like_a_placeholder_is_meant_if_the_repository_has_it_elsewhere(old):
+    old.commit({"CLAUDE.md": "See [it](src/forms/NewOrderForm.tsx).\n", "src/ui/NewOrderForm.tsx": ""})
+    assert severities(old) == ["error"]
+
+
+@pytest.mark.parametrize(
+    ("reworded", "expected"),
+    [("The seam is `Reads`, replacing `RecordStore`.", []), ("Every query goes through `RecordStore`.", ["error"])],
+)
+def test_a_line_that_was_written_afterwards_may_tell_of_the_change(old, reworded, expected):
+    old.commit({"CLAUDE.md": "Use `RecordStore`.\n", "src/store.py": "class RecordStore: ...\n"})
+    old.commit({"CLAUDE.md": f"{reworded}\n", "src/store.py": "class Reads: ...\n"})
+    assert severities(old) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("```python\nemit(Key.OLD_COUNT, 1)\n```", []),
+        ("Emit `OLD_COUNT`:\n\n```python\nemit(Key.OLD_COUNT, 1)\n```", ["error", "error"]),
+        ("```python\nold_emit(1)\n```", ["error"]),
+        ("| Kind | Example |\n|---|---|\n| Metric | `OLD_COUNT` |", []),
+        ("| Kind | Key |\n|---|---|\n| Metric | `OLD_COUNT` |", ["error"]),
+    ],
+)
+def test_a_samples_values_could_be_any_others(old, text, expected):
+    old.commit({GUIDE: f"{OURS}{text}\n", "src/keys.py": "OLD_COUNT = 1\ndef old_emit(): ...\n"})
+    old.commit({"src/keys.py": "pass\n"})
+    assert severities(old) == expected
+
+
+@pytest.mark.parametrize(("kept", "expected"), [({"deploy/base.yml": ""}, []), ({}, ["error"])])
+def test_a_pattern_for_folders_names_whichever_there_are(old, kept, expected):
+    old.commit(kept | {"CLAUDE.md": "Clean up `deploy/branch-*`.\n", "deploy/branch-a/app.yml": ""})
+    old.git("rm", "-r", "deploy/branch-a")
+    old.commit()
+    assert severities(old) == expected
+
+
+def test_two_stars_before_an_extension_mean_any_depth(old):
+    old.commit({"CLAUDE.md": "Specs are `spec/**.md`.\n", "spec/a.md": "", "spec/unit/b.md": "b"})
+    old.git("rm", "spec/a.md")
+    old.commit()
+    assert severities(old) == []
+
+
+@pytest.mark.parametrize(("pattern", "expected"), [("src/jobs-*", []), ("src/jobs-mail.py", ["error"])])
+def test_a_rule_that_still_loads_may_keep_a_spare_pattern(old, pattern, expected):
+    rule = f"---\npaths:\n  - docs/**\n  - {pattern}\n---\nBe brief.\n"
+    old.commit({".claude/rules/jobs.md": rule, "src/jobs-mail.py": ""})
+    old.git("rm", "src/jobs-mail.py")
+    old.commit()
+    assert severities(old) == expected
+
+
+@pytest.mark.parametrize(("text", "expected"), [("Merge with merge_stock.py first.", []), ("## merge_stock.py", ["error"])])
+def test_a_name_in_a_sentence_gives_no_place(old, text, expected):
+    old.commit({"src/utils/CLAUDE.md": f"{text}\n", "src/utils/merge_stock.py": "merge = 1\n"})
+    old.git("mv", "src/utils/merge_stock.py", "docs/merge_stock.py")
+    old.commit()
+    assert severities(old) == expected
+
+
+@pytest.mark.parametrize(("places", "expected"), [(5, ["advice"]), (6, [])])
+def test_a_ban_that_was_always_broken_widely_means_something_else(old, places, expected):
+    old.commit({"CLAUDE.md": "Never use `console.log`.\n", "src/a.ts": "console.log(1)\n" * places})
+    assert severities(old) == expected
