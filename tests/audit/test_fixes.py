@@ -144,3 +144,42 @@ def test_a_file_that_was_split_has_no_one_new_name(box, kept, is_safe):
     box.git("rm", "src/factory.ts")
     box.commit({"src/tools.ts": "".join(lines[:kept]), "src/chat.ts": "".join(lines[kept:])})
     assert [finding["fix"]["safe"] for finding in report(box)["findings"] if finding["fix"]] == [is_safe]
+
+
+def move_and_fix(box, text, old, new, later=None):
+    box.commit({"CLAUDE.md": text, old: "def total():\n    pass\n" + "rate = 1\n" * 9})
+    (box.repo / new).parent.mkdir(parents=True, exist_ok=True)
+    box.git("mv", old, new)
+    box.commit()
+    if later:
+        box.commit({new: later})
+    box.lorimer("audit", "--fix", status=None)
+    return new in box.read("CLAUDE.md")
+
+
+@pytest.mark.parametrize(("later", "is_fixed"), [("def total(): ...\n", True), ("rate = 2\n", False)])
+def test_a_rename_is_not_safe_once_the_name_beside_it_has_left_the_file(box, later, is_fixed):
+    assert move_and_fix(box, "`total()` is in `src/cart.py`.\n", "src/cart.py", "src/basket.py", later) == is_fixed
+
+
+@pytest.mark.parametrize(
+    ("program", "new", "is_fixed"),
+    [
+        ("pnpm test", "src/b.py", True),
+        ("pnpm test", "packages/a/src/b.py", False),
+        ("pytest", "packages/a/src/b.py", True),
+    ],
+)
+def test_a_script_may_run_its_argument_from_another_folder(box, program, new, is_fixed):
+    assert move_and_fix(box, f"Run `{program} src/a.py`.\n", "src/a.py", new) == is_fixed
+
+
+@pytest.mark.parametrize(("existing", "is_fixed"), [({}, True), ({"lib/work/other.py": ""}, False)])
+def test_a_rules_pattern_does_not_safely_follow_files_into_a_wider_folder(box, existing, is_fixed):
+    rule = ".claude/rules/jobs.md"
+    box.commit(existing | {rule: "---\npaths:\n  - src/jobs/**\n---\nBe brief.\n", "src/jobs/a.py": "a = 1\n"})
+    (box.repo / "lib/work").mkdir(parents=True, exist_ok=True)
+    box.git("mv", "src/jobs/a.py", "lib/work/a.py")
+    box.commit()
+    box.lorimer("audit", "--fix", status=None)
+    assert ("lib/work" in box.read(rule)) == is_fixed

@@ -101,7 +101,9 @@ def test_a_rule_that_still_loads_may_keep_a_spare_pattern(old, pattern, expected
     assert severities(old) == expected
 
 
-@pytest.mark.parametrize(("text", "expected"), [("Merge with merge_stock.py first.", []), ("## merge_stock.py", ["error"])])
+@pytest.mark.parametrize(
+    ("text", "expected"), [("Merge with merge_stock.py first.", []), ("## merge_stock.py", ["error"])]
+)
 def test_a_name_in_a_sentence_gives_no_place(old, text, expected):
     old.commit({"src/utils/CLAUDE.md": f"{text}\n", "src/utils/merge_stock.py": "merge = 1\n"})
     old.git("mv", "src/utils/merge_stock.py", "docs/merge_stock.py")
@@ -113,3 +115,25 @@ def test_a_name_in_a_sentence_gives_no_place(old, text, expected):
 def test_a_ban_that_was_always_broken_widely_means_something_else(old, places, expected):
     old.commit({"CLAUDE.md": "Never use `console.log`.\n", "src/a.ts": "console.log(1)\n" * places})
     assert severities(old) == expected
+
+
+@pytest.mark.parametrize(
+    ("listing", "home", "expected"),
+    [
+        ("allPosts()", "src/posts.ts", ["error"]),
+        ("// Good\nallPosts()", "src/posts.ts", []),
+        ("it('lists', () => {\n  allPosts()\n})", "src/posts.ts", []),
+        ("it('lists', () => {\n  allPosts()\n})", "tests/helpers.ts", ["error"]),
+    ],
+)
+def test_a_sample_of_a_style_or_a_test_may_be_about_anything(old, listing, home, expected):
+    old.commit({"CLAUDE.md": f"```ts\n{listing}\n```\n", home: "export function allPosts() {}\n"})
+    old.commit({home: "export {}\n"})
+    assert severities(old) == expected
+
+
+def test_an_example_that_was_written_afterwards_gets_advice(old):
+    old.commit({"CLAUDE.md": "See `docs/351.md`.\n", "docs/351.md": "Added.\n"})
+    old.git("rm", "docs/351.md")
+    old.commit({"CLAUDE.md": "Name it for its change, such as `docs/351.md`.\n"})
+    assert severities(old) == ["advice"]

@@ -260,3 +260,23 @@ def test_a_shipped_skill_names_what_its_users_have_to_remove(box, heading, is_re
     box.commit({"skills/shop/SKILL.md": skill, "src/a.py": "def enable_graph():\n    pass\n"})
     box.commit({"src/a.py": "pass\n"})
     assert bool(places(box)) == is_reported
+
+
+@pytest.mark.parametrize(
+    ("files", "needed"),
+    [
+        ({"CLAUDE.md": "Line.\n" * 1001}, True),
+        ({"web/CLAUDE.md": "Line.\n" * 1001}, False),
+        ({".claude/agents/words.md": "# Words\n"}, True),
+        ({".claude/agents/translator/words.md": "# Words\n"}, False),
+        ({".cursor/rules/a.mdc": "Be brief.\n"}, True),
+        ({".cursor/rules/a.mdc": "---\ndescription:\nglobs:\nalwaysApply: false\n---\nBe brief.\n"}, False),
+        ({"web/.mcp.json": {"mcpServers": {"a": {"command": "not-installed"}}}}, True),
+        ({"examples/.mcp.json": {"mcpServers": {"a": {"command": "not-installed"}}}}, False),
+        ({"AGENTS.md": "Word.\n" * 900, "web/AGENTS.md": "A word or two.\n" * 2000}, True),
+        ({"AGENTS.md": "Word.\n" * 900, "agent_templates/AGENTS.md": "A word or two.\n" * 2000}, False),
+    ],
+)
+def test_a_file_gets_a_word_only_where_somebody_would_act(box, files, needed):
+    box.commit(files)
+    assert any(f["severity"] in ("error", "advice") for f in report(box)["findings"]) == needed

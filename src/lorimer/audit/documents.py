@@ -87,7 +87,7 @@ class AuditedDocument:
         """A template or an example for other projects, or a copy from one: much of what it names is theirs."""
         # An instruction file among templates is as often about them as one of them.
         in_template = self.kind != "root" and not _TEMPLATES.isdisjoint(self.base.lower().split("/"))
-        in_template |= self.base.lower().endswith(("-template", "_template"))
+        in_template |= self.base.lower().removesuffix("s").endswith(("-template", "_template"))
         above = {*_TEMPLATES, "examples", "samples"}.intersection(self.base.lower().split("/")[:-1])
         in_template |= any(f"{folder}/" not in self.text for folder in above)  # one that says where it is, is about it
         name = posixpath.basename(self.base).lower()

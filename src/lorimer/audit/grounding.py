@@ -43,7 +43,7 @@ class Grounding:
 
     def __init__(self, tree: Tree, project_name: str) -> None:
         self._tree = tree
-        self._project_name = project_name
+        self.own_names = {os.path.basename(tree.reader.root).lower(), posixpath.basename(project_name).lower()}
         self._grounded: set[str] = set()
 
     def _unit(self, document: AuditedDocument) -> str:
@@ -51,8 +51,7 @@ class Grounding:
 
     @cached_property
     def _own_name(self) -> re.Pattern[str]:
-        names = {os.path.basename(self._tree.reader.root), posixpath.basename(self._project_name)}
-        spelled = (re.sub(r"[\W_]+", "[-_ .]?", name) for name in names if len(name) >= _SHORTEST_NAME)
+        spelled = (re.sub(r"[\W_]+", "[-_ .]?", name) for name in self.own_names if len(name) >= _SHORTEST_NAME)
         return re.compile(rf"\b(?:{'|'.join(spelled) or '(?!)'})\b", re.IGNORECASE)
 
     def add(self, document: AuditedDocument) -> None:

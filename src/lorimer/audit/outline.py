@@ -39,7 +39,7 @@ class Line:
     remark: str = ""
     """In a fence, the first line of the last comment above it."""
     passage: list[str] = field(default_factory=list)
-    """The lines of its paragraph or item, its own among them."""
+    """The lines of its paragraph, item or fence, its own among them."""
     index: int = 0
     """Which of those it is."""
     header: str = ""
@@ -102,6 +102,7 @@ def _lines_of(passage: Passage, group: int, continued: Line | None) -> list[Line
         remark, is_comment = "", False
         for line in lines:
             line.lead, line.fence, line.remark = lead, passage.language, remark
+            line.passage, line.index = passage.lines, line.number - passage.first
             was_comment, is_comment = is_comment, line.text.lstrip().startswith(("#", "//", "/*", "--", "<!--"))
             if is_comment and not was_comment:
                 remark = line.text

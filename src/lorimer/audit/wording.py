@@ -95,6 +95,7 @@ _VERDICT = re.compile(
     r"|✅|(?:good|right|correct|new|do|after|prefer|use)\b)",
     re.IGNORECASE,
 )
+_GRADE = re.compile(r"(?i)✅|good|right|correct")
 _REPOSITORY_IN_TITLE = re.compile(r"/ \([\w-]+/[\w-]+\)")
 _HEADING = re.compile(
     r"example|roadmap|planned|future|propos(?:al|ed)|(?:recommended|suggested) (?:\w+ )?(?:layout|structure)"
@@ -105,7 +106,7 @@ _HEADING = re.compile(
 _OTHER_PROJECT = re.compile(
     r"\b(?:their|user'?s'?|consumer'?s?|target|downstream|upstream|other|another|sibling|separate|external|generated|new"
     r"|client'?s) (?:own )?(?:project|repo\w*|app\w*|workspace|machine|checkout|codebase)s?\b"
-    r"|`[\w.-]+/[\w./-]+` (?:\w+ )?repo|\bthe [\w.-]+/[\w.-]+ repo|\b(?!this|the|our)\w+ repo(?:sitory)?'s",
+    r"|`[\w.]+[/-][\w./-]+` (?:\w+ )?repo|\bthe (?:docs|examples|website|infra) repo|\bthe [\w.-]+/[\w.-]+ repo|\b(?!this|the|our)\w+ repo(?:sitory)?'s",
     re.IGNORECASE,
 )
 _IN_THEIRS = re.compile(
@@ -124,7 +125,7 @@ _PLACEHOLDER = re.compile(
 def is_placeholder(token: str) -> bool:
     return bool(
         _PLACEHOLDER.search(token)
-        or re.search(r"(?:^|/)(?:My|Your|New|Some|Foo)[A-Z]|[A-Z]\w*Name\b|[a-z]_[A-Z]{4,}\b", token)
+        or re.search(r"(?:^|/)(?:My|Your|New|Some|Foo)[A-Z]|[A-Z]\w*Name\b|Xxx|[a-z]_[A-Z]{4,}\b", token)
     )
 
 
@@ -156,10 +157,23 @@ def _is_hedged(line: Line, start: int, end: int, clause: Clause, introduction: s
     )
 
 
+def _trailing_comment(line: Line) -> str:
+    return "".join(re.findall(r"(?:^|\s)(?:#|//)(.*)", line.text))
+
+
+def _verdict(line: Line) -> re.Match[str] | None:
+    """Of code: a comment or a label such as "Good" or "Before"."""
+    return next(filter(None, map(_VERDICT.match, [_trailing_comment(line), line.remark, line.lead])), None)
+
+
+def _is_graded(line: Line) -> bool:
+    """Code that shows a style, as the better half of a pair does."""
+    return bool((verdict := _verdict(line)) and _GRADE.search(verdict[0]))
+
+
 def _is_counterexample(line: Line) -> bool:
-    """Code under a comment or a label such as "Bad" or "Before", and what a diff takes out."""
-    labels = [*re.findall(r"(?:^|\s)(?:#|//)(.*)", line.text), line.remark, line.lead]
-    verdict = next(filter(None, map(_VERDICT.match, labels)), None)
+    """Also what a diff takes out."""
+    verdict = _verdict(line)
     return bool(verdict and verdict["bad"]) or (line.fence == "diff" and line.text.startswith("-"))
 
 
@@ -198,9 +212,9 @@ def wording(line: Line, start: int, end: int) -> set[Signal]:
     sentence = _sentence(line, start) if line.fence is None else ""
     if _RECOUNTS.search(sentence):
         signals.add(Signal.RECOUNTED)
-    if _LOOKS_BACK.search(sentence):
+    if _LOOKS_BACK.search(sentence or _trailing_comment(line)):
         signals.add(Signal.LOOKS_BACK)
-    if _EXAMPLES_COLUMN.fullmatch(line.header_at(start)):
+    if _EXAMPLES_COLUMN.fullmatch(line.header_at(start)) or (line.fence is not None and _is_graded(line)):
         signals.add(Signal.ILLUSTRATES)
     is_a_branch = re.fullmatch(r"[\w-]+/", line.text[start:end]) and _NAMING_BRANCHES.match(sentence)
     if is_a_branch or _IN_THEIRS.search(clause.before) or _STYLE.search(sentence):

@@ -38,7 +38,7 @@ TABLE = (
     Row({Signal.PAST}, set(), None),
     Row({Signal.RECOUNTED}, {Signal.HELD_WHEN_WRITTEN}, None),  # whoever wrote it knew
     Row({Signal.LOOKS_BACK}, {Signal.HELD_WHEN_WRITTEN, Signal.EXACT, Signal.SHORT_HISTORY}, None),
-    Row({Signal.ILLUSTRATES}, {Signal.EXACT, Signal.SHORT_HISTORY}, None),
+    Row({Signal.ILLUSTRATES}, {Signal.DISCUSSED, Signal.EXACT, Signal.SHORT_HISTORY}, None),
     Row({Signal.VENDORED}, set(), None),
     Row({Signal.FOR_ANY_PROJECT}, {Signal.EXACT}, None),
     Row({Signal.BY_NAME_ONLY, Signal.HEDGED}, set(), None),
@@ -48,6 +48,11 @@ TABLE = (
     # It was true, and is false now.
     Row({Signal.HELD_WHEN_WRITTEN}, _ELSEWHERE | _SOFT | {Signal.NEGATED, Signal.RESOLVES_ELSEWHERE}, _SURE),
     Row({Signal.HELD_WHEN_WRITTEN}, _ELSEWHERE | {Signal.DISCOURAGED}, _LIKELY),
+    Row(
+        {Signal.HELD_AT_FIRST_MENTION, Signal.HEDGED},
+        _ELSEWHERE | {Signal.DISCOURAGED, Signal.SHORT_HISTORY},
+        _DOUBTFUL,
+    ),
     Row({Signal.HELD_AT_FIRST_MENTION}, _ELSEWHERE | {Signal.DISCOURAGED}, _LIKELY),
     Row({Signal.HELD_WHEN_WRITTEN, Signal.EXACT}, {Signal.DISCOURAGED}, _LIKELY),
     # It was false when it was written, or history cannot tell.

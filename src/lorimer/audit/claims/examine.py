@@ -7,7 +7,7 @@ from typing import Generic
 
 from lorimer.audit.base import Base
 from lorimer.audit.claims.decision import decide
-from lorimer.audit.claims.model import C, ClaimKind, Signal, Truth, Witness
+from lorimer.audit.claims.model import C, Claim, ClaimKind, Signal, Truth, Witness
 from lorimer.audit.context import AuditContext
 from lorimer.audit.documents import AuditedDocument
 from lorimer.audit.history import Revision
@@ -106,6 +106,11 @@ def _of_document(context: AuditContext, document: AuditedDocument) -> Iterator[S
         yield Signal.SUPPORTING if context.is_read_by_its_skill(document) else Signal.FOR_PEOPLE
 
 
+def _is_discussed(context: AuditContext, claim: Claim) -> bool:
+    lines = context.outlines[claim.document.path]
+    return any(claim.name in line.text for line in lines if line.fence is None and line is not claim.line)
+
+
 def _report(context: AuditContext, kind: ClaimKind[C], suspect: _Suspect[C]) -> None:
     claim = suspect.claim
     account = kind.explain(claim, suspect.witness)
@@ -113,6 +118,8 @@ def _report(context: AuditContext, kind: ClaimKind[C], suspect: _Suspect[C]) -> 
         return
     signals = suspect.signals | account.signals | wording(claim.line, claim.start, claim.end)
     signals.update(_of_document(context, claim.document))
+    if Signal.ILLUSTRATES in signals and _is_discussed(context, claim):
+        signals.add(Signal.DISCUSSED)
     if (decision := decide(signals)) is None:
         return
     place = claim.document.path, claim.line.number, claim.name

@@ -79,6 +79,8 @@ class Signal(Enum):
     """Some word near it hints at a change, which counts if the line was written after that change."""
     ILLUSTRATES = auto()
     """It is a value in a sample of code, or stands in a column of examples. Any other name would serve as well."""
+    DISCUSSED = auto()
+    """The document's sentences name it too."""
     PROBED = auto()
     """The text asks whether it exists."""
     DISCOURAGED = auto()

@@ -132,7 +132,7 @@ class Versions:
         is_unrelated = posixpath.dirname(path) != posixpath.dirname(held.path) and not requirement.is_dependency
         if is_unrelated and held.path in self._context.tree and not path.endswith(_CATALOGS):
             return None  # the file only stopped saying it, and some other part has a version of its own
-        if path != held.path and _parts(requirement.versions[0]) < _parts(claim.name):
+        if (path != held.path or not claim.subject) and _parts(requirement.versions[0]) < _parts(claim.name):
             return None  # projects move forwards, so this older one belongs to another part
         subject = claim.subject or "version"
         message = f"{subject} {claim.name} is out of date: {path} has {requirement.spec.partition('+')[0]}"

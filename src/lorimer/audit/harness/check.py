@@ -96,7 +96,8 @@ def _overflows_chain(context: AuditContext, document: AuditedDocument, host: Hos
 
 
 def _size(context: AuditContext, document: AuditedDocument) -> None:
-    if any(_overflows_chain(context, document, host) for host in HOSTS.values() if host.root_limit_key):
+    hosts = [] if document.is_shared and document.base else HOSTS.values()  # a template will stand alone
+    if any(_overflows_chain(context, document, host) for host in hosts if host.root_limit_key):
         return
     if (limit := rule_limit(document.format)) and len(document.text) > limit:
         message = f"its agent cuts a rule at {limit:,} characters"

@@ -1,11 +1,9 @@
 """Claims that a path exists: in prose, links, commands, diagrams and drawn trees."""
 
-import os
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from lorimer.audit.claims.model import Account, Answer, Claim, Signal, Truth, Witness
 from lorimer.audit.context import AuditContext
@@ -75,10 +73,6 @@ class PathClaims:
         self._history = context.history
         self._excuses = Excuses(context)
 
-    @cached_property
-    def _own_names(self) -> set[str]:
-        return {str(self._context.json("package.json").get("name")), os.path.basename(self._tree.reader.root).lower()}
-
     def _mentions(self, document: AuditedDocument, resolver: Resolver) -> Iterator[Mention]:
         lines = self._context.outlines[document.path]
         trees = [] if document.is_shipped else list(drawn.trees(lines))
@@ -137,7 +131,7 @@ class PathClaims:
             return None
         if mention.form == "import" and document.kind == "prose":
             return None  # no agent follows it there, so it only shows what an import looks like
-        if mention.form == "passing" and mention.path.lower() in self._own_names:
+        if mention.form == "passing" and mention.path.lower() in self._context.grounding.own_names:
             return None  # a product that is named like a file
         written = mention.line.text[mention.start : mention.end]
         claim = PathClaim(document, mention.line, mention.start, mention.end, written, lookup, self._former(lookup))
@@ -165,7 +159,8 @@ class PathClaims:
             if mention.path.partition("/")[2] in ("*", "**"):  # `src/**` is whichever `src` the sentence is about
                 return []
             exact = [path for path in exact if within(path, lookup.scope)]
-        endings = [] if mention.is_rooted or mention.is_link else find_endings(history.deleted, lookup)
+        is_whole = mention.is_rooted or mention.is_link or is_output(tree, lookup)
+        endings = [] if is_whole else find_endings(history.deleted, lookup)
         endings = [
             path for path in endings if path not in tree and (within(path, lookup.scope) or not lookup.elsewhere)
         ]
@@ -274,6 +269,8 @@ class PathClaims:
         is_settled = self._history.is_long and self._context.writing.last_changed(document.path, claim.line.text)
         if not is_settled or mention.is_link or is_needed(mention) or self._excuses.is_a_slip(path):
             return {Signal.STRONG_EVIDENCE}
+        if not (mention.extension or mention.token.endswith("/")) and "." in posixpath.basename(path):
+            return set()  # a type of file that programs write, and people do not
         speaks_for_it = document.kind in GENERAL or within(path, document.folder)
         if speaks_for_it and is_stated_to_exist(mention):
             return {Signal.STRONG_EVIDENCE}

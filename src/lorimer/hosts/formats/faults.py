@@ -55,7 +55,7 @@ def _cursor_rule(parsed: frontmatter.Document) -> LoadFault | None:
     if frontmatter.truthy(meta.get("alwaysApply")):
         if set(globs.split_patterns(meta.get("globs"))) - {"**/*", "**", "*"}:
             return LoadFault("advice", parsed.line_of("alwaysApply"), "`alwaysApply` makes Cursor ignore the globs")
-    elif not (meta.get("globs") or meta.get("description")):
+    elif not (meta.get("globs") or meta.get("description") or "alwaysApply" in meta):  # Cursor writes that for "Manual"
         return LoadFault("advice", 1, "has no globs or description, so it loads only when a person names it")
     return None
 

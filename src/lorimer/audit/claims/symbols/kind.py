@@ -26,6 +26,7 @@ _FEW = 5
 _FREE_OPTIONS = ("--help", "--version")
 """A library adds these without their being spelled out."""
 _REPORT = re.compile(r"(?i)^\W*(?:output|report|respond|reply)\b|\b(?:output|report) (?:format|template|schema)\b")
+_TEST_CASE = re.compile(r"\s*(?:(?:it|test|describe)[( ][\"']|(?:async )?def test_|func Test[A-Z]|@Test\b|#\[test\])")
 _UPGRADING = re.compile(r"(?i)migrat|upgrad|compatib|breaking|legacy")
 _SERVES_TOOLS = re.compile(r"(?i)tool|mcp|server|agent|handler|index|main")
 _OTHERS_VARIABLE = re.compile(
@@ -68,6 +69,17 @@ def _is_the_agents_own(claim: SymbolClaim) -> bool:
     about = [*claim.line.sections[-1:], claim.line.lead, claim.line.without_code]
     is_key = claim.name[:1].islower() and not claim.line.text.startswith("(", claim.end)
     return claim.document.kind in TASKS and is_key and any(map(_REPORT.search, about))
+
+
+def _is_a_sample_value(claim: SymbolClaim, home: str) -> bool:
+    """A task's listing teaches what it calls, imports or renders. A sample of a test may be about anything."""
+    line = claim.line
+    if not mentions.is_listing(line):
+        return False
+    is_under_test = any(_TEST_CASE.match(text) for text in line.passage) and role_of(home) is FileRole.SOURCE
+    return is_under_test or (
+        claim.document.kind not in GENERAL and not mentions.is_invoked(line, claim.start, claim.end)
+    )
 
 
 def _helps_users_upgrade(claim: SymbolClaim) -> bool:
@@ -180,20 +192,11 @@ class Symbols:
         if _helps_users_upgrade(claim) or _is_the_agents_own(claim) or _is_anothers_tool(claim, held.path):
             return None
         signals = {Signal.FOREIGN} if self._is_foreign(claim.document) else set()
-        if self._is_a_sample_value(claim):
+        if _is_a_sample_value(claim, held.path):
             signals.add(Signal.ILLUSTRATES)
         message = f"{claim.symbol.noun}`{claim.name}` was declared in {held.path}, and is gone from the code"
         remedy = f"It is left over in {leftover.path}." if leftover and not claim.symbol.is_common_word else ""
         return Account(message, f"symbol {claim.name}", frozenset(signals), remedy)
-
-    def _is_a_sample_value(self, claim: SymbolClaim) -> bool:
-        """A task's listing teaches what it calls, imports or renders, and what the text around it names too."""
-        if claim.document.kind in GENERAL:
-            return False
-        if not mentions.is_listing(claim.line) or mentions.is_invoked(claim.line, claim.start, claim.end):
-            return False
-        lines = self._context.outlines[claim.document.path]
-        return not any(claim.name in line.text for line in lines if line.fence is None)
 
     def _may_be_read_by_others(self, claim: SymbolClaim) -> bool:
         prefix = claim.name.partition("_")[0].lower()
