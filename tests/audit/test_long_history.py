@@ -137,3 +137,35 @@ def test_an_example_that_was_written_afterwards_gets_advice(old):
     old.git("rm", "docs/351.md")
     old.commit({"CLAUDE.md": "Name it for its change, such as `docs/351.md`.\n"})
     assert severities(old) == ["advice"]
+
+
+@pytest.mark.parametrize(
+    ("opening", "expected"),
+    [("Bets are simple.", ["error"]), ("Here is a hypothetical bet.", []), ("Save it as `bet.py`.", [])],
+)
+def test_a_section_may_have_made_the_file_up(old, opening, expected):
+    old.commit({"CLAUDE.md": f"## Bets\n\n{opening}\n\nThe endpoint is in `src/bet.py`.\n"})
+    assert severities(old) == expected
+
+
+@pytest.mark.parametrize(("name", "expected"), [("gone.py", ["error"]), ("snippets/", ["advice"])])
+def test_a_drawn_folder_may_be_empty(old, name, expected):
+    old.commit({"CLAUDE.md": f"```\nsrc/\n├── app.py\n├── color_string.go\n└── {name}\n```\n"})
+    assert severities(old) == expected
+
+
+def test_a_nested_documents_path_starts_in_its_own_folder(old):
+    old.commit({"core/AGENTS.md": "| Commands | `lib/command/define.ts` |\n", "core/lib/cli.ts": ""})
+    assert severities(old) == ["error"]
+
+
+@pytest.mark.parametrize(("reworded", "expected"), [("Jest loads Vite 6 too.", []), ("- Bundler: Vite 6", ["error"])])
+def test_a_sentence_that_was_written_after_an_upgrade_knows_of_it(old, reworded, expected):
+    old.commit({"CLAUDE.md": "We use Vite 6.\n", "package.json": {"dependencies": {"vite": "^6.0.0"}}})
+    old.commit({"CLAUDE.md": f"{reworded}\n", "package.json": {"dependencies": {"vite": "^7.0.0"}}})
+    assert severities(old) == expected
+
+
+def test_a_rule_for_a_language_that_was_never_here_does_no_harm(old):
+    old.commit({".claude/rules/dart.md": "---\npaths:\n  - '**/*.dart'\n---\nBe brief.\n"})
+    assert severities(old) == []

@@ -61,7 +61,7 @@ _UNSURE = re.compile(r"(?i)\b(?:new|add|adding|introduc\w+|existing|legacy|hard-
 list of mistakes is about the example above it."""
 _NARROWED = re.compile(r"(?i)\bonly\b|\bin (?:the )?`\w+` (?:package|module|crate|class)\b")
 """It holds for a part of the code that no glob names."""
-_MILD = re.compile(r"(?i)\b(?:avoid|prefer|try)\b")
+_MILD = re.compile(r"(?i)\b(?:avoid|prefer|try|instead of|rather than)\b")
 _ABOUT_TESTS = re.compile(r"(?i)\b(?:test|bench|mock)")
 _MAX_SENTENCE = 160
 _QUALIFIED = re.compile(r"(?i)\b(?:except|unless|only|allowed|okay|ok|fine)\b")

@@ -49,6 +49,8 @@ def _commands(node: syntax.ShellNode, folders: list[str]) -> Iterator[tuple[list
 
 def _parsed(text: str, folders: list[str]) -> Iterator[tuple[list[str], tuple[str, ...]]]:
     text = text.translate(_SPACES)
+    if program := text.strip().partition(" ")[0]:  # `make test / make lint` is a choice
+        text = text.replace(f" / {program} ", f" ; {program} ")
     # `<name>` is a placeholder here, not a redirection.
     return _commands(
         parse_loosely(re.sub(r"<([\w -]+)>", lambda found: "{" + found[1].replace(" ", "_") + "}", text)), folders

@@ -63,7 +63,7 @@ _BEFORE = {
         rf"{_WORD}{{0,3}}{_LIST}"
         rf"|(?:{_NOT}|\b(?:instead of|rather than|unlike|in place of|old|legacy|deprecated|obsolete"
         r"|wrong|bad|incorrect))\b"
-        rf"\W*+(?:(?:the|old|legacy|deprecated|bare|raw|plain)\W++)*{_LIST}|\bprefer\b.*\bover{_LIST}"
+        rf"\W*+(?:(?:the|old|legacy|deprecated|bare|raw|plain|names?|paths?)\W++)*{_LIST}|\bprefer\b.*\bover{_LIST}"
         rf"|❌[^✅]*$|(?:不要|禁止|不得|请勿)使用{_LIST}"
     ),
     Polarity.NEGATIVE: (

@@ -81,6 +81,7 @@ class Counts:
         """The paths on a line. Of a drawn tree's entry, the one nearest to the root."""
         now, paths = self._context.now, []
         names = [span.code for span in line.spans] if line.fence is None else _DRAWN.findall(line.text)
+        names = names or re.findall(r"\*\*([\w./-]+)\*\*", line.text)
         names = names or re.findall(r"(?<!\S)[\w./-]+/(?![^\s.,:)])", line.text)
         for name in (name.strip("/") for name in names if re.fullmatch(r"[\w.-]*[./][\w./-]*", name)):
             exact = join(document.base, name)

@@ -6,6 +6,7 @@ import tomllib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import combinations
 from typing import NamedTuple
 
 from lorimer.audit.claims.roles import is_sample
@@ -19,7 +20,13 @@ _NUMBER = re.compile(r"\d+(?:\.\d+)*")
 _REQUIREMENT = re.compile(r"\s*([A-Za-z][\w.-]*)\s*(?:\[[^\]]*\])?\s*([<>=~!(][^;#]*)?(?:[;#@].*)?$")
 _ALIASES = {"nodejs": "node", "golang": "go", "jdk": "java", "msrv": "rust", "postgresql": "postgres"}
 _ALIASES |= {"nextjs": "next", "vuejs": "vue", "reactjs": "react", "expressjs": "express", "tailwind": "tailwindcss"}
-_ALIASES |= {"net": "dotnet", "rustedition": "edition"}
+_ALIASES |= {
+    "antdesign": "antd",
+    "sveltejskit": "sveltekit",
+    "materialui": "muimaterial",
+    "net": "dotnet",
+    "rustedition": "edition",
+}
 _ALIASES |= {"angularcore": "angular", "nestjscore": "nestjs", "laravelframework": "laravel", "biomejsbiome": "biome"}
 
 
@@ -70,6 +77,26 @@ class Package:
     def run_on(self, name: str, spec: object) -> None:
         if spec:
             self.require([(name, spec)], is_dependency=False)
+
+
+class RequiredNames:
+    """What people call the things that some packages require."""
+
+    def __init__(self, packages: list[Package]) -> None:
+        names = {key: each[0].name for package in packages for key, each in package.requirements.items()}
+        self._keys = set(names)
+        self._by_words: dict[tuple[str, ...], set[str]] = {}
+        for key, name in names.items():
+            words = re.findall(r"[a-z\d]+", name.lower())
+            is_a_family = "/" in name and words[0] != "types"
+            for called in [*combinations(words, 2), *([(words[0],)] if is_a_family else [])]:
+                self._by_words.setdefault(called, set()).add(key)
+
+    def keys(self, subject: str) -> frozenset[str]:
+        """Its own key, or else those of its family: Tauri is `@tauri-apps/*`, and React Router `react-router-dom`."""
+        if key_of(subject) in self._keys:
+            return frozenset([key_of(subject)])
+        return frozenset(self._by_words.get(tuple(subject.lower().split()), ()) if subject[0].isupper() else ())
 
 
 def _node_or_php(package: Package, text: str) -> None:
@@ -183,6 +210,13 @@ def _dart(package: Package, text: str) -> None:
     _only_version("dart", r"\n  sdk: [\"']?([\^>=]*\d[\d.]*)")(package, text)
 
 
+def _swift(package: Package, text: str) -> None:
+    _only_version("swift", r"swift-tools-version: ?([\d.]+)")(package, text)
+    for platform, version in re.findall(r"\.(\w+OS)\([.v\"]+(\d[\d_.]*)", text):
+        package.run_on(platform, f">={version.replace('_', '.')}")
+    package.require(re.findall(r"/([\w.-]+?)(?:\.git)?\",\s*[^\"\n]*\"(\d[\d.]*)", text))
+
+
 def _elixir(package: Package, text: str) -> None:
     package.require(re.findall(r"\{:(\w+), \"([^\"]*)", text))
     _lines(r"\b(elixir): \"([^\"]*)")(package, text)
@@ -210,7 +244,7 @@ _READERS: dict[str, Callable[[Package, str], None]] = {
     "*.csproj": _dotnet,
     "Directory.Build.props": _dotnet,
     "Directory.Packages.props": _dotnet,
-    "Package.swift": _only_version("swift", r"swift-tools-version: ?([\d.]+)"),
+    "Package.swift": _swift,
     "pubspec.yaml": _dart,
     "mix.exs": _elixir,
     ".pre-commit-config.yaml": _lines(r"^\s*-\s+id: ([a-z0-9]+)()$", is_dependency=True),

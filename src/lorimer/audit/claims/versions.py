@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from lorimer.audit.claims.model import Account, Answer, Claim, Truth, Witness
-from lorimer.audit.claims.packages import Package, VersionedName, key_of, packages_by_folder
+from lorimer.audit.claims.model import Account, Answer, Claim, Signal, Truth, Witness
+from lorimer.audit.claims.packages import Package, RequiredNames, VersionedName, key_of, packages_by_folder
 from lorimer.audit.context import AuditContext
 from lorimer.audit.documents import GENERAL, AuditedDocument
 from lorimer.audit.moment import Moment
@@ -32,7 +32,7 @@ _DATED = re.compile(
 """Such a version says when something holds, and not which one is in use."""
 _BEHAVIOUR = re.compile(
     r"[`*)]* (?!is required|is used|as\b|plus\b|(?:app|application|project|package|service)s\b)"
-    r"(?:[a-z]+(?:s|ed)|can|will|no|now|made|broke)\b"
+    r"(?:[a-z]+(?:s|ed)(?![,;)])|can|will|no|now|made|broke)\b"
 )
 _LABEL_WORDS = 2
 _NOVELTIES = re.compile(r"(?i)\+?(?: \w+)? (?:features|release notes|changelog|additions|improvements|migration)\b")
@@ -51,6 +51,8 @@ _LAST_WORDS = 80
 class VersionClaim(Claim):
     subject: str
     """Empty for the project itself."""
+    keys: frozenset[str] = frozenset()
+    """Of the requirements that go by the subject's name."""
     is_open: bool = False
     """It says "or later"."""
 
@@ -66,8 +68,8 @@ class Versions:
         return packages_by_folder(self._context.now, {document.base for document in self._context.documents})
 
     @cached_property
-    def _required(self) -> dict[str, set[str]]:
-        return {folder: {key for p in packages for key in p.requirements} for folder, packages in self._today.items()}
+    def _required(self) -> dict[str, RequiredNames]:
+        return {folder: RequiredNames(packages) for folder, packages in self._today.items()}
 
     def claims(self, document: AuditedDocument) -> Iterator[VersionClaim]:
         if not self._context.instructs(document) or document.is_shipped:
@@ -89,7 +91,8 @@ class Versions:
                 if self._is_own(document, line, found, is_in_head=index < _HEAD_LINES):
                     yield VersionClaim(document, line, *found.span("number"), found["number"], "")
                 elif subject := self._subject(document, line, found):
-                    yield VersionClaim(document, line, *found.span("number"), found["number"], subject, is_open)
+                    keys = self._required[document.base].keys(subject)
+                    yield VersionClaim(document, line, *found.span("number"), found["number"], subject, keys, is_open)
 
     def _is_own(self, document: AuditedDocument, line: Line, found: re.Match[str], *, is_in_head: bool) -> bool:
         """It has the label "Version", or follows the project's name at the top."""
@@ -105,7 +108,7 @@ class Versions:
         return any(title.startswith(name) and len(title) - len(name) < 12 for name in names)
 
     def _subject(self, document: AuditedDocument, line: Line, found: re.Match[str]) -> str:
-        if re.match(r"\W*[Ee]dition", line.text[found.end() :]) and "edition" in self._required[document.base]:
+        if re.match(r"\W*[Ee]dition", line.text[found.end() :]) and self._required[document.base].keys("edition"):
             return "edition"
         before = line.text[: found.start()][-_LAST_WORDS:]
         named = _NAME_BEFORE.search(before)
@@ -113,19 +116,19 @@ class Versions:
             return ""
         for start in (named.start(), named.start("name")):
             subject = before[start : named.end("name")]
-            if key_of(subject) in self._required[document.base]:
+            if self._required[document.base].keys(subject):
                 return "" if _DATED.search(before[:start]) else subject
         described = _DESCRIBED.fullmatch(line.text, max(line.item, 0), found.start())
-        return described[1] if described and key_of(described[1]) in self._required[document.base] else ""
+        return described[1] if described and self._required[document.base].keys(described[1]) else ""
 
     def test(self, claims: Sequence[VersionClaim], at: Moment) -> list[Answer]:
         packages = packages_by_folder(at, {claim.document.base for claim in claims})
         return [_answer(claim, packages[claim.document.base]) for claim in claims]
 
     def explain(self, claim: VersionClaim, held: Witness | None) -> Account | None:
-        if held is None:
-            return None
         declared = _declared(claim, self._today[claim.document.base])
+        if held is None:
+            return _always_behind(claim, declared)
         path, requirement = next((pair for pair in declared if pair[0] == held.path), declared[0])
         if not claim.subject and path != held.path:  # another package's version
             return None
@@ -136,7 +139,26 @@ class Versions:
             return None  # projects move forwards, so this older one belongs to another part
         subject = claim.subject or "version"
         message = f"{subject} {claim.name} is out of date: {path} has {requirement.spec.partition('+')[0]}"
-        return Account(message, f"version {held.path} {key_of(subject)}")
+        signals = [] if not claim.subject or _is_an_entry(claim) else [Signal.IN_PASSING]
+        return Account(message, f"version {held.path} {key_of(subject)}", frozenset(signals))
+
+
+def _is_an_entry(claim: VersionClaim) -> bool:
+    """It stands in a list of what the project uses, with no sentence before it."""
+    before = re.split(r"[:：|,(+]| [-–—] ", claim.line.text[: claim.start].rpartition(claim.subject)[0])[-1]
+    return claim.line.fence is None and not re.search(r"[^\W\d]", before)
+
+
+def _always_behind(claim: VersionClaim, declared: list[tuple[str, VersionedName]]) -> Account | None:
+    """A list of what the project uses was copied from an older one."""
+    is_plain = claim.document.kind == "root" and claim.keys == {key_of(claim.subject)} and _is_an_entry(claim)
+    is_older = all(_parts(claim.name) < _parts(each.versions[0]) for _, each in declared)
+    goes_on = re.match(r"\+:|\s*[^\W!-~]", claim.line.text[claim.end :])  # as in "Go 1.22+: loops copy their variable"
+    if not (is_plain and is_older) or goes_on:
+        return None
+    path, requirement = declared[0]
+    message = f"{claim.subject} {claim.name} is out of date: {path} has {requirement.spec.partition('+')[0]}"
+    return Account(message, f"version {path} {key_of(claim.subject)}", frozenset([Signal.STRONG_EVIDENCE]))
 
 
 def _dates_a_feature(claim: VersionClaim) -> bool:
@@ -151,8 +173,12 @@ def _dates_a_feature(claim: VersionClaim) -> bool:
 def _declared(claim: VersionClaim, packages: list[Package]) -> list[tuple[str, VersionedName]]:
     if not claim.subject:
         return [(package.path, VersionedName("", package.version)) for package in packages if package.version]
-    key = key_of(claim.subject)
-    return [(package.path, each) for package in packages for each in package.requirements.get(key, []) if each.versions]
+    listed = ((p.path, each) for p in packages for key in sorted(claim.keys) for each in p.requirements.get(key, []))
+    declared = [(path, each) for path, each in listed if each.versions]
+    if len(claim.keys) == 1:
+        return declared
+    usual = Counter(each.spec for _, each in declared)  # the one that most of a family has comes first
+    return sorted(declared, key=lambda pair: -usual[pair[1].spec])
 
 
 def _parts(version: str) -> list[int]:

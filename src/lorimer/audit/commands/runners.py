@@ -15,7 +15,7 @@ _OWN = frozenset(
     "policies prune "
     "publish rb rebuild remove repl rm root search self-update server set setup stage store tag team un "
     "uninstall unlink "
-    "unplug up update upgrade upgrade-interactive version versions view whoami why workspaces x a".split()
+    "unplug up update upgrade upgrade-interactive version versions view whoami why workspace workspaces x a".split()
 )
 _LIFECYCLE = ("install", "uninstall", "publish", "version", "pack", "ci", "add", "i")
 """The package manager runs its own command of these names whether or not there is a script."""

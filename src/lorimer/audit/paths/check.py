@@ -266,12 +266,15 @@ class PathClaims:
     def _weighed(self, claim: PathClaim, path: str) -> set[Signal]:
         """A line that was never true, and has stood through a long history, often tells of what is yet to be made."""
         document, mention = claim.document, claim.lookup.mention
+        if self._history.is_long and not mention.is_link and self._excuses.is_imagined(document, mention):
+            return set()
         is_settled = self._history.is_long and self._context.writing.last_changed(document.path, claim.line.text)
         if not is_settled or mention.is_link or is_needed(mention) or self._excuses.is_a_slip(path):
             return {Signal.STRONG_EVIDENCE}
-        if not (mention.extension or mention.token.endswith("/")) and "." in posixpath.basename(path):
+        if not mention.extension and re.search(r"\w\.\w+$", mention.token):
             return set()  # a type of file that programs write, and people do not
         speaks_for_it = document.kind in GENERAL or within(path, document.folder)
         if speaks_for_it and is_stated_to_exist(mention):
             return {Signal.STRONG_EVIDENCE}
-        return {Signal.WEAK_EVIDENCE} if speaks_for_it or is_stated_to_exist(mention) else set()
+        is_placed = "/" in mention.token and (mention.extension or mention.token.endswith("/"))
+        return {Signal.WEAK_EVIDENCE} if is_placed and (speaks_for_it or is_stated_to_exist(mention)) else set()

@@ -17,7 +17,9 @@ from lorimer.hosts.known_files import INSTRUCTION_NAMES
 from lorimer.hosts.table import CHANNELS
 
 _COMPOUND = re.compile(r"\w+[-_]\w|\w*[a-z][A-Z]")
-_POINTS_TO = re.compile(r"(?i)(?:\b(?:see|read|edit|update|follow|is|are|in|at|under)|\*\*:|:\*\*) [`*]*$")
+_POINTS_TO = re.compile(
+    r"(?i)(?:\b(?:see|read|edit|update|follow|refer to|from|is|are|in|at|under)|\*\*:|:\*\*) [`*]*$"
+)
 _OUTPUTS = frozenset(
     "node_modules dist build out target coverage .venv venv tmp temp .tmp logs .cache .next __pycache__ .git bin "
     "generated .env output outputs vendor".split()
@@ -170,7 +172,9 @@ def is_stated_to_exist(mention: Mention) -> bool:
     """It is an entry in a map of the code, or the text says that something is to be found there."""
     before = mention.line.text[: mention.start]
     is_entry = mention.heads_item or before.rstrip("`* ").endswith("|")
-    return mention.form == "drawn" or ("/" in mention.path and bool(is_entry or _POINTS_TO.search(before)))
+    if mention.form == "drawn":
+        return not mention.token.endswith("/")  # git knows nothing of an empty folder
+    return "/" in mention.path and bool(is_entry or _POINTS_TO.search(before))
 
 
 def _from_surroundings(tree: Tree, lookup: Lookup, neighbours: Neighbours, *, has_history: bool) -> PathEvidence | None:
@@ -240,15 +244,20 @@ def _from_surroundings(tree: Tree, lookup: Lookup, neighbours: Neighbours, *, ha
     if twins and is_concrete and mention.form == "span":
         alike = first.lower().rstrip("s") == twins[0].partition("/")[0].lower().rstrip("s")
         return PathEvidence(f"is missing, but {twins[0]} exists", lookup.candidates[0], strong=alike or not has_history)
-    existing = next((path for path in ancestors(join(lookup.bases[-1], mention.path)) if path in tree), "")
-    if existing and existing != lookup.bases[-1] and is_concrete and join(lookup.bases[-1], first) in tree:
-        # It is a concrete file under a folder of this repository, however many folders between have gone.
-        return PathEvidence(
-            f"is missing from {existing}/",
-            join(lookup.bases[-1], mention.path),
-            name in tree.by_name or "/" in existing or bool(mention.extension),
-        )
-    return None
+    return _under_a_known_folder(tree, lookup, is_concrete=is_concrete)
+
+
+def _under_a_known_folder(tree: Tree, lookup: Lookup, *, is_concrete: bool) -> PathEvidence | None:
+    """Its first folder is one of this repository's, however many of those between have gone."""
+    mention = lookup.mention
+    first, name = mention.path.partition("/")[0], posixpath.basename(mention.path)
+    base = next((base for base in lookup.bases if first != ".." and join(base, first) in tree.children), None)
+    if base is None or not (is_concrete or (len(tree.by_name.get(name, [])) == 1 and _COMPOUND.match(name))):
+        return None
+    path = join(base, mention.path)
+    existing = next(above for above in ancestors(path) if above in tree)
+    is_strong = name in tree.by_name or "/" in existing or bool(mention.extension)
+    return PathEvidence(f"is missing from {existing}/", path, is_strong)
 
 
 def _in_drawing(context: AuditContext, document: AuditedDocument, mention: Mention) -> PathEvidence | None:

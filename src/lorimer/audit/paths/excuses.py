@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
+from lorimer.audit.claims.model import Signal
 from lorimer.audit.claims.roles import FileRole, role_of
 from lorimer.audit.claims.symbols.occurrences import is_used
 from lorimer.audit.context import AuditContext
@@ -13,10 +14,14 @@ from lorimer.audit.paths.evidence import is_needed
 from lorimer.audit.paths.mentions import CODE, PLAIN_FENCES, Mention, written_by
 from lorimer.audit.paths.resolve import Lookup
 from lorimer.audit.tree import ancestors, join, within
+from lorimer.audit.wording import wording
 from lorimer.code.languages import is_code
 from lorimer.core.wildcard import has_wildcard
 
 _RESULTS = ("csv", "jsonl", "html", "txt", "png", "pdf")
+_MADE_UP = re.compile(
+    r"(?i)\b(?:hypothetical|fictional|imagine|suppose|let's (?:say|add|create)|here(?: is|'s) an example)\b"
+)
 _KEEPS_A_FOLDER = (".gitkeep", ".keep")
 
 
@@ -105,6 +110,16 @@ class Excuses:
         is_source = mention.extension in CODE and document.kind == "rules"
         return not is_source and not self._history.renamed_to(path)
 
+    def is_imagined(self, document: AuditedDocument, mention: Mention) -> bool:
+        """Its section has set out a made-up case, or has introduced the name as an example or as a file to make."""
+        name, here = posixpath.basename(mention.path), mention.line
+        lines = self._context.outlines[document.path]
+        for line in (line for line in lines if line.headings == here.headings and line.number < here.number):
+            start = line.text.find(name) if mention.extension else -1
+            if _MADE_UP.search(line.text) or (start >= 0 and Signal.HEDGED in wording(line, start, start + len(name))):
+                return True
+        return False
+
     def need_never_have_existed(self, mention: Mention, path: str) -> bool:
         """An argument stands for any file. A run makes folders away from the code, and fills one with a `.gitkeep`.
 
@@ -129,4 +144,4 @@ class Excuses:
 
     def is_a_slip(self, path: str) -> bool:
         """The folder that lacks it has, or had, one thing of that name, so a part of the way is wrong."""
-        return bool(self._home_of(path)) and len(self._namesakes(path)) == 1
+        return bool(self._home_of(path)) and len(self._namesakes(path) - {path}) == 1

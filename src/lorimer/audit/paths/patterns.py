@@ -73,7 +73,8 @@ class PatternClaims:
             return None
         changed = "." in glob.rpartition("/")[2] and any(tree.selected([glob.rpartition(".")[0] + ".*"]))
         is_beside_others = is_missing and posixpath.dirname(fixed) in tree.children
-        signals = set() if claim.has_live_sibling else {Signal.WEAK_EVIDENCE}
+        is_dormant = not fixed and self._history.is_long  # a rule for a language that is not used yet
+        signals = set() if claim.has_live_sibling or is_dormant else {Signal.WEAK_EVIDENCE}
         if is_missing and fixed in self._history.deleted:
             signals |= {Signal.EXISTED_ONCE, Signal.EXACT}
         elif (is_beside_others and not is_spare) or (fixed and changed and len(claim.document.patterns) == 1):

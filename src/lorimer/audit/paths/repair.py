@@ -92,7 +92,8 @@ def _still_reads_right(document: AuditedDocument, mention: Mention, old: str, ne
     """Not in a sample, beside the new name, or when the file became what the skill installs."""
     line = mention.line
     is_sample = line.fence is not None and mention.form in ("passing", "diagram")
-    is_sample |= "/" not in mention.path and Signal.HEDGED in wording(line, mention.start, mention.end)
+    signals = wording(line, mention.start, mention.end)
+    is_sample |= "/" not in mention.path and bool(signals & {Signal.HEDGED, Signal.LOOKS_BACK})
     is_retired = document.kind == "skills" and within(new, document.folder) and not within(old, document.folder)
     is_rerooted = mention.token.startswith("/") and mention.path != f"/{old}"
     return not (

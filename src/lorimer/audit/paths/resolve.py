@@ -133,7 +133,8 @@ class Resolver:
             return lookup
         if not lookup.found and mention.form not in ("link", "import"):
             endings = find_endings(tree, lookup)
-            lookup.found = [path for path in endings if within(path, lookup.scope)]
+            places = [lookup.scope, *self.folders_named(mention.line.text[mention.end :])] if endings else []
+            lookup.found = [path for path in endings if any(within(path, place) for place in places)]
             lookup.is_loose = True
             lookup.elsewhere = [] if lookup.found else endings
         elif not lookup.found and (

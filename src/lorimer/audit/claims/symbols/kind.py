@@ -162,9 +162,11 @@ class Symbols:
             or claim.line.fence is not None
         ):
             return Truth.FALSE
+        # A list of modules has those of the tests too.
+        roles = [FileRole.SOURCE, FileRole.SUPPORT] if claim.line.starts_item(claim.start) else [FileRole.SOURCE]
         for path in (path for file in deleted.by_stem.get(name, []) for path in deleted.by_name[file]):
             files = filter(at.is_file, [path, *deleted.files_under(path)])
-            if _is_in_reach(claim, path) and any(is_code(file) and role_of(file) is FileRole.SOURCE for file in files):
+            if _is_in_reach(claim, path) and any(is_code(file) and role_of(file) in roles for file in files):
                 return Witness(path)
         return Truth.FALSE
 
