@@ -169,3 +169,45 @@ def test_a_sentence_that_was_written_after_an_upgrade_knows_of_it(old, reworded,
 def test_a_rule_for_a_language_that_was_never_here_does_no_harm(old):
     old.commit({".claude/rules/dart.md": "---\npaths:\n  - '**/*.dart'\n---\nBe brief.\n"})
     assert severities(old) == []
+
+
+def delete_after(box, documents, *paths):
+    box.commit(documents | dict.fromkeys(paths, "a = 1\n"))
+    box.git("rm", *paths)
+    box.commit()
+    return severities(box)
+
+
+@pytest.mark.parametrize(("plugins", "expected"), [("a", ["error"]), ("abc", [])])
+def test_a_name_that_many_files_had_is_a_convention(old, plugins, expected):
+    paths = [f"plugins/{name}/register_hooks.py" for name in plugins]
+    assert delete_after(old, {"CLAUDE.md": "The loader reads `register_hooks.py`.\n"}, *paths) == expected
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "expected"),
+    [
+        (GUIDE, f"{OURS}## Steps\n\nIt reads `src/plan_b.py`.\n", ["error"]),
+        (GUIDE, f"{OURS}## Example run\n\nIt reads `src/plan_b.py`.\n", []),
+        (GUIDE, f"{OURS}## src/plan_b.py\n\n```python\na = 1\n```\n", []),
+        ("CLAUDE.md", "```python\n# src/plan_b.py\na = 1\n```\n", []),
+        ("CLAUDE.md", "```python\n# Copied from src/plan_b.py\na = 1\n```\n", ["error"]),
+        ("plans/AGENTS.md", "Decide in `plan_b.py`.\n", ["error"]),
+        ("openspec/AGENTS.md", "Decide in `plan_b.py`.\n", []),
+    ],
+)
+def test_a_worked_example_a_caption_and_a_kits_manual_name_any_file(old, path, text, expected):
+    assert delete_after(old, {path: text}, "src/plan_b.py") == expected
+
+
+@pytest.mark.parametrize(("name", "expected"), [("ActionPeer", []), ("`ActionPeer`", ["error"])])
+def test_an_unmarked_name_may_have_stayed_on_as_an_idea(old, name, expected):
+    old.commit({"CLAUDE.md": "Use `ActionPeer`.\n", "src/peer.py": "class ActionPeer: ...\n"})
+    old.commit({"CLAUDE.md": f"Replies go through the {name} loop.\n", "src/peer.py": "pass\n"})
+    assert severities(old) == expected
+
+
+@pytest.mark.parametrize(("command", "expected"), [("change", []), ("run change", ["error"]), ("lint", ["error"])])
+def test_a_word_after_a_package_manager_may_be_its_own_command(old, command, expected):
+    old.commit({"CLAUDE.md": f"Run `pnpm {command}`.\n"})
+    assert severities(old) == expected

@@ -18,6 +18,8 @@ _USUAL_NAMES = frozenset(
     "models package packages pages plan plans public readme routes schema scripts server services settings setup "
     "shared spec src styles tasks test tests todo tools tsconfig types ui unit utils web __init__ __tests__".split()
 )
+_KITS = re.compile(r"(?:^|/)[._]?(?:openspec|opsx|speckit|bmad|taskmaster)[/.-]")
+"""These write their own manual into each project that uses them."""
 _SHORTEST_NAME = 3
 _DEEP = 4
 """So many usual names in a row are no longer usual."""
@@ -65,6 +67,8 @@ class Grounding:
 
     def fits_any_project(self, document: AuditedDocument) -> bool:
         """It names neither this project nor any path or command that is particular to it."""
+        if _KITS.search(document.path) and not any(name in document.path for name in self.own_names if name):
+            return True
         unit = self._unit(document)
         is_task = document.kind in TASKS or (document.kind == "prose" and unit != document.path)
         return is_task and unit not in self._grounded and not self._own_name.search(document.text)

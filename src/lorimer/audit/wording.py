@@ -83,7 +83,7 @@ _RECOUNTS = re.compile(
     re.IGNORECASE,
 )
 _LOOKS_BACK = re.compile(
-    r"\b(?:was|were|had|until|old(?:er)?|legacy|former|earlier|gone|obsolete|fallback|(?-i:NOT)"
+    r"\b(?:was|were|had|until|old(?:er)?|legacy|former|originally|earlier|gone|obsolete|fallback|(?-i:NOT)"
     r"|(?:replac|retir|remov|delet|renam|supersed|deprecat|absorb)(?:ed|ing|es)|dropped)\b|#\d{2,}",
     re.IGNORECASE,
 )
@@ -115,6 +115,7 @@ _IN_THEIRS = re.compile(
 _STYLE = re.compile(
     r"\b(?:(?:Pascal|[cC]amel)Case|(?i:snake_case|kebab-case|casing|example naming|naming examples?))\b"
 )
+_FORM = re.compile(rf"{_STYLE.pattern}|\b(?:format|notation|prefix|suffix|spelling)\b")
 _PLACEHOLDER = re.compile(
     r"(?:^|[/_.:-])(?:foo|bar|baz|qux|xxx+|yyy+|xyz|abc|your\w*|my\w*|some\w*|example|sample|new|[a-z]*name|placeholder|"
     r"something|whatever|specific|path[/_]to|snake_case|kebab-case|camelcase|pascalcase|n{2,}|yyyy\w*|v?x|feature|file\d?|thing|widget)(?:$|[/_.:-])",
@@ -214,10 +215,12 @@ def wording(line: Line, start: int, end: int) -> set[Signal]:
         signals.add(Signal.RECOUNTED)
     if _LOOKS_BACK.search(sentence or _trailing_comment(line)):
         signals.add(Signal.LOOKS_BACK)
-    if _EXAMPLES_COLUMN.fullmatch(line.header_at(start)) or (line.fence is not None and _is_graded(line)):
+    is_a_sample_name = "/" not in line.text[start:end] and _EXAMPLES_COLUMN.fullmatch(line.header_at(start))
+    if is_a_sample_name or (line.fence is not None and _is_graded(line)):
         signals.add(Signal.ILLUSTRATES)
     is_a_branch = re.fullmatch(r"[\w-]+/", line.text[start:end]) and _NAMING_BRANCHES.match(sentence)
-    if is_a_branch or _IN_THEIRS.search(clause.before) or _STYLE.search(sentence):
+    shows_a_form = _FOR_INSTANCE.search(clause.before) and _FORM.search(line.text, 0, start)
+    if is_a_branch or shows_a_form or _IN_THEIRS.search(clause.before) or _STYLE.search(sentence):
         signals.add(Signal.NOT_ABOUT_HERE)
     if _INCIDENT.search(sentence):
         signals.add(Signal.PAST)

@@ -47,6 +47,7 @@ _BEFORE = {
         rf"|{_NOT}\W++(?:\w+\s+)?(?:(?:re-?)?(?:creat|add|introduc)\w*|restor\w+|reviv\w+|resurrect\w*|hav\w+|contain|"
         rf"bring\w* back|look for|exists?)\W++{_WORD}{{0,3}}{_LIST}"
         rf"|\b(?:forbidden|banned|prohibited|not allowed)\b[^§,]*+{_LIST}"
+        r"|^\W*(?:forbidden|banned|prohibited|not allowed)\W*:[^:(]*$"
         rf"|(?:[没沒]有|不存在|不再有)\w{{0,6}}{_LIST}"
     ),
     Polarity.PAST: (

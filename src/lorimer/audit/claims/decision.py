@@ -39,7 +39,7 @@ TABLE = (
     Row({Signal.RECOUNTED}, {Signal.HELD_WHEN_WRITTEN}, None),  # whoever wrote it knew
     Row({Signal.LOOKS_BACK}, {Signal.HELD_WHEN_WRITTEN, Signal.EXACT, Signal.SHORT_HISTORY}, None),
     Row({Signal.IN_PASSING}, {Signal.HELD_WHEN_WRITTEN, Signal.SHORT_HISTORY}, None),
-    Row({Signal.ILLUSTRATES}, {Signal.DISCUSSED, Signal.EXACT, Signal.SHORT_HISTORY}, None),
+    Row({Signal.ILLUSTRATES}, {Signal.DISCUSSED, Signal.MUST_RESOLVE, Signal.SHORT_HISTORY}, None),
     Row({Signal.VENDORED}, set(), None),
     Row({Signal.FOR_ANY_PROJECT}, {Signal.EXACT}, None),
     Row({Signal.BY_NAME_ONLY, Signal.HEDGED}, set(), None),

@@ -165,6 +165,8 @@ class Dependencies:
         is_passing = claim.document.kind == "agents" and claim.line.without_code[claim.start] != " "
         if is_passing and self._context.history.is_long:
             return None  # a subagent is often an expert, who knows of more tools than this project has
+        if not claim.line.starts_item(claim.start) and claim.line.without_code[claim.start] != " ":
+            signals.add(Signal.IN_PASSING)
         if starts_sentence and key in _EVERYDAY:
             signals.add(Signal.AMBIGUOUS)
         rivals = [rival for rival in _rivals(key) if rival in self._listed]

@@ -62,7 +62,7 @@ class Signal(Enum):
     BY_NAME_ONLY = auto()
     """A data file that was found by its name alone, in a folder that the text does not give."""
     IN_PASSING = auto()
-    """A version inside a sentence, which may be there to contrast it with the one in use."""
+    """A version or an unmarked name inside a sentence, whose writer may have known that it is not the one in use."""
     RESOLVES_ELSEWHERE = auto()
     """It is false as it is written, and true from a folder that the text does not give."""
     IS_A_DENIAL = auto()

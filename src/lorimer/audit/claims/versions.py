@@ -34,6 +34,7 @@ _BEHAVIOUR = re.compile(
     r"[`*)]* (?!is required|is used|as\b|plus\b|(?:app|application|project|package|service)s\b)"
     r"(?:[a-z]+(?:s|ed)(?![,;)])|can|will|no|now|made|broke)\b"
 )
+_ENDS_ENTRY = re.compile(r"(?:\.x)?\+?+[*`]*\s*(?:$|[,;|()+/–—-]|(?<!\+):|\.(?!\w)|(?:with|and|is required)\b)")
 _LABEL_WORDS = 2
 _NOVELTIES = re.compile(r"(?i)\+?(?: \w+)? (?:features|release notes|changelog|additions|improvements|migration)\b")
 _LABEL = re.compile(
@@ -153,7 +154,7 @@ def _always_behind(claim: VersionClaim, declared: list[tuple[str, VersionedName]
     """A list of what the project uses was copied from an older one."""
     is_plain = claim.document.kind == "root" and claim.keys == {key_of(claim.subject)} and _is_an_entry(claim)
     is_older = all(_parts(claim.name) < _parts(each.versions[0]) for _, each in declared)
-    goes_on = re.match(r"\+:|\s*[^\W!-~]", claim.line.text[claim.end :])  # as in "Go 1.22+: loops copy their variable"
+    goes_on = not _ENDS_ENTRY.match(claim.line.text, claim.end)  # as in "Go 1.22+: loops copy their variable"
     if not (is_plain and is_older) or goes_on:
         return None
     path, requirement = declared[0]

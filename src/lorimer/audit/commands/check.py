@@ -171,7 +171,7 @@ class CommandClaims:
                 return None
             if nearest.open_ended:
                 signals.add(Signal.AMBIGUOUS)
-        elif not is_from_anywhere and self._is_surely_missing(claim, nearest, is_known=bool(others or near)):
+        elif not is_from_anywhere and self._is_surely_missing(claim, nearest, near, others):
             signals.add(Signal.STRONG_EVIDENCE)
         if is_close or sorted(near) == sorted(name):  # a slip of the keyboard
             signals.add(Signal.EXACT)
@@ -189,8 +189,11 @@ class CommandClaims:
         rows = (self._context.reader.row_of.get(nearest.path, 0),)
         return Account(message, f"{where} {name}", frozenset(signals), remedy, fix, rows)
 
-    def _is_surely_missing(self, claim: CommandClaim, nearest: ProjectManifest, *, is_known: bool) -> bool:
-        """`is_known`: another manifest declares it, or this one declares something like it."""
+    def _is_surely_missing(
+        self, claim: CommandClaim, nearest: ProjectManifest, near: str, others: list[ProjectManifest]
+    ) -> bool:
+        """`near` is the most similar name that is declared, and `others` are the manifests that declare this one."""
+        is_known, is_a_slip = bool(others or near), bool(others) or fixes.closest(claim.name, [near])[1]
         if claim.query.noun == "program":
             return False
         # A Python program may come from a dependency's dependency, unless it is named like the project's own.
@@ -200,6 +203,9 @@ class CommandClaims:
         document = claim.document
         if not self._context.history.is_long:
             return True
+        is_a_word = claim.name.isalpha() and claim.name not in _USUAL
+        if claim.query.or_program and claim.query.noun == "script" and is_a_word and not is_a_slip:
+            return False  # without `run`, it may be a newer command of the package manager, or an option's value
         if "/" in claim.name and all(nearest.declares(claim.query.noun, part) for part in claim.name.split("/")):
             return False  # `make format/lint` is short for both
         if document.kind not in GENERAL and _OTHER_CHECKOUT.search(document.text):

@@ -19,7 +19,7 @@ _OWN = frozenset(
 )
 _LIFECYCLE = ("install", "uninstall", "publish", "version", "pack", "ci", "add", "i")
 """The package manager runs its own command of these names whether or not there is a script."""
-_NODE_OPTIONS = "-C --dir --cwd --prefix --filter -F --workspace --reporter --loglevel --env-file"
+_NODE_OPTIONS = "-C --dir --cwd --prefix --filter -F --workspace --reporter --loglevel --env-file --conditions"
 _PYTHON_OPTIONS = (
     "--with --only --extra --extras -E --group --only-group --package --python -p --directory --project --env-file"
 )

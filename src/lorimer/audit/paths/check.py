@@ -21,7 +21,7 @@ from lorimer.audit.paths.evidence import (
     is_stated_to_exist,
     never_there,
 )
-from lorimer.audit.paths.excuses import Excuses, is_an_unused_definition, is_sample_text
+from lorimer.audit.paths.excuses import Excuses, is_a_caption, is_an_unused_definition, is_sample_text
 from lorimer.audit.paths.mentions import (
     CODE,
     Mention,
@@ -108,7 +108,11 @@ class PathClaims:
         known += [(claim.lookup.mention.path, claim.former[0]) for claim in claims if claim.former]
         self._context.grounding.note_paths(document, known)
         claims = _without_probed(claims)
-        if self._history.is_long and document.kind != "root" and self._are_strangers(lookups, claims):
+        if (
+            self._history.is_long
+            and (document.kind != "root" or document.base)
+            and self._are_strangers(lookups, claims)
+        ):
             for claim in claims:
                 claim.among_strangers = True
         return [claim for claim in claims if claim.former or claim.evidence]
@@ -208,6 +212,8 @@ class PathClaims:
             return None
         if is_sample_text(claim.document, mention) or is_an_unused_definition(claim.document, mention):
             return None
+        if self._excuses.is_a_convention(mention):
+            return None
         if self._excuses.is_the_programs_state(mention) or self._excuses.comes_and_goes(lookup, held=bool(held)):
             return None
         # A task for any project may attach files that this one lacks, but its own pages have to be there.
@@ -216,6 +222,8 @@ class PathClaims:
             signals.add(Signal.MUST_RESOLVE)
         elif claim.among_strangers:
             signals.add(Signal.FOREIGN)
+        if is_a_caption(claim.document, mention):
+            signals.add(Signal.ILLUSTRATES)
         is_named = posixpath.basename(path) == posixpath.basename(mention.path)
         if path == former and not is_named and not has_wildcard(lookup.globs[0]):
             why = f"went with {path}"
@@ -238,7 +246,8 @@ class PathClaims:
         ):
             return signals
         if "/" in mention.path or mention.is_link or mention.form == "drawn" or (is_exact and claim.document.base):
-            if (is_exact or mention.extension) and not self._excuses.may_come_back(claim.document, mention, path):
+            is_sure = is_exact or (mention.extension and (mention.is_link or not self._history.is_long))
+            if is_sure and not self._excuses.may_come_back(claim.document, mention, path):
                 signals.add(Signal.EXISTED_ONCE)
             if is_exact and mention.extension:
                 signals.add(Signal.EXACT)

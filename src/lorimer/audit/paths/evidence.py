@@ -297,7 +297,8 @@ def never_there(
     context: AuditContext, document: AuditedDocument, lookup: Lookup, neighbours: Neighbours
 ) -> PathEvidence | None:
     mention, tree = lookup.mention, context.tree
-    is_made_up = is_placeholder(mention.path) and not any(is_misplaced(tree, path) for path in lookup.candidates)
+    is_meant = mention.is_link and any(is_misplaced(tree, path) for path in lookup.candidates)
+    is_made_up = is_placeholder(mention.path) and not is_meant
     if is_made_up or (context.history.is_long and _AGENTS_MEMORY.fullmatch(mention.path)):
         return None
     if mention.place:

@@ -22,6 +22,8 @@ _RESULTS = ("csv", "jsonl", "html", "txt", "png", "pdf")
 _MADE_UP = re.compile(
     r"(?i)\b(?:hypothetical|fictional|imagine|suppose|let's (?:say|add|create)|here(?: is|'s) an example)\b"
 )
+_MANY = 3
+_ASKED = 20
 _KEEPS_A_FOLDER = (".gitkeep", ".keep")
 
 
@@ -32,6 +34,14 @@ def is_sample_text(document: AuditedDocument, mention: Mention) -> bool:
         return False
     is_markdown = line.fence in ("markdown", "md") or re.match(r"\s*[-*] [A-Z][a-z]+ ", line.text)
     return document.kind == "prose" or (document.kind in TASKS and bool(is_markdown))
+
+
+def is_a_caption(document: AuditedDocument, mention: Mention) -> bool:
+    """It says where the code below it would go: a listing's comment, or a task's heading."""
+    line = mention.line
+    if line.fence is None:
+        return document.kind in TASKS and line.text.startswith("#") and mention.form in ("passing", "prose")
+    return bool(re.fullmatch(r"\s*(?://|#) ", line.text[: mention.start])) and not line.text[mention.end :].strip()
 
 
 def is_an_unused_definition(document: AuditedDocument, mention: Mention) -> bool:
@@ -83,6 +93,15 @@ class Excuses:
             return False
         sources = [path for path in self._in_code.get(mention.path, []) if role_of(path) is FileRole.SOURCE]
         return any(is_used(mention.path, path, data) for path, data in self._context.reader.contents(sources))
+
+    def is_a_convention(self, mention: Mention) -> bool:
+        """A bare name that many files have had, such as each plugin's `register.py`, is of none of them."""
+        if "/" in mention.path or mention.is_link or mention.place or not self._history.is_long:
+            return False
+        former = self._history.deleted.by_name.get(mention.path, [])
+        dates = {self._history.deleted_in(path) for path in former[:_ASKED]}
+        is_moving = len(dates) == len(former) and not self._tree.by_name.get(mention.path)  # one file, moved often
+        return len(former) >= _MANY and not is_moving
 
     def comes_and_goes(self, lookup: Lookup, *, held: bool) -> bool:
         """A pattern for folders, such as `deploy/branch-*`, names whichever there are at the time."""

@@ -64,6 +64,14 @@ def _is_a_passing_word(claim: SymbolClaim) -> bool:
     return claim.document.kind == "skills" and claim.name.islower() and not is_marked
 
 
+def _is_unmarked(claim: SymbolClaim) -> bool:
+    """A word of a sentence or a comment, which may have stayed on as the name of an idea."""
+    line = claim.line
+    if line.fence is not None:
+        return bool(re.search(r"(?:^|\s)(?:#|//) ", line.text[: claim.start]))
+    return line.without_code[claim.start] != " " and not line.starts_item(claim.start)
+
+
 def _is_the_agents_own(claim: SymbolClaim) -> bool:
     """A key of the report that a task asks the agent to write."""
     about = [*claim.line.sections[-1:], claim.line.lead, claim.line.without_code]
@@ -194,6 +202,8 @@ class Symbols:
         if _helps_users_upgrade(claim) or _is_the_agents_own(claim) or _is_anothers_tool(claim, held.path):
             return None
         signals = {Signal.FOREIGN} if self._is_foreign(claim.document) else set()
+        if _is_unmarked(claim):
+            signals.add(Signal.IN_PASSING)
         if _is_a_sample_value(claim, held.path):
             signals.add(Signal.ILLUSTRATES)
         message = f"{claim.symbol.noun}`{claim.name}` was declared in {held.path}, and is gone from the code"

@@ -8,6 +8,8 @@ from lorimer.audit.claims.roles import is_own_settings
 from lorimer.audit.claims.symbols import interfaces
 from lorimer.audit.claims.symbols.occurrences import is_declared, is_key, is_used, occurrences
 
+_MAKES_AN_OPTION = re.compile(r"(?i)(?:option|flag|\barg)[\w.:]*\([\"']$")
+
 
 def _words(text: str) -> list[str]:
     return re.findall(r"\w+", text)
@@ -46,9 +48,14 @@ class Symbol:
     def spellings(self) -> set[str]:
         # A library may read `APP_LOG_LEVEL` into the field `log_level`, or `app_log_level`.
         if not self.text.isupper() or "_" not in self.text:
-            return {self.text, *(name for name, _ in _origins(self.text))}
+            return {self.text, self._exported, *(name for name, _ in _origins(self.text))}
         field = self.text.partition("_")[2].lower()
         return {self.text, self.text.lower(), field} if "_" in field else {self.text, self.text.lower()}
+
+    @property
+    def _exported(self) -> str:
+        """Go makes a name public by its first letter."""
+        return self.text[0].upper() + self.text[1:] if re.match(r"[a-z]+[A-Z]", self.text) else self.text
 
     @property
     def triggers(self) -> set[frozenset[bytes]]:
@@ -60,6 +67,8 @@ class Symbol:
 
     def is_alive(self, path: str, data: bytes) -> bool:
         if is_used(self.text, path, data):
+            return True
+        if path.endswith(".go") and is_used(self._exported, path, data):
             return True
         if any(sign in data and is_used(name, path, data) for name, sign in _origins(self.text)):
             return True
@@ -209,6 +218,9 @@ class CommandOption(Symbol):
     def is_alive(self, path: str, data: bytes) -> bool:
         if is_used(self.text, path, data):
             return True
+        found = occurrences(self.text.removeprefix("--"), path, data)
+        if any(_MAKES_AN_OPTION.search(at.before) for at in found):  # with a library that is not known here
+            return True
         is_distinct = "-" in self.text.removeprefix("--").removeprefix("no-")
         may_declare = is_distinct or any(marker in data for marker in (b"clap", b"typer", b"parseArgs", b"lags()"))
         is_spelled = may_declare and any(is_used(spelling, path, data) for spelling in self.spellings)
@@ -244,7 +256,7 @@ class Subcommand(Symbol):
         """Also as an alias, or where the arguments are told apart by hand or by a library that is not known here."""
         if not (b"ommand" in data or b"argv" in data or b"args" in data):
             return self.is_declared(path, data)
-        named = r"(?i)(?:\bcase |==+ |alias.*|(?:name|\buse|command)\s*[:=]\s*|command\w*\(|^\s*)[\"'`]$"
+        named = r"(?i)(?:\bcase |==+ |alias.*|(?:name|\buse|command)\s*[:=]\s*|(?:command|cmd)[\w.]*\(|^\s*)[\"'`]$"
         is_named = (
             re.match(r"[\"'`]| [<\[]", found.after) and re.search(named, found.before)
             for found in occurrences(self.text, path, data)
