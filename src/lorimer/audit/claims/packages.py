@@ -33,7 +33,7 @@ _ALIASES |= {"angularcore": "angular", "nestjscore": "nestjs", "laravelframework
 @lru_cache(maxsize=16384)
 def key_of(name: str) -> str:
     """The same for `Next.js` and `next`, and for `Tailwind CSS` and `tailwindcss`."""
-    key = re.sub(r"[\W_]", "", name.lower())
+    key = re.sub(r"[\W_]", "", name.lower().removesuffix(".js"))
     return _ALIASES.get(key, key)
 
 
