@@ -183,3 +183,9 @@ def test_a_rules_pattern_does_not_safely_follow_files_into_a_wider_folder(box, e
     box.commit()
     box.lorimer("audit", "--fix", status=None)
     assert ("lib/work" in box.read(rule)) == is_fixed
+
+
+def test_two_instruction_files_that_are_alike_are_both_fixed(box):
+    box.write({"AGENTS.md": "See `src/cart.py`.\n"})
+    assert move_and_fix(box, "See `src/cart.py`.\n", "src/cart.py", "src/basket.py")
+    assert box.read("AGENTS.md") == box.read("CLAUDE.md")

@@ -211,3 +211,31 @@ def test_an_unmarked_name_may_have_stayed_on_as_an_idea(old, name, expected):
 def test_a_word_after_a_package_manager_may_be_its_own_command(old, command, expected):
     old.commit({"CLAUDE.md": f"Run `pnpm {command}`.\n"})
     assert severities(old) == expected
+
+
+@pytest.mark.parametrize(
+    ("rounds", "expected"),
+    [
+        ([["notes/a.md", "notes/b.md"]], ["error"]),
+        ([["notes/a.md"], ["notes/b.md"]], []),
+        ([["notes/2026-01-02-a.md"]], []),
+        ([["notes/a.py"], ["notes/b.md"]], ["error"]),
+    ],
+)
+def test_a_folder_of_working_notes_may_stand_empty(old, rounds, expected):
+    old.commit({"CLAUDE.md": "Plans are in `notes/`.\n"} | {path: path for paths in rounds for path in paths})
+    for paths in rounds:
+        old.git("rm", *paths)
+        old.commit()
+    assert severities(old) == expected
+
+
+@pytest.mark.parametrize(("program", "expected"), [("shop import --file", []), ("python", ["advice"])])
+def test_a_readmes_argument_is_its_readers_own_file(old, program, expected):
+    documents = {"CLAUDE.md": "Hello.\n", "README.md": f"```sh\n{program} docs/plan.py\n```\n"}
+    assert delete_after(old, documents, "docs/plan.py") == expected
+
+
+def test_a_route_is_not_the_folder_that_had_gone_before(old):
+    old.commit({"CLAUDE.md": "Swagger is at `/web`.\n"})
+    assert severities(old) == []

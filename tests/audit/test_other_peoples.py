@@ -280,3 +280,9 @@ def test_a_shipped_skill_names_what_its_users_have_to_remove(box, heading, is_re
 def test_a_file_gets_a_word_only_where_somebody_would_act(box, files, needed):
     box.commit(files)
     assert any(f["severity"] in ("error", "advice") for f in report(box)["findings"]) == needed
+
+
+def test_a_hook_does_not_run_what_it_searches_for(box):
+    hook = {"type": "command", "command": "cat | grep -q 'query.sh' || sh gone.sh"}
+    box.commit({"CLAUDE.md": "Hi.\n", ".claude/settings.json": {"hooks": {"Stop": [{"hooks": [hook]}]}}})
+    assert [f["message"] for f in report(box)["findings"]] == ["a hook runs `gone.sh`, which is missing"]

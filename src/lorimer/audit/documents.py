@@ -202,7 +202,8 @@ def find_documents(tree: Tree, files: list[AgentFile], generated: set[str]) -> l
         marker = _GENERATED.search(text)
         is_text_link = "\n" not in text.strip() and join(posixpath.dirname(path), text.strip()) in tree.files
         skill_name = posixpath.basename(posixpath.dirname(path)) if kind in ("skills", "prose") else ""
-        copy = (base, skill_name, text)
+        # Each agent reads its own instruction file, and nothing keeps two of them alike.
+        copy = (base, real if kind == "root" else skill_name, text)
         if is_text_link or copy in seen or (marker and marker[1].partition("#")[0] in tree.files):
             continue
         seen.add(copy)

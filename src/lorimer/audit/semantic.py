@@ -37,7 +37,7 @@ _CONVENTION = re.compile(
     re.IGNORECASE,
 )
 _EXEMPT = re.compile(
-    r"(?:^|/)(?:tests?|__tests__|spec|e2e|scripts?|examples?|samples?|demos?|docs?|bench\w*|tools|bin|migrations|\.[\w-]+)/|[._]test\.|\.spec\.|(?:^|/)test_|\.config\.|\.min\.|(?:^|/)build\.rs$|\.d\.ts$"
+    r"(?:^|/)(?:tests?|__tests__|specs?|e2e|scripts?|examples?|samples?|demos?|docs?|bench\w*|tools|bin|migrations|\.[\w-]+)/|[._]test\.|\.spec\.|(?:^|/)test_|\.config\.|\.min\.|(?:^|/)build\.rs$|\.d\.ts$"
 )
 _WAIVERS = (
     "noqa",
@@ -61,7 +61,7 @@ _UNSURE = re.compile(r"(?i)\b(?:new|add|adding|introduc\w+|existing|legacy|hard-
 list of mistakes is about the example above it."""
 _NARROWED = re.compile(r"(?i)\bonly\b|\bin (?:the )?`\w+` (?:package|module|crate|class)\b")
 """It holds for a part of the code that no glob names."""
-_MILD = re.compile(r"(?i)\b(?:avoid|prefer|try|instead of|rather than)\b")
+_FIRM = re.compile(r"(?i)\b(?:never|do not|don['’]t)\b|금지|禁止")
 _ABOUT_TESTS = re.compile(r"(?i)\b(?:test|bench|mock)")
 _MAX_SENTENCE = 160
 _QUALIFIED = re.compile(r"(?i)\b(?:except|unless|only|allowed|okay|ok|fine)\b")
@@ -234,7 +234,7 @@ def _was_broken_when_written(context: AuditContext, ban: _Ban, found: list[Judge
 def _report(context: AuditContext, ban: _Ban, found: list[Judgement]) -> None:
     file, rule = ban.document.path, ban.constraint.sentence.replace("**", "").rstrip(".。")
     if found and ban.is_stated and _was_broken_when_written(context, ban, found):
-        if _MILD.search(rule) or len(found) > _FEW_PLACES:
+        if not _FIRM.search(rule) or len(found) > _FEW_PLACES:
             return
         place = f"{found[0].path}:{found[0].line}"
         message = f"this rule has never held, and is broken in {plural(len(found), 'place')}, first at {place}: {rule}"

@@ -99,6 +99,6 @@ def _scripts(words: list[str]) -> list[str]:
     """The program itself if it is a path, or else the script that it is given."""
     if "/" in words[0]:
         return words[:1]
-    if words[0] in ("test", "[", "[[", "echo"):
+    if words[0] in ("test", "[", "[[", "!", "echo", "printf", "grep", "rg"):
         return []
     return [word for word in words[1:3] if re.search(r"\.(?:sh|py|js|mjs|cjs|ts|rb|ps1)$", word)][:1]

@@ -98,7 +98,7 @@ _VERDICT = re.compile(
 _GRADE = re.compile(r"(?i)✅|good|right|correct")
 _REPOSITORY_IN_TITLE = re.compile(r"/ \([\w-]+/[\w-]+\)")
 _HEADING = re.compile(
-    r"example|roadmap|planned|future|propos(?:al|ed)|(?:recommended|suggested) (?:\w+ )?(?:layout|structure)"
+    r"example|roadmap|planned|not yet|\bideas\b|future|propos(?:al|ed)|(?:recommended|suggested) (?:\w+ )?(?:layout|structure)"
     r"|^\W*outputs?(?: files)?\W*$|migrat\w+ (?:guide|from|notes|plan|path)|history"
     r"|예시|示例|변경|变更",
     re.IGNORECASE,

@@ -28,6 +28,9 @@ _EVERYDAY = frozenset(
     "time types which".split()
 )
 """Packages that are named like words that start a sentence."""
+_ONLY_LISTS_NAMES = re.compile(r"ignore$|lintrc(?:\.\w+)?$")
+_IS_A_TITLE = re.compile(r"[\s-]*name: \w+ ")
+"""As that of a workflow's step."""
 _OTHER_CLIENTS = ("io", "aio", "async", "py", "node", "go")
 _SAMPLED_COMMITS = 6
 _SAMPLED_MANIFESTS = 25
@@ -143,11 +146,11 @@ class Dependencies:
         """It may have moved to a hook, a workflow or a script, or come with another package."""
         now, unused = self._context.now, set(names)
         for path, data in self._context.reader.contents(filter(role_of, now.files)):
-            if path.endswith("ignore"):
+            if _ONLY_LISTS_NAMES.search(path):
                 continue
             for name in list(unused):
                 spellings = {name, name.lower(), name.lower().replace("-", "_")}
-                if any(any(occurrences(spelling, path, data)) for spelling in spellings):
+                if any(not _IS_A_TITLE.match(at.before) for each in spellings for at in occurrences(each, path, data)):
                     unused.remove(name)
             if not unused:
                 break

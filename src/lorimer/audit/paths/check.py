@@ -133,6 +133,8 @@ class PathClaims:
         mention = lookup.mention
         if (lookup.found and not lookup.is_loose) or is_elsewhere(self._tree, document, lookup):
             return None
+        if mention.form == "argument" and document.path.endswith("README.md") and not is_needed(mention):
+            return None  # its reader's own file
         if mention.form == "import" and document.kind == "prose":
             return None  # no agent follows it there, so it only shows what an import looks like
         if mention.form == "passing" and mention.path.lower() in self._context.grounding.own_names:
@@ -172,6 +174,8 @@ class PathClaims:
         found = [path for path in dict.fromkeys(exact + endings) if is_ours(path) or path in exact]
         if found:
             return [path for path in found[:50] if not tree.is_ignored(path)]
+        if self._history.is_long and not mention.extension:
+            return []
         # What was never committed, such as an output, still needs the folders that the text spells out.
         depth = 0 if mention.token.startswith("/") or is_placeholder(mention.path) else mention.path.count("/")
         if mention.extension:  # a file under one common name, such as `scripts/`, is as often an example
@@ -212,7 +216,7 @@ class PathClaims:
             return None
         if is_sample_text(claim.document, mention) or is_an_unused_definition(claim.document, mention):
             return None
-        if self._excuses.is_a_convention(mention):
+        if self._excuses.is_a_convention(mention) or self._excuses.is_an_empty_tray(mention, path):
             return None
         if self._excuses.is_the_programs_state(mention) or self._excuses.comes_and_goes(lookup, held=bool(held)):
             return None
@@ -245,6 +249,8 @@ class PathClaims:
             has_wildcard(lookup.globs[0]) and claim.document.kind not in ("root", "rules")
         ):
             return signals
+        if mention.token.startswith("/") and not mention.extension:
+            return signals  # as often a route
         if "/" in mention.path or mention.is_link or mention.form == "drawn" or (is_exact and claim.document.base):
             is_sure = is_exact or (mention.extension and (mention.is_link or not self._history.is_long))
             if is_sure and not self._excuses.may_come_back(claim.document, mention, path):

@@ -22,6 +22,7 @@ _RESULTS = ("csv", "jsonl", "html", "txt", "png", "pdf")
 _MADE_UP = re.compile(
     r"(?i)\b(?:hypothetical|fictional|imagine|suppose|let's (?:say|add|create)|here(?: is|'s) an example)\b"
 )
+_DATE = re.compile(r"20\d\d[-_]?[01]\d|\d\d-\d\d-20\d\d")
 _MANY = 3
 _ASKED = 20
 _KEEPS_A_FOLDER = (".gitkeep", ".keep")
@@ -102,6 +103,18 @@ class Excuses:
         dates = {self._history.deleted_in(path) for path in former[:_ASKED]}
         is_moving = len(dates) == len(former) and not self._tree.by_name.get(mention.path)  # one file, moved often
         return len(former) >= _MANY and not is_moving
+
+    def is_an_empty_tray(self, mention: Mention, path: str) -> bool:
+        """A folder of working notes, which left one after another. Git does not keep it, and the next note will."""
+        if mention.is_link or not self._history.is_long or (mention.extension and not re.search("[<*{]", mention.path)):
+            return False
+        top = next((above for above in reversed(ancestors(path)) if above not in self._tree), path)
+        notes = self._history.deleted.files_under(top)
+        if not notes or not all(note.endswith((".md", *_KEEPS_A_FOLDER)) for note in notes):
+            return False
+        is_dated = all(_DATE.search(note) for note in notes)
+        left_singly = len({self._history.deleted_in(note) for note in notes[:_ASKED]}) > 1
+        return (is_dated or left_singly) and not self._history.renamed_to(top)
 
     def comes_and_goes(self, lookup: Lookup, *, held: bool) -> bool:
         """A pattern for folders, such as `deploy/branch-*`, names whichever there are at the time."""

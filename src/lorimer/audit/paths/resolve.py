@@ -131,6 +131,8 @@ class Resolver:
         lookup.found = [path for candidate in lookup.candidates for path in tree.matching(candidate)]
         if mention.anchor:
             return lookup
+        if not lookup.found and mention.form == "link" and not mention.extension:  # a site's page, by its address
+            lookup.found = [page for path in lookup.candidates for page in tree.matching(f"{path}.md*")]
         if not lookup.found and mention.form not in ("link", "import"):
             endings = find_endings(tree, lookup)
             places = [lookup.scope, *self.folders_named(mention.line.text[mention.end :])] if endings else []
