@@ -189,3 +189,12 @@ def test_two_instruction_files_that_are_alike_are_both_fixed(box):
     box.write({"AGENTS.md": "See `src/cart.py`.\n"})
     assert move_and_fix(box, "See `src/cart.py`.\n", "src/cart.py", "src/basket.py")
     assert box.read("AGENTS.md") == box.read("CLAUDE.md")
+
+
+@pytest.mark.parametrize(("home", "is_fixed"), [("src/session", True), ("src/config", False)])
+def test_a_folder_whose_files_went_several_ways_has_no_safe_new_name(box, home, is_fixed):
+    box.commit({f"src/tables/{name}.py": name * 20 for name in "abc"} | {"CLAUDE.md": "See `src/tables/`.\n"})
+    box.git("rm", "-r", "src/tables")
+    box.commit({"src/session/a.py": "a" * 20, "src/session/b.py": "b" * 20, f"{home}/c.py": "c" * 20})
+    box.lorimer("audit", "--fix", status=None)
+    assert ("src/session/" in box.read("CLAUDE.md")) == is_fixed

@@ -239,3 +239,22 @@ def test_a_readmes_argument_is_its_readers_own_file(old, program, expected):
 def test_a_route_is_not_the_folder_that_had_gone_before(old):
     old.commit({"CLAUDE.md": "Swagger is at `/web`.\n"})
     assert severities(old) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("The loop is in `src/entry.py`.", ["error"]),
+        ("It lifts the loop out of `src/entry.py`.", []),
+        ("El bucle que vivía en `src/entry.py` se retiró.", []),
+    ],
+)
+def test_a_line_that_never_held_may_tell_of_the_past(old, text, expected):
+    old.commit({"CLAUDE.md": f"{text}\n"})
+    assert severities(old) == expected
+
+
+@pytest.mark.parametrize(("opening", "expected"), [("", []), ("See `src/color_string.go`.", ["advice"])])
+def test_a_copied_skills_further_pages_are_not_ours_to_mend(old, opening, expected):
+    old.commit({GUIDE: f"{SKILL}Read more.md. {opening}\n", ".claude/skills/ops/more.md": "[Top](#nowhere)\n"})
+    assert severities(old) == expected

@@ -47,7 +47,7 @@ class Timeline:
         self._now = now
         self._renames: dict[Revision, dict[str, str]] = {}
         self.rewritten: set[str] = set()
-        """Of the renamed files that were asked about, those that changed much as they moved, as in a split."""
+        """Of the renamed paths that were asked about, those that changed much as they moved, as in a split."""
 
     @cached_property
     def _walk(self) -> _Walk:
@@ -149,16 +149,21 @@ class Timeline:
 
     def renamed_to(self, path: str) -> str | None:
         """Where git's own record says that a deleted file or folder went, if it is still there."""
+        asked = path
         for _ in range(10):
             if (commit := self.deleted_in(path)) is None:
                 return None
             renames = self._renames_in(commit)
+            if path in self.rewritten:
+                self.rewritten.add(asked)
             last = {file: file[len(path) :] for file in self._files_under(path) if self._events[file][0][0] == commit}
             homes = Counter(
                 renames[file].removesuffix(rest)
                 for file, rest in last.items()
                 if file in renames and renames[file].endswith(rest)
             )
+            if sum(file in renames for file in last) > max(homes.values(), default=0):
+                self.rewritten.add(asked)  # its files went several ways
             # A folder went where most of its files went, and not where one of them was salvaged.
             path = next((home for home, count in homes.items() if count * 2 > len(last)), "")
             if not path or path in self._now:

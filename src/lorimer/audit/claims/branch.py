@@ -52,6 +52,12 @@ class DefaultBranch:
         at.prefetch(paths)
         return {name: path for path in paths for name in _NAME.findall(" ".join(_TRIGGER.findall(at.read(path) or "")))}
 
+    @cached_property
+    def _in_steps(self) -> set[str]:
+        now = self._context.now
+        texts = (now.read(path) or "" for path in now.children(".github/workflows"))
+        return {name for text in texts for name in re.findall(r"\b(?:origin|refs/heads)/(\w+)", text)}
+
     def test(self, claims: Sequence[Claim], at: Moment) -> list[Answer]:
         built = self._built(at)
         otherwise = Truth.FALSE if built else Truth.UNCLEAR
@@ -62,4 +68,6 @@ class DefaultBranch:
             return None
         built = self._built(self._context.now)
         current = self._remote_head if self._remote_head in built else min(built)
+        if f"`{current}`" in claim.document.text and claim.name in self._in_steps:
+            return None  # each has a part, as when releases go from one to the other
         return Account(f"CI has moved from the branch `{claim.name}` to `{current}`", f"branch {claim.name}")

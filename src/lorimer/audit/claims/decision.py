@@ -27,6 +27,7 @@ _DOUBTFUL = Ruling("advice", "low")
 TABLE = (
     # The further pages of a skill that is for other projects.
     Row({Signal.FOREIGN, Signal.SUPPORTING}, {Signal.HELD_WHEN_WRITTEN}, None),
+    Row({Signal.FOR_ANY_PROJECT, Signal.SUPPORTING}, {Signal.HELD_WHEN_WRITTEN}, None),
     # A link has to work, whatever is said around it.
     Row({Signal.MUST_RESOLVE, Signal.HELD_WHEN_WRITTEN}, set(), _SURE),
     Row({Signal.MUST_RESOLVE, Signal.EXISTED_ONCE}, {Signal.VENDORED}, _LIKELY),
@@ -38,6 +39,7 @@ TABLE = (
     Row({Signal.PAST}, set(), None),
     Row({Signal.RECOUNTED}, {Signal.HELD_WHEN_WRITTEN}, None),  # whoever wrote it knew
     Row({Signal.LOOKS_BACK}, {Signal.HELD_WHEN_WRITTEN, Signal.EXACT, Signal.SHORT_HISTORY}, None),
+    Row({Signal.LOOKS_BACK}, _HELD | {Signal.SHORT_HISTORY}, None),
     Row({Signal.IN_PASSING}, {Signal.HELD_WHEN_WRITTEN, Signal.SHORT_HISTORY}, None),
     Row({Signal.ILLUSTRATES}, {Signal.DISCUSSED, Signal.MUST_RESOLVE, Signal.SHORT_HISTORY}, None),
     Row({Signal.VENDORED}, set(), None),

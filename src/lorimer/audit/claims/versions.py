@@ -109,11 +109,13 @@ class Versions:
         return any(title.startswith(name) and len(title) - len(name) < 12 for name in names)
 
     def _subject(self, document: AuditedDocument, line: Line, found: re.Match[str]) -> str:
-        if re.match(r"\W*[Ee]dition", line.text[found.end() :]) and self._required[document.base].keys("edition"):
+        if re.match(r"20\d\d\W*[Ee]dition", line.text[found.start() :]) and self._required[document.base].keys(
+            "edition"
+        ):
             return "edition"
         before = line.text[: found.start()][-_LAST_WORDS:]
         named = _NAME_BEFORE.search(before)
-        if named is None or _BEHAVIOUR.match(line.text, found.end()):
+        if named is None or named["name"].endswith((".toml", ".json")) or _BEHAVIOUR.match(line.text, found.end()):
             return ""
         for start in (named.start(), named.start("name")):
             subject = before[start : named.end("name")]
@@ -155,7 +157,8 @@ def _always_behind(claim: VersionClaim, declared: list[tuple[str, VersionedName]
     is_plain = claim.document.kind == "root" and claim.keys == {key_of(claim.subject)} and _is_an_entry(claim)
     is_older = all(_parts(claim.name) < _parts(each.versions[0]) for _, each in declared)
     goes_on = not _ENDS_ENTRY.match(claim.line.text, claim.end)  # as in "Go 1.22+: loops copy their variable"
-    if not (is_plain and is_older) or goes_on:
+    is_allowed = claim.is_open and declared[0][1].is_dependency and not declared[0][1].is_open
+    if not (is_plain and is_older) or goes_on or is_allowed:
         return None
     path, requirement = declared[0]
     message = f"{claim.subject} {claim.name} is out of date: {path} has {requirement.spec.partition('+')[0]}"

@@ -246,7 +246,7 @@ class PathClaims:
             return signals  # only a folder above it was ever there
         # A pattern that matched nothing when it was written is about what may come.
         if is_output(self._tree, lookup) or (
-            has_wildcard(lookup.globs[0]) and claim.document.kind not in ("root", "rules")
+            has_wildcard(lookup.globs[0]) and (claim.document.kind not in ("root", "rules") or "<" in mention.path)
         ):
             return signals
         if mention.token.startswith("/") and not mention.extension:

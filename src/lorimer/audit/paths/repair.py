@@ -6,7 +6,7 @@ import re
 from lorimer.audit import fixes
 from lorimer.audit.claims.model import Signal
 from lorimer.audit.context import AuditContext
-from lorimer.audit.documents import AuditedDocument
+from lorimer.audit.documents import RETIRED, AuditedDocument
 from lorimer.audit.outline import Line
 from lorimer.audit.paths.mentions import Mention
 from lorimer.audit.paths.resolve import Lookup
@@ -17,9 +17,6 @@ from lorimer.core.wildcard import has_wildcard
 
 _NAME = re.compile(r"^[A-Za-z_]\w{3,}(?=$|\()", re.ASCII)
 _RELAYS = re.compile(r"\b(?:npm|pnpm|yarn|bun|make|just|task|turbo|nx|mise) ")
-_RETIRED = re.compile(
-    r"archive|deprecated|legacy|obsolete|backup|attic|disabled|fixture|\b(?:old|bak)\b", re.IGNORECASE
-)
 
 
 def _look_alike(tree: Tree, path: str) -> tuple[str, bool]:
@@ -56,7 +53,7 @@ def _is_meant(context: AuditContext, lookup: Lookup, path: str) -> bool:
 
 def _is_put_away(old: str, new: str) -> bool:
     """Whether it went to an archive, or was dissolved into the folder above it, which means more than it did."""
-    return len(_RETIRED.findall(new)) > len(_RETIRED.findall(old)) or within(old, new)
+    return len(RETIRED.findall(new)) > len(RETIRED.findall(old)) or within(old, new)
 
 
 def _was_merged(context: AuditContext, old: str, new: str) -> bool:

@@ -11,7 +11,7 @@ from lorimer.audit.claims.model import Account, Answer, Claim, Signal, Truth, Wi
 from lorimer.audit.claims.packages import packages_of
 from lorimer.audit.claims.roles import FileRole, role_of
 from lorimer.audit.claims.symbols import mentions
-from lorimer.audit.claims.symbols.names import HyphenatedKey, Symbol
+from lorimer.audit.claims.symbols.names import HyphenatedKey, Subcommand, Symbol
 from lorimer.audit.claims.symbols.occurrences import is_private
 from lorimer.audit.claims.symbols.search import SourceSearch
 from lorimer.audit.context import AuditContext
@@ -197,6 +197,8 @@ class Symbols:
         # A helper of the tests is alive while they use it.
         if leftover and (leftover.is_declaration or role_of(held.path) is FileRole.SUPPORT):
             return None
+        if leftover and type(claim.symbol) is Subcommand and role_of(leftover.path) is FileRole.SUPPORT:
+            return None  # a script hands it on to the tests' own runner
         if claim.name in _FREE_OPTIONS or self._may_be_read_by_others(claim) or _is_a_passing_word(claim):
             return None
         if _helps_users_upgrade(claim) or _is_the_agents_own(claim) or _is_anothers_tool(claim, held.path):
