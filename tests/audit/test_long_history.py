@@ -192,6 +192,7 @@ def test_a_name_that_many_files_had_is_a_convention(old, plugins, expected):
         (GUIDE, f"{OURS}## src/plan_b.py\n\n```python\na = 1\n```\n", []),
         ("CLAUDE.md", "```python\n# src/plan_b.py\na = 1\n```\n", []),
         ("CLAUDE.md", "```python\n# Copied from src/plan_b.py\na = 1\n```\n", ["error"]),
+        ("CLAUDE.md", "Cite a `file:line` format (e.g., `src/plan_b.py:45`).\n", []),
         ("plans/AGENTS.md", "Decide in `plan_b.py`.\n", ["error"]),
         ("openspec/AGENTS.md", "Decide in `plan_b.py`.\n", []),
     ],
@@ -257,4 +258,27 @@ def test_a_line_that_never_held_may_tell_of_the_past(old, text, expected):
 @pytest.mark.parametrize(("opening", "expected"), [("", []), ("See `src/color_string.go`.", ["advice"])])
 def test_a_copied_skills_further_pages_are_not_ours_to_mend(old, opening, expected):
     old.commit({GUIDE: f"{SKILL}Read more.md. {opening}\n", ".claude/skills/ops/more.md": "[Top](#nowhere)\n"})
+    assert severities(old) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("- Framework: React 18", ["advice"]),
+        ("- React 20 is next", []),
+        ("Many guides assume React 17.", []),
+        ("## Stopping (React 18+)", []),
+        ("- Node 18+", ["advice"]),
+        ("- Node 18+ already bundles it", []),
+        ("- Node 18+: do not polyfill it", []),
+        ("- resolver v3, edition 2024", []),
+        ("- `Cargo.toml` 0.1.0", []),
+    ],
+)
+def test_a_list_of_versions_that_was_always_behind_gets_advice(old, text, expected):
+    manifests = {
+        "package.json": {"dependencies": {"react": "^19.0.0"}, "engines": {"node": ">=22"}},
+        "Cargo.toml": '[package]\nedition = "2024"\n[dependencies]\ncargo_toml = "0.21"\n',
+    }
+    old.commit(manifests | {"CLAUDE.md": f"{text}\n"})
     assert severities(old) == expected

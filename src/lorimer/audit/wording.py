@@ -219,11 +219,11 @@ def wording(line: Line, start: int, end: int) -> set[Signal]:
     if _LOOKS_BACK.search(sentence or _trailing_comment(line)):
         signals.add(Signal.LOOKS_BACK)
     is_a_sample_name = "/" not in line.text[start:end] and _EXAMPLES_COLUMN.fullmatch(line.header_at(start))
-    if is_a_sample_name or (line.fence is not None and _is_graded(line)):
+    shows_a_form = _FOR_INSTANCE.search(clause.before) and _FORM.search(line.text, 0, start)
+    if is_a_sample_name or shows_a_form or (line.fence is not None and _is_graded(line)):
         signals.add(Signal.ILLUSTRATES)
     is_a_branch = re.fullmatch(r"[\w-]+/", line.text[start:end]) and _NAMING_BRANCHES.match(sentence)
-    shows_a_form = _FOR_INSTANCE.search(clause.before) and _FORM.search(line.text, 0, start)
-    if is_a_branch or shows_a_form or _IN_THEIRS.search(clause.before) or _STYLE.search(sentence):
+    if is_a_branch or _IN_THEIRS.search(clause.before) or _STYLE.search(sentence):
         signals.add(Signal.NOT_ABOUT_HERE)
     if _INCIDENT.search(sentence):
         signals.add(Signal.PAST)

@@ -19,6 +19,7 @@ class Row(NamedTuple):
 
 
 _ELSEWHERE = {Signal.FOREIGN, Signal.AMBIGUOUS}
+_UNMEANT = _ELSEWHERE | {Signal.DISCOURAGED}
 _HELD = {Signal.HELD_WHEN_WRITTEN, Signal.HELD_AT_FIRST_MENTION}
 _SOFT = {Signal.HEDGED, Signal.DISCOURAGED}
 _SURE, _LIKELY = Ruling("error", "high"), Ruling("error", "medium")
@@ -37,10 +38,12 @@ TABLE = (
     Row({Signal.PROBED}, set(), None),
     Row({Signal.NOT_ABOUT_HERE}, set(), None),
     Row({Signal.PAST}, set(), None),
-    Row({Signal.RECOUNTED}, {Signal.HELD_WHEN_WRITTEN}, None),  # whoever wrote it knew
+    # It had gone when the line was written, and the writer may have known.
+    Row({Signal.RECOUNTED}, {Signal.HELD_WHEN_WRITTEN}, None),
     Row({Signal.LOOKS_BACK}, {Signal.HELD_WHEN_WRITTEN, Signal.EXACT, Signal.SHORT_HISTORY}, None),
     Row({Signal.LOOKS_BACK}, _HELD | {Signal.SHORT_HISTORY}, None),
     Row({Signal.IN_PASSING}, {Signal.HELD_WHEN_WRITTEN, Signal.SHORT_HISTORY}, None),
+    # The name is here by chance.
     Row({Signal.ILLUSTRATES}, {Signal.DISCUSSED, Signal.MUST_RESOLVE, Signal.SHORT_HISTORY}, None),
     Row({Signal.VENDORED}, set(), None),
     Row({Signal.FOR_ANY_PROJECT}, {Signal.EXACT}, None),
@@ -50,13 +53,9 @@ TABLE = (
     Row({Signal.RESOLVES_ELSEWHERE}, {Signal.HELD_WHEN_WRITTEN}, None),
     # It was true, and is false now.
     Row({Signal.HELD_WHEN_WRITTEN}, _ELSEWHERE | _SOFT | {Signal.NEGATED, Signal.RESOLVES_ELSEWHERE}, _SURE),
-    Row({Signal.HELD_WHEN_WRITTEN}, _ELSEWHERE | {Signal.DISCOURAGED}, _LIKELY),
-    Row(
-        {Signal.HELD_AT_FIRST_MENTION, Signal.HEDGED},
-        _ELSEWHERE | {Signal.DISCOURAGED, Signal.SHORT_HISTORY},
-        _DOUBTFUL,
-    ),
-    Row({Signal.HELD_AT_FIRST_MENTION}, _ELSEWHERE | {Signal.DISCOURAGED}, _LIKELY),
+    Row({Signal.HELD_WHEN_WRITTEN}, _UNMEANT, _LIKELY),
+    Row({Signal.HELD_AT_FIRST_MENTION, Signal.HEDGED}, _UNMEANT | {Signal.SHORT_HISTORY}, _DOUBTFUL),
+    Row({Signal.HELD_AT_FIRST_MENTION}, _UNMEANT, _LIKELY),
     Row({Signal.HELD_WHEN_WRITTEN, Signal.EXACT}, {Signal.DISCOURAGED}, _LIKELY),
     # It was false when it was written, or history cannot tell.
     Row({Signal.EXISTED_ONCE, Signal.EXACT}, _SOFT, _LIKELY),

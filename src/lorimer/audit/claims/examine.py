@@ -1,6 +1,5 @@
 """Takes one kind of claim through the rule: is it false now, did it hold when written, and what ended it?"""
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -8,16 +7,13 @@ from typing import Generic
 
 from lorimer.audit.base import Base
 from lorimer.audit.claims.decision import decide
-from lorimer.audit.claims.model import C, Claim, ClaimKind, Signal, Truth, Witness
-from lorimer.audit.claims.symbols.mentions import is_listing
+from lorimer.audit.claims.illustrations import illustration
+from lorimer.audit.claims.model import C, ClaimKind, Signal, Truth, Witness
 from lorimer.audit.context import AuditContext
-from lorimer.audit.documents import TASKS, AuditedDocument
+from lorimer.audit.documents import AuditedDocument
 from lorimer.audit.history import Revision
 from lorimer.audit.wording import wording
 
-_WORKED_EXAMPLE = re.compile(
-    r"(?i)\b(?:(?:example|sample) (?:output|execution|run|session|usage|report)|worked example)"
-)
 _MAX_MOVES = 4
 """How often a declaration is followed from one file to another."""
 
@@ -111,21 +107,6 @@ def _of_document(context: AuditContext, document: AuditedDocument) -> Iterator[S
         yield Signal.SUPPORTING if context.is_read_by_its_skill(document) else Signal.FOR_PEOPLE
 
 
-def _is_shown_by_a_task(claim: Claim, signals: set[Signal]) -> bool:
-    """A task's worked example or printed output tells of one run. Its further pages are often a library's manual."""
-    line = claim.line
-    is_a_task = claim.document.kind in TASKS or Signal.SUPPORTING in signals
-    is_output = line.fence is not None and Signal.IN_PASSING in signals
-    is_output |= Signal.SUPPORTING in signals and is_listing(line)
-    return is_a_task and (is_output or any(map(_WORKED_EXAMPLE.search, line.sections)))
-
-
-def _is_discussed(context: AuditContext, claim: Claim) -> bool:
-    lines = context.outlines[claim.document.path]
-    others = (line for line in lines if line.fence is None and line.group != claim.line.group)
-    return any(claim.name in line.text for line in others if not any(map(_WORKED_EXAMPLE.search, line.sections)))
-
-
 def _report(context: AuditContext, kind: ClaimKind[C], suspect: _Suspect[C]) -> None:
     claim = suspect.claim
     account = kind.explain(claim, suspect.witness)
@@ -133,10 +114,7 @@ def _report(context: AuditContext, kind: ClaimKind[C], suspect: _Suspect[C]) -> 
         return
     signals = suspect.signals | account.signals | wording(claim.line, claim.start, claim.end)
     signals.update(_of_document(context, claim.document))
-    if _is_shown_by_a_task(claim, signals):
-        signals.add(Signal.ILLUSTRATES)
-    if Signal.ILLUSTRATES in signals and _is_discussed(context, claim):
-        signals.add(Signal.DISCUSSED)
+    signals |= illustration(claim, context.outlines[claim.document.path], signals)
     if (decision := decide(signals)) is None:
         return
     place = claim.document.path, claim.line.number, claim.name

@@ -6,7 +6,6 @@ import tomllib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import combinations
 from typing import NamedTuple
 
 from lorimer.audit.claims.roles import is_sample
@@ -77,26 +76,6 @@ class Package:
     def run_on(self, name: str, spec: object) -> None:
         if spec:
             self.require([(name, spec)], is_dependency=False)
-
-
-class RequiredNames:
-    """What people call the things that some packages require."""
-
-    def __init__(self, packages: list[Package]) -> None:
-        names = {key: each[0].name for package in packages for key, each in package.requirements.items()}
-        self._keys = set(names)
-        self._by_words: dict[tuple[str, ...], set[str]] = {}
-        for key, name in names.items():
-            words = re.findall(r"[a-z\d]+", name.lower())
-            is_a_family = "/" in name and words[0] != "types"
-            for called in [*combinations(words, 2), *([(words[0],)] if is_a_family else [])]:
-                self._by_words.setdefault(called, set()).add(key)
-
-    def keys(self, subject: str) -> frozenset[str]:
-        """Its own key, or else those of its family: Tauri is `@tauri-apps/*`, and React Router `react-router-dom`."""
-        if key_of(subject) in self._keys:
-            return frozenset([key_of(subject)])
-        return frozenset(self._by_words.get(tuple(subject.lower().split()), ()) if subject[0].isupper() else ())
 
 
 def _node_or_php(package: Package, text: str) -> None:

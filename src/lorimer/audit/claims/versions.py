@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from lorimer.audit.claims.model import Account, Answer, Claim, Signal, Truth, Witness
-from lorimer.audit.claims.packages import Package, RequiredNames, VersionedName, key_of, packages_by_folder
+from lorimer.audit.claims.packages import Package, VersionedName, key_of, packages_by_folder
+from lorimer.audit.claims.required import RequiredNames
 from lorimer.audit.context import AuditContext
 from lorimer.audit.documents import GENERAL, AuditedDocument
 from lorimer.audit.moment import Moment
@@ -109,9 +110,8 @@ class Versions:
         return any(title.startswith(name) and len(title) - len(name) < 12 for name in names)
 
     def _subject(self, document: AuditedDocument, line: Line, found: re.Match[str]) -> str:
-        if re.match(r"20\d\d\W*[Ee]dition", line.text[found.start() :]) and self._required[document.base].keys(
-            "edition"
-        ):
+        required = self._required[document.base]
+        if re.match(r"20\d\d\W*[Ee]dition", line.text[found.start() :]) and required.keys("edition"):
             return "edition"
         before = line.text[: found.start()][-_LAST_WORDS:]
         named = _NAME_BEFORE.search(before)
@@ -119,10 +119,10 @@ class Versions:
             return ""
         for start in (named.start(), named.start("name")):
             subject = before[start : named.end("name")]
-            if self._required[document.base].keys(subject):
+            if required.keys(subject):
                 return "" if _DATED.search(before[:start]) else subject
         described = _DESCRIBED.fullmatch(line.text, max(line.item, 0), found.start())
-        return described[1] if described and self._required[document.base].keys(described[1]) else ""
+        return described[1] if described and required.keys(described[1]) else ""
 
     def test(self, claims: Sequence[VersionClaim], at: Moment) -> list[Answer]:
         packages = packages_by_folder(at, {claim.document.base for claim in claims})
@@ -140,10 +140,8 @@ class Versions:
             return None  # the file only stopped saying it, and some other part has a version of its own
         if (path != held.path or not claim.subject) and _parts(requirement.versions[0]) < _parts(claim.name):
             return None  # projects move forwards, so this older one belongs to another part
-        subject = claim.subject or "version"
-        message = f"{subject} {claim.name} is out of date: {path} has {requirement.spec.partition('+')[0]}"
-        signals = [] if not claim.subject or _is_an_entry(claim) else [Signal.IN_PASSING]
-        return Account(message, f"version {held.path} {key_of(subject)}", frozenset(signals))
+        signals = set() if not claim.subject or _is_an_entry(claim) else {Signal.IN_PASSING}
+        return _out_of_date(claim, path, requirement, signals)
 
 
 def _is_an_entry(claim: VersionClaim) -> bool:
@@ -160,9 +158,13 @@ def _always_behind(claim: VersionClaim, declared: list[tuple[str, VersionedName]
     is_allowed = claim.is_open and declared[0][1].is_dependency and not declared[0][1].is_open
     if not (is_plain and is_older) or goes_on or is_allowed:
         return None
-    path, requirement = declared[0]
-    message = f"{claim.subject} {claim.name} is out of date: {path} has {requirement.spec.partition('+')[0]}"
-    return Account(message, f"version {path} {key_of(claim.subject)}", frozenset([Signal.STRONG_EVIDENCE]))
+    return _out_of_date(claim, *declared[0], {Signal.WEAK_EVIDENCE})
+
+
+def _out_of_date(claim: VersionClaim, path: str, requirement: VersionedName, signals: set[Signal]) -> Account:
+    subject = claim.subject or "version"
+    message = f"{subject} {claim.name} is out of date: {path} has {requirement.spec.partition('+')[0]}"
+    return Account(message, f"version {path} {key_of(subject)}", frozenset(signals))
 
 
 def _dates_a_feature(claim: VersionClaim) -> bool:

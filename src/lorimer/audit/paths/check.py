@@ -1,29 +1,25 @@
 """Claims that a path exists: in prose, links, commands, diagrams and drawn trees."""
 
 import posixpath
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from lorimer.audit.claims.model import Account, Answer, Claim, Signal, Truth, Witness
 from lorimer.audit.context import AuditContext
-from lorimer.audit.documents import GENERAL, AuditedDocument, is_ours
+from lorimer.audit.documents import AuditedDocument
 from lorimer.audit.moment import Moment
 from lorimer.audit.paths import drawn
 from lorimer.audit.paths.evidence import (
     Neighbours,
     PathEvidence,
-    is_ambiguous,
     is_elsewhere,
-    is_misplaced,
     is_needed,
     is_output,
-    is_stated_to_exist,
     never_there,
 )
 from lorimer.audit.paths.excuses import Excuses, is_a_caption, is_an_unused_definition, is_sample_text
+from lorimer.audit.paths.former import former_paths, gone_with
 from lorimer.audit.paths.mentions import (
-    CODE,
     Mention,
     alternatives,
     anchored,
@@ -33,13 +29,13 @@ from lorimer.audit.paths.mentions import (
     in_prose,
 )
 from lorimer.audit.paths.repair import repair
-from lorimer.audit.paths.resolve import Lookup, Resolver, find_endings
-from lorimer.audit.tree import Tree, ancestors, within
-from lorimer.audit.wording import is_placeholder, wording
+from lorimer.audit.paths.resolve import Lookup, Resolver
+from lorimer.audit.paths.weighing import Scales
+from lorimer.audit.tree import within
+from lorimer.audit.wording import wording
 from lorimer.core.wildcard import has_wildcard
 
 CHECK = "path_exists"
-_USUAL = 4
 
 
 @dataclass(eq=False)
@@ -51,11 +47,6 @@ class PathClaim(Claim):
     """What today's files show."""
     among_strangers: bool = False
     """Whether its document mostly names what this repository has never had."""
-
-
-def gone_with(tree: Tree, path: str) -> str:
-    """The topmost missing folder: everything under it went for one reason."""
-    return next((above for above in reversed(ancestors(path)) if above not in tree), path)
 
 
 def _without_probed(claims: list[PathClaim]) -> list[PathClaim]:
@@ -72,6 +63,7 @@ class PathClaims:
         self._tree = context.tree
         self._history = context.history
         self._excuses = Excuses(context)
+        self._scales = Scales(context, self._excuses)
 
     def _mentions(self, document: AuditedDocument, resolver: Resolver) -> Iterator[Mention]:
         lines = self._context.outlines[document.path]
@@ -108,11 +100,8 @@ class PathClaims:
         known += [(claim.lookup.mention.path, claim.former[0]) for claim in claims if claim.former]
         self._context.grounding.note_paths(document, known)
         claims = _without_probed(claims)
-        if (
-            self._history.is_long
-            and (document.kind != "root" or document.base)
-            and self._are_strangers(lookups, claims)
-        ):
+        is_the_main_file = document.kind == "root" and not document.base
+        if self._history.is_long and not is_the_main_file and self._are_strangers(lookups, claims):
             for claim in claims:
                 claim.among_strangers = True
         return [claim for claim in claims if claim.former or claim.evidence]
@@ -140,52 +129,14 @@ class PathClaims:
         if mention.form == "passing" and mention.path.lower() in self._context.grounding.own_names:
             return None  # a product that is named like a file
         written = mention.line.text[mention.start : mention.end]
-        claim = PathClaim(document, mention.line, mention.start, mention.end, written, lookup, self._former(lookup))
+        former = former_paths(self._tree, self._history, lookup)
+        claim = PathClaim(document, mention.line, mention.start, mention.end, written, lookup, former)
         if lookup.found:
             return claim if claim.former else None
         if mention.form != "passing" and not is_output(self._tree, lookup):
             claim.evidence = never_there(self._context, document, lookup, neighbours)
         self._excuses.expect(mention, has_evidence=bool(claim.evidence), was_deleted=bool(claim.former))
         return claim
-
-    def _former(self, lookup: Lookup) -> list[str]:
-        tree, history, mention = self._tree, self._history, lookup.mention
-        exact = [path for candidate in lookup.candidates for path in history.gone(candidate)]
-        if lookup.found:  # it resolves only from a folder that the text does not name
-            is_specific = "/" in mention.path and mention.extension and not has_wildcard(lookup.globs[0])
-            is_usual = len(lookup.found) >= _USUAL  # such as each crate's `src/lib.rs`
-            return [path for path in exact if is_specific and not is_usual and not tree.is_ignored(path)]
-        fixed, *stand_in = re.split(r"[<{$]", mention.path, maxsplit=1)
-        if stand_in and "," not in mention.path and "/" in fixed and tree.ending(posixpath.dirname(fixed)):
-            return []  # what `changes/<name>/` stands for comes and goes
-        is_in_a_sentence = mention.form == "passing" and mention.line.fence is None and mention.line.text[0] != "#"
-        if lookup.elsewhere and is_in_a_sentence and "/" not in mention.token and not mention.heads_item:
-            return []  # a file of that name is still here, and the words give no place
-        if lookup.elsewhere:  # another file of that name is no evidence against this one having gone from here
-            if mention.path.partition("/")[2] in ("*", "**"):  # `src/**` is whichever `src` the sentence is about
-                return []
-            exact = [path for path in exact if within(path, lookup.scope)]
-        is_whole = mention.is_rooted or mention.is_link or is_output(tree, lookup)
-        endings = [] if is_whole else find_endings(history.deleted, lookup)
-        endings = [
-            path for path in endings if path not in tree and (within(path, lookup.scope) or not lookup.elsewhere)
-        ]
-        # A file that is ignored today has only stopped being committed.
-        found = [path for path in dict.fromkeys(exact + endings) if is_ours(path) or path in exact]
-        if found:
-            return [path for path in found[:50] if not tree.is_ignored(path)]
-        if self._history.is_long and not mention.extension:
-            return []
-        # What was never committed, such as an output, still needs the folders that the text spells out.
-        depth = 0 if mention.token.startswith("/") or is_placeholder(mention.path) else mention.path.count("/")
-        if mention.extension:  # a file under one common name, such as `scripts/`, is as often an example
-            depth -= 1
-        homes = ((path, gone_with(tree, path)) for path in lookup.candidates)
-        return [
-            home
-            for path, home in homes
-            if home in ancestors(path)[1 : depth + 1] and home in history.deleted and not tree.is_ignored(home)
-        ]
 
     def test(self, claims: Sequence[PathClaim], at: Moment) -> list[Answer]:
         if at.commit is None:
@@ -204,13 +155,13 @@ class PathClaims:
             return None
         former = held.path if held else "".join(claim.former[:1])
         if held or (former and not lookup.found and mention.form not in ("passing", "diagram") and not claim.evidence):
-            path, signals = former, self._signals_of_history(claim, former)
+            path, signals = former, self._scales.of_history(claim.document, lookup, former)
             why = "was deleted or moved"
         elif claim.evidence:
             path, why = claim.evidence.path, claim.evidence.why
-            signals = self._signals_of_today(claim, claim.evidence)
+            signals = self._scales.of_today(claim.document, mention, claim.evidence)
             if path in claim.former:
-                signals |= self._signals_of_history(claim, path)
+                signals |= self._scales.of_history(claim.document, lookup, path)
                 why = "was deleted or moved"
         else:
             return None
@@ -233,63 +184,3 @@ class PathClaims:
             why = f"went with {path}"
         fix, remedy = repair(self._context, claim.document, lookup, path) if is_named else (None, "")
         return Account(f"`{mention.token}` {why}", gone_with(self._tree, path), frozenset(signals), remedy, fix)
-
-    def _signals_of_history(self, claim: PathClaim, path: str) -> set[Signal]:
-        lookup, mention = claim.lookup, claim.lookup.mention
-        is_exact = any(within(candidate, path) for candidate in lookup.candidates) or has_wildcard(lookup.globs[0])
-        signals = set()
-        if lookup.found:
-            signals.add(Signal.RESOLVES_ELSEWHERE)
-        if is_ambiguous(claim.document, lookup, is_exact=is_exact):
-            signals.add(Signal.AMBIGUOUS)
-        if path not in lookup.candidates and is_exact and not has_wildcard(lookup.globs[0]):
-            return signals  # only a folder above it was ever there
-        # A pattern that matched nothing when it was written is about what may come.
-        if is_output(self._tree, lookup) or (
-            has_wildcard(lookup.globs[0]) and (claim.document.kind not in ("root", "rules") or "<" in mention.path)
-        ):
-            return signals
-        if mention.token.startswith("/") and not mention.extension:
-            return signals  # as often a route
-        if "/" in mention.path or mention.is_link or mention.form == "drawn" or (is_exact and claim.document.base):
-            is_sure = is_exact or (mention.extension and (mention.is_link or not self._history.is_long))
-            if is_sure and not self._excuses.may_come_back(claim.document, mention, path):
-                signals.add(Signal.EXISTED_ONCE)
-            if is_exact and mention.extension:
-                signals.add(Signal.EXACT)
-        elif not is_exact and mention.extension not in CODE:
-            signals.add(Signal.BY_NAME_ONLY)
-        elif mention.extension in CODE:
-            signals.add(Signal.WEAK_EVIDENCE)
-        return signals
-
-    def _signals_of_today(self, claim: PathClaim, evidence: PathEvidence) -> set[Signal]:
-        if evidence.is_misspelled:
-            return {Signal.STRONG_EVIDENCE}
-        mention = claim.lookup.mention
-        is_aside = claim.document.kind == "skills" and mention.form == "prose" and self._history.is_long
-        # A command that is meant for any project attaches each usual file that it may find.
-        is_aside |= claim.document.kind == "commands" and mention.form == "import" and "/" not in mention.path
-        if not evidence.strong or is_aside or self._excuses.need_never_have_existed(mention, evidence.path):
-            return set()
-        if self._excuses.is_spelled_in_code(mention):
-            return set()
-        if is_misplaced(self._tree, evidence.path):
-            return {Signal.STRONG_EVIDENCE, Signal.EXACT}
-        return self._weighed(claim, evidence.path)
-
-    def _weighed(self, claim: PathClaim, path: str) -> set[Signal]:
-        """A line that was never true, and has stood through a long history, often tells of what is yet to be made."""
-        document, mention = claim.document, claim.lookup.mention
-        if self._history.is_long and not mention.is_link and self._excuses.is_imagined(document, mention):
-            return set()
-        is_settled = self._history.is_long and self._context.writing.last_changed(document.path, claim.line.text)
-        if not is_settled or mention.is_link or is_needed(mention) or self._excuses.is_a_slip(path):
-            return {Signal.STRONG_EVIDENCE}
-        if not mention.extension and re.search(r"\w\.\w+$", mention.token):
-            return set()  # a type of file that programs write, and people do not
-        speaks_for_it = document.kind in GENERAL or within(path, document.folder)
-        if speaks_for_it and is_stated_to_exist(mention):
-            return {Signal.STRONG_EVIDENCE}
-        is_placed = "/" in mention.token and (mention.extension or mention.token.endswith("/"))
-        return {Signal.WEAK_EVIDENCE} if is_placed and (speaks_for_it or is_stated_to_exist(mention)) else set()

@@ -2,8 +2,9 @@
 
 import posixpath
 import re
+from bisect import bisect_left
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 
 from lorimer.audit.claims.model import Signal
 from lorimer.audit.claims.roles import FileRole, role_of
@@ -11,6 +12,7 @@ from lorimer.audit.claims.symbols.occurrences import is_used
 from lorimer.audit.context import AuditContext
 from lorimer.audit.documents import TASKS, AuditedDocument
 from lorimer.audit.paths.evidence import is_needed
+from lorimer.audit.paths.former import gone_with
 from lorimer.audit.paths.mentions import CODE, PLAIN_FENCES, Mention, written_by
 from lorimer.audit.paths.resolve import Lookup
 from lorimer.audit.tree import ancestors, join, within
@@ -25,6 +27,8 @@ _MADE_UP = re.compile(
 _DATE = re.compile(r"20\d\d[-_]?[01]\d|\d\d-\d\d-20\d\d")
 _MANY = 3
 _ASKED = 20
+_REACH = 60
+"""In lines."""
 _KEEPS_A_FOLDER = (".gitkeep", ".keep")
 
 
@@ -73,6 +77,7 @@ class Excuses:
         self._tree = context.tree
         self._history = context.history
         self._sought: set[str] = set()
+        self._is_a_tray = cache(self._held_passing_notes)
 
     def expect(self, mention: Mention, *, has_evidence: bool, was_deleted: bool) -> None:
         if has_evidence and not mention.is_link:
@@ -108,7 +113,9 @@ class Excuses:
         """A folder of working notes, which left one after another. Git does not keep it, and the next note will."""
         if mention.is_link or not self._history.is_long or (mention.extension and not re.search("[<*{]", mention.path)):
             return False
-        top = next((above for above in reversed(ancestors(path)) if above not in self._tree), path)
+        return self._is_a_tray(gone_with(self._tree, path))
+
+    def _held_passing_notes(self, top: str) -> bool:
         notes = self._history.deleted.files_under(top)
         if not notes or not all(note.endswith((".md", *_KEEPS_A_FOLDER)) for note in notes):
             return False
@@ -146,7 +153,8 @@ class Excuses:
         """Its section has set out a made-up case, or has introduced the name as an example or as a file to make."""
         name, here = posixpath.basename(mention.path), mention.line
         lines = self._context.outlines[document.path]
-        for line in (line for line in lines if line.headings == here.headings and line.number < here.number):
+        index = bisect_left(lines, here.number, key=lambda line: line.number)
+        for line in (line for line in lines[max(0, index - _REACH) : index] if line.headings == here.headings):
             start = line.text.find(name) if mention.extension else -1
             if _MADE_UP.search(line.text) or (start >= 0 and Signal.HEDGED in wording(line, start, start + len(name))):
                 return True

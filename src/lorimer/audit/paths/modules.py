@@ -11,6 +11,7 @@ from lorimer.audit.context import AuditContext
 from lorimer.audit.documents import AuditedDocument
 from lorimer.audit.moment import Moment
 from lorimer.audit.paths import check as paths
+from lorimer.audit.paths.former import gone_with
 from lorimer.audit.wording import is_placeholder
 
 _DOTTED = r"(?P<name>(?P<top>\w+)(?:\.[a-z_]\w*)+)"
@@ -109,4 +110,4 @@ class NamedModules(_Modules):
             return None
         renamed = self._context.history.renamed_to(held.path)
         remedy = f"It is now in {renamed}." if renamed else ""
-        return Account(f"`{claim.name}` went with {held.path}", paths.gone_with(tree, held.path), remedy=remedy)
+        return Account(f"`{claim.name}` went with {held.path}", gone_with(tree, held.path), remedy=remedy)

@@ -11,7 +11,8 @@ from lorimer.audit.context import AuditContext
 from lorimer.audit.documents import AuditedDocument
 from lorimer.audit.moment import Moment
 from lorimer.audit.outline import Line
-from lorimer.audit.paths.check import CHECK, gone_with
+from lorimer.audit.paths.check import CHECK
+from lorimer.audit.paths.former import gone_with
 from lorimer.audit.paths.repair import is_plain_move
 from lorimer.core import globs
 from lorimer.core.finding import Fix

@@ -23,6 +23,8 @@ from lorimer.code.languages import is_code
 from lorimer.hosts.table import HOSTS
 
 _FEW = 5
+_OPENING = 40
+"""The lines of a listing that show what it is."""
 _FREE_OPTIONS = ("--help", "--version")
 """A library adds these without their being spelled out."""
 _REPORT = re.compile(r"(?i)^\W*(?:output|report|respond|reply)\b|\b(?:output|report) (?:format|template|schema)\b")
@@ -84,7 +86,7 @@ def _is_a_sample_value(claim: SymbolClaim, home: str) -> bool:
     line = claim.line
     if not mentions.is_listing(line):
         return False
-    is_under_test = any(_TEST_CASE.match(text) for text in line.passage) and role_of(home) is FileRole.SOURCE
+    is_under_test = any(map(_TEST_CASE.match, line.passage[:_OPENING])) and role_of(home) is FileRole.SOURCE
     return is_under_test or (
         claim.document.kind not in GENERAL and not mentions.is_invoked(line, claim.start, claim.end)
     )
