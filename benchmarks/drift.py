@@ -1,12 +1,12 @@
 """The audit's recall and precision on labelled lines of public repositories.
 
-usage: scripts/bench drift FOLDER [fixes|heads|repos|tuned|thirty|fifteen]
+usage: scripts/bench drift [FOLDER [fixes|corrected|heads|repos|tuned|unseen]]
 
 FOLDER holds a full clone of each repository in the labels, named OWNER+NAME. The clones are only read.
 
-All labels are model-labelled. `thirty` and `fifteen` each hold every error and piece of advice that the audit gave on
-so many repositories that it had never been run on. Their own shares are that run's figures, and need no clones. The
-audit was tuned on both afterwards, as on `tuned`, so today's figures on them say little of other repositories.
+All labels are model-labelled. `unseen` holds every error and piece of advice that the audit gave on repositories that
+it had never been run on, by round. `corrected` says of each line whether the audit found it on first sight. Those
+shares need no clones. The audit was tuned on each set afterwards, so today's figures say little of other repositories.
 """
 
 import json
@@ -20,7 +20,7 @@ from pathlib import Path
 from benchmarks.measure import LORIMER, measure, report, sandbox
 
 LABELS = Path(__file__).parent / "labels"
-PASSES = ("thirty", "fifteen")
+CORRECTIONS = ("fixes", "corrected")
 PATHS_AND_COMMANDS = ("path_exists", "command_runs")
 
 
@@ -54,14 +54,14 @@ def audited(box, clones, name):
         yield list(rows), errors_at(box, clones, repo, commit)
 
 
-def recall(box, clones):
+def recall(box, clones, name):
     """Of lines that maintainers corrected, each audited at the commit before its fix."""
     found, total = Counter(), Counter()
-    for rows, errors in audited(box, clones, "fixes"):
+    for rows, errors in audited(box, clones, name):
         total.update(row["kind"] for row in rows)
         found.update(row["kind"] for row in rows if (row["file"], row["line"]) in errors)
     detail = ", ".join(f"{kind} {found[kind]} of {count}" for kind, count in total.items())
-    return report("share of corrected lines that the audit misses", 1 - found.total() / total.total(), 0.25, detail)
+    return report(f"share of lines that are missed, {name} today", 1 - found.total() / total.total(), 0.25, detail)
 
 
 def by_line(rows):
@@ -70,16 +70,24 @@ def by_line(rows):
     return {(row["repo"], row["file"], row["line"]): row["label"] for row in ordered}
 
 
-def as_labelled(name):
+def first_recall():
+    rows = labelled("corrected")
+    found = sum(row["found_unseen"] for row in rows)
+    stale = Counter(row["found_unseen"] for row in rows if row.get("once_true"))
+    detail = f"found {found} of {len(rows)}, and {stale[True]} of the {stale.total()} marked as once true"
+    return report("share of lines that were missed, corrected as run", 1 - found / len(rows), 0.4, detail)
+
+
+def as_labelled(name, rows):
     """The shares of the run that was labelled. Lines labelled `unsure` do not count."""
-    rows, results = labelled(name), []
+    results = []
     for severity, what, target in (
         ("error", "errors that were wrong", 0.1),
         ("advice", "advice that was noise", 1 / 3),
     ):
         verdicts = Counter(by_line([row for row in rows if row["severity"] == severity]).values())
         share = verdicts["fine"] / (verdicts["fine"] + verdicts["drift"])
-        results.append(report(f"share of {what}, {name} as run", share, round(target, 2), str(dict(verdicts))))
+        results.append(report(f"share of {what}, {name} as run", share, target, str(dict(verdicts))))
     fixes = Counter(row["safe_fix"] for row in rows if "safe_fix" in row)
     results.append(report(f"safe fixes that were wrong, {name} as run", fixes["wrong"], 0, f"of {fixes.total()}"))
     return all(results)
@@ -102,10 +110,15 @@ def precision(box, clones, name):
 
 def main(clones=None, *names):
     chosen = names or sorted(path.stem for path in LABELS.glob("*.jsonl"))
-    results = [as_labelled(name) for name in chosen if name in PASSES]
+    results = [first_recall()] if "corrected" in chosen else []
+    if "unseen" in chosen:
+        rows = labelled("unseen")
+        for number in sorted({row["round"] for row in rows}):
+            as_labelled(f"round {number}", [row for row in rows if row["round"] == number])
+        results.append(as_labelled("all rounds", rows))
     if clones is None:
         print("     today's figures need repositories: scripts/bench drift FOLDER_OF_CLONES")
         return all(results)
     with sandbox() as box:
-        results += [recall(box, clones) if name == "fixes" else precision(box, clones, name) for name in chosen]
+        results += [(recall if name in CORRECTIONS else precision)(box, clones, name) for name in chosen]
     return all(results)

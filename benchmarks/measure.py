@@ -57,5 +57,5 @@ def measure(box, command, *, stdin=b"", cwd=None, ok=(0,)):
 
 def report(what, value, target, detail=""):
     met = value <= target
-    print(f"{'ok  ' if met else 'MISS'} {what}: {value:.2f} (at most {target}){detail and '; ' + detail}")
+    print(f"{'ok  ' if met else 'MISS'} {what}: {value:.2f} (at most {round(target, 2)}){detail and '; ' + detail}")
     return met

@@ -25,7 +25,8 @@ _TO_BE_MADE = (
 )
 _OPTIONAL = r"\b(?:if|whether)\b(?! (?:you|we) (?:change|edit|touch|modify|update)\b)[^,]*$|\b(?:optional\w*|when present|(?:look|check|search|glob|scan) for|fall\w* back)\b|\bany\W+(?:\w+\W+)?$(?<!to )"
 _OTHER_THING = re.compile(
-    r"\b(?:route|endpoint|url|import|package|module|namespace|tag|label|model|image|topic|method)s?\W+$|\bbranch",
+    r"\b(?:route|endpoint|url|import|package|module|namespace|tag|label|model|image|topic|method)s?\W+$|\bbranch"
+    r"|\bpush(?:es)? to\W+$",
     re.IGNORECASE,
 )
 """Things that are spelled like a path. A source file is none of them."""
@@ -66,7 +67,9 @@ _ANYWHERE = re.compile(
 _DESCRIPTION = re.compile(r"[`*\])\s]*(?:[:：|(（–—→-]|$)")
 _LOG = re.compile(r"change ?log|release notes", re.IGNORECASE)
 _LOG_ENTRY = re.compile(r"^\W*\w+ed\b|\b20\d\d\b|\bv?\d+\.\d+")
-_PROBE = re.compile(r"\b(?:look|check|search|glob|scan)\w* for(?:\W|\b(?:or|and|an?)\b)*$", re.IGNORECASE)
+_PROBE = re.compile(
+    r"\b(?:look|check|search|glob|scan)\w* for(?:\W|\b(?:or|and|an?|any|one|of|either)\b)*$", re.IGNORECASE
+)
 _IF_PRESENT = re.compile(
     r"\W*(?:\w+\W+)?(?:if|when) (?:it |one |they )?(?:exists?|is present|present)\b", re.IGNORECASE
 )

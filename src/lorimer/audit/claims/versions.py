@@ -40,7 +40,7 @@ _LABEL_WORDS = 2
 _NOVELTIES = re.compile(r"(?i)\+?(?: \w+)? (?:features|release notes|changelog|additions|improvements|migration)\b")
 _LABEL = re.compile(
     r"(?i)[\s>*|#-]*(?:(?:the )?(?:current|project|latest|package|app) |현재 |当前|現在の)?"
-    r"(?:version|release(?=\W*:)|버전|版本|バージョン)(?: is)?[\s*:：|`]*v?"
+    r"(?:version|release(?=\W*:| is)|버전|版本|バージョン)(?: is)?[\s*:：|`]*v?"
 )
 _READ = (None, "", "text")
 """Prose, and fences that hold no code."""

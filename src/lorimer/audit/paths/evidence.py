@@ -98,7 +98,7 @@ def is_ambiguous(document: AuditedDocument, lookup: Lookup, *, is_exact: bool) -
     if is_exact or lookup.scope:
         return False
     is_common = folder in ("", "src", "lib", "app") and name.partition(".")[0].lower() in _COMMON_NAMES
-    return is_common or not (folder or mention.extension)
+    return is_common or not (folder or "." in name[1:])
 
 
 def _family(kind: str) -> str:

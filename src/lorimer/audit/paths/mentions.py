@@ -204,7 +204,8 @@ def in_passing(line: Line, deleted: Container[str]) -> Iterator[Mention]:
             is_span = any((span.start, span.end) == found.span() for span in line.spans)
             is_named = re.search(r"\.[a-z]|\wfile$", word) or _CALLED_A_FOLDER.match(line.text, found.end())
             is_distinct = re.fullmatch(r"(?:\.\w+|[A-Z][a-z]+file)\.[\w.]+", word)  # `.env.local`, `Dockerfile.dev`
-            is_path = bool(mention.extension or (is_span and is_named)) or word.endswith("/") or bool(is_distinct)
+            is_marked = is_span or line.text[: found.start()].lstrip(" │|").startswith(("├", "└"))
+            is_path = bool(mention.extension or (is_marked and is_named)) or word.endswith("/") or bool(is_distinct)
         if is_path and not any(link.start > found.start() for link in line.links):
             yield mention
 
