@@ -157,7 +157,7 @@ def move_and_fix(box, text, old, new, later=None):
     return new in box.read("CLAUDE.md")
 
 
-@pytest.mark.parametrize(("later", "is_fixed"), [("def total(): ...\n", True), ("rate = 2\n", False)])
+@pytest.mark.parametrize(("later", "is_fixed"), [("def total(): ...\n", True), ("subtotal = 2\n", False)])
 def test_a_rename_is_not_safe_once_the_name_beside_it_has_left_the_file(box, later, is_fixed):
     assert move_and_fix(box, "`total()` is in `src/cart.py`.\n", "src/cart.py", "src/basket.py", later) == is_fixed
 
@@ -198,3 +198,11 @@ def test_a_folder_whose_files_went_several_ways_has_no_safe_new_name(box, home, 
     box.commit({"src/session/a.py": "a" * 20, "src/session/b.py": "b" * 20, f"{home}/c.py": "c" * 20})
     box.lorimer("audit", "--fix", status=None)
     assert ("src/session/" in box.read("CLAUDE.md")) == is_fixed
+
+
+def test_a_rename_is_not_safe_if_the_name_beside_it_went_another_way(box):
+    rest = "rate = 1\n" * 40
+    box.commit({"CLAUDE.md": "`total()` is in `src/cart.py`.\n", "src/cart.py": f"def total(): ...\n{rest}"})
+    box.git("rm", "src/cart.py")
+    box.commit({"src/basket.py": rest, "src/sums.py": "def total(): ...\n"})
+    assert [f["fix"]["safe"] for f in report(box)["findings"] if f["fix"]] == [False]

@@ -224,10 +224,11 @@ def test_a_word_after_a_package_manager_may_be_its_own_command(old, command, exp
     ],
 )
 def test_a_folder_of_working_notes_may_stand_empty(old, rounds, expected):
-    old.commit({"CLAUDE.md": "Plans are in `notes/`.\n"} | {path: path for paths in rounds for path in paths})
     for paths in rounds:
-        old.git("rm", *paths)
-        old.commit()
+        old.commit({"CLAUDE.md": "Plans are in `notes/`.\n"} | {path: path for path in paths})
+        for path in paths:
+            old.git("rm", path)
+            old.commit()
     assert severities(old) == expected
 
 
@@ -282,3 +283,32 @@ def test_a_list_of_versions_that_was_always_behind_gets_advice(old, text, expect
     }
     old.commit(manifests | {"CLAUDE.md": f"{text}\n"})
     assert severities(old) == expected
+
+
+def test_settings_that_the_root_had_too_are_no_convention(old):
+    paths = [f"{folder}jest.config.js" for folder in ("", "a/", "b/")]
+    assert delete_after(old, {"CLAUDE.md": "Tests are set up in `jest.config.js`.\n"}, *paths) == ["error"]
+
+
+def test_a_pattern_for_files_has_to_match_one(old):
+    documents = {"CLAUDE.md": "Deploy with `scripts/deploy-*`.\n", "scripts/build.sh": ""}
+    assert delete_after(old, documents, "scripts/deploy-prod.sh") == ["error"]
+
+
+def test_a_worked_example_still_has_to_run(old):
+    documents = {GUIDE: f"{OURS}## Example usage\n\n```sh\npython src/plan_b.py\n```\n"}
+    assert delete_after(old, documents, "src/plan_b.py") == ["error"]
+
+
+def test_a_caption_follows_a_rename(old):
+    old.commit({"CLAUDE.md": "```python\n# src/plan_b.py\na = 1\n```\n", "src/plan_b.py": "a = 1\n"})
+    old.git("mv", "src/plan_b.py", "src/plan_c.py")
+    old.commit()
+    assert severities(old) == ["error"]
+
+
+@pytest.mark.parametrize("text", ["Use `RecordStore`; do NOT write SQL", "Usa `RecordStore` para las consultas"])
+def test_touching_a_stale_line_does_not_hide_it(old, text):
+    old.commit({"CLAUDE.md": f"{text}\n", "src/store.py": "class RecordStore: ...\n"})
+    old.commit({"CLAUDE.md": f"{text}.\n", "src/store.py": "pass\n"})
+    assert severities(old) == ["error"]

@@ -288,7 +288,10 @@ def test_a_hook_does_not_run_what_it_searches_for(box):
     assert [f["message"] for f in report(box)["findings"]] == ["a hook runs `gone.sh`, which is missing"]
 
 
-@pytest.mark.parametrize(("folder", "is_reported"), [("skills/legacy-import", True), ("skills-deprecated/a", False)])
+@pytest.mark.parametrize(
+    ("folder", "is_reported"),
+    [("skills/legacy-import", True), ("db-backup/skills/a", True), ("skills-deprecated/a", False)],
+)
 def test_a_skill_that_was_put_away_is_not_audited(box, folder, is_reported):
     box.commit({f"{folder}/SKILL.md": "---\ndescription: Imports\n---\nSee [more](more.md).\n"})
     assert bool(places(box)) == is_reported

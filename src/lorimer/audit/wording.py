@@ -86,11 +86,10 @@ _RECOUNTS = re.compile(
     re.IGNORECASE,
 )
 _LOOKS_BACK = re.compile(
-    r"\b(?:was|were|had|until|old(?:er)?|legacy|former|originally|earlier|gone|obsolete|fallback|(?-i:NOT)"
+    r"\b(?:was|were|had|until|old(?:er)?|legacy|former|originally|earlier|gone|obsolete|fallback"
     r"|(?:replac|retir|remov|delet|renam|supersed|deprecat|absorb)(?:ed|ing|es)|dropped|out of)\b|#\d{2,}"
     r"|移除|[删刪削]除|廃止|삭제|제거|이관"
-    # In a language whose tenses are not read here, any sentence may look back.
-    r"|\b(?:que|del|los|las|não|une|les|und|nicht|che|della)\b",
+    r"|\b(?:retir[óoa]|elimina|eliminó|removid|supprim|entfernt|rimoss)",
     re.IGNORECASE,
 )
 _INCIDENT = re.compile(

@@ -44,7 +44,7 @@ TABLE = (
     Row({Signal.LOOKS_BACK}, _HELD | {Signal.SHORT_HISTORY}, None),
     Row({Signal.IN_PASSING}, {Signal.HELD_WHEN_WRITTEN, Signal.SHORT_HISTORY}, None),
     # The name is here by chance.
-    Row({Signal.ILLUSTRATES}, {Signal.DISCUSSED, Signal.MUST_RESOLVE, Signal.SHORT_HISTORY}, None),
+    Row({Signal.ILLUSTRATES}, {Signal.DISCUSSED, Signal.CONFIRMED, Signal.MUST_RESOLVE, Signal.SHORT_HISTORY}, None),
     Row({Signal.VENDORED}, set(), None),
     Row({Signal.FOR_ANY_PROJECT}, {Signal.EXACT}, None),
     Row({Signal.BY_NAME_ONLY, Signal.HEDGED}, set(), None),

@@ -165,9 +165,6 @@ class Dependencies:
         # "Requests are queued" may not be about `requests`.
         starts_sentence = re.search(r"(?:^\s*(?:[-*#]+|\d+\.)?|[.!?])\s*$", claim.line.text[: claim.start])
         signals = {Signal.FROM_OUTSIDE}
-        is_passing = claim.document.kind == "agents" and claim.line.without_code[claim.start] != " "
-        if is_passing and self._context.history.is_long:
-            return None  # a subagent is often an expert, who knows of more tools than this project has
         if not claim.line.starts_item(claim.start) and claim.line.without_code[claim.start] != " ":
             signals.add(Signal.IN_PASSING)
         if starts_sentence and key in _EVERYDAY:

@@ -59,6 +59,8 @@ class Signal(Enum):
     """The name is common enough to mean something else."""
     EXACT = auto()
     """It is spelled out so fully that the match is no accident, even in a text about other projects."""
+    CONFIRMED = auto()
+    """Git recorded where that very file went, or the reader is told to run it. No sample is so by chance."""
     BY_NAME_ONLY = auto()
     """A data file that was found by its name alone, in a folder that the text does not give."""
     IN_PASSING = auto()

@@ -5,6 +5,8 @@ from itertools import combinations
 
 from lorimer.audit.claims.packages import Package, key_of
 
+_MAX_WORDS = 5
+
 
 class RequiredNames:
     def __init__(self, packages: list[Package]) -> None:
@@ -12,9 +14,9 @@ class RequiredNames:
         self._keys = set(names)
         self._by_words: dict[tuple[str, ...], set[str]] = {}
         for key, name in names.items():
-            words = re.findall(r"[a-z\d]+", name.lower())
-            is_a_family = "/" in name and words[0] != "types"
-            for called in [*combinations(words, 2), *([(words[0],)] if is_a_family else [])]:
+            words = re.findall(r"[a-z\d]+", name.lower())[:_MAX_WORDS]
+            is_a_family = "/" in name and words[:1] != ["types"]
+            for called in [*combinations(words, 2), *([tuple(words[:1])] if is_a_family else [])]:
                 self._by_words.setdefault(called, set()).add(key)
 
     def keys(self, subject: str) -> frozenset[str]:

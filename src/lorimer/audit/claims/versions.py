@@ -138,7 +138,8 @@ class Versions:
         is_unrelated = posixpath.dirname(path) != posixpath.dirname(held.path) and not requirement.is_dependency
         if is_unrelated and held.path in self._context.tree and not path.endswith(_CATALOGS):
             return None  # the file only stopped saying it, and some other part has a version of its own
-        if (path != held.path or not claim.subject) and _parts(requirement.versions[0]) < _parts(claim.name):
+        is_older = _parts(requirement.versions[0]) < _parts(claim.name)
+        if is_older and (path != held.path or not claim.subject):
             return None  # projects move forwards, so this older one belongs to another part
         signals = set() if not claim.subject or _is_an_entry(claim) else {Signal.IN_PASSING}
         return _out_of_date(claim, path, requirement, signals)
@@ -178,7 +179,8 @@ def _dates_a_feature(claim: VersionClaim) -> bool:
 
 def _declared(claim: VersionClaim, packages: list[Package]) -> list[tuple[str, VersionedName]]:
     if not claim.subject:
-        return [(package.path, VersionedName("", package.version)) for package in packages if package.version]
+        own = ((package.path, VersionedName("", package.version)) for package in packages)
+        return [(path, each) for path, each in own if each.versions]  # a placeholder is filled in by the release
     listed = ((p.path, each) for p in packages for key in sorted(claim.keys) for each in p.requirements.get(key, []))
     declared = [(path, each) for path, each in listed if each.versions]
     if len(claim.keys) == 1:

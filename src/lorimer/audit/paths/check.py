@@ -167,9 +167,9 @@ class PathClaims:
             return None
         if is_sample_text(claim.document, mention) or is_an_unused_definition(claim.document, mention):
             return None
-        if self._excuses.is_a_convention(mention) or self._excuses.is_an_empty_tray(mention, path):
+        if self._excuses.is_a_convention(lookup, path) or self._excuses.is_an_empty_tray(mention, path):
             return None
-        if self._excuses.is_the_programs_state(mention) or self._excuses.comes_and_goes(lookup, held=bool(held)):
+        if self._excuses.is_the_programs_state(mention) or self._excuses.comes_and_goes(lookup, path if held else ""):
             return None
         # A task for any project may attach files that this one lacks, but its own pages have to be there.
         is_its_own = mention.form == "link" and within(path, claim.document.folder)
@@ -179,6 +179,8 @@ class PathClaims:
             signals.add(Signal.FOREIGN)
         if is_a_caption(claim.document, mention):
             signals.add(Signal.ILLUSTRATES)
+        if held and Signal.EXACT in signals and (is_needed(mention) or self._history.renamed_to(path)):
+            signals.add(Signal.CONFIRMED)
         is_named = posixpath.basename(path) == posixpath.basename(mention.path)
         if path == former and not is_named and not has_wildcard(lookup.globs[0]):
             why = f"went with {path}"

@@ -100,17 +100,18 @@ class Excuses:
         sources = [path for path in self._in_code.get(mention.path, []) if role_of(path) is FileRole.SOURCE]
         return any(is_used(mention.path, path, data) for path, data in self._context.reader.contents(sources))
 
-    def is_a_convention(self, mention: Mention) -> bool:
+    def is_a_convention(self, lookup: Lookup, path: str) -> bool:
         """A bare name that many files have had, such as each plugin's `register.py`, is of none of them."""
-        if "/" in mention.path or mention.is_link or mention.place or not self._history.is_long:
+        mention = lookup.mention
+        if "/" in mention.path or mention.is_link or path in lookup.candidates or not self._history.is_long:
             return False
         former = self._history.deleted.by_name.get(mention.path, [])
-        dates = {self._history.deleted_in(path) for path in former[:_ASKED]}
+        dates = set(map(self._history.deleted_in, former[:_ASKED]))
         is_moving = len(dates) == len(former) and not self._tree.by_name.get(mention.path)  # one file, moved often
         return len(former) >= _MANY and not is_moving
 
     def is_an_empty_tray(self, mention: Mention, path: str) -> bool:
-        """A folder of working notes, which left one after another. Git does not keep it, and the next note will."""
+        """A folder of working notes, which are dated, or came and went. The next note brings it back."""
         if mention.is_link or not self._history.is_long or (mention.extension and not re.search("[<*{]", mention.path)):
             return False
         return self._is_a_tray(gone_with(self._tree, path))
@@ -119,16 +120,19 @@ class Excuses:
         notes = self._history.deleted.files_under(top)
         if not notes or not all(note.endswith((".md", *_KEEPS_A_FOLDER)) for note in notes):
             return False
-        is_dated = all(_DATE.search(note) for note in notes)
-        left_singly = len({self._history.deleted_in(note) for note in notes[:_ASKED]}) > 1
-        return (is_dated or left_singly) and not self._history.renamed_to(top)
+        is_dated = len(list(filter(_DATE.search, notes))) * 2 > len(notes)
+        lives = [self._history.changes[note] for note in notes]
+        newest_start = min(changes[-1].commit.age for changes in lives)
+        came_and_went = newest_start < max(changes[0].commit.age for changes in lives)
+        return (is_dated or came_and_went) and not self._history.renamed_to(top)
 
-    def comes_and_goes(self, lookup: Lookup, *, held: bool) -> bool:
+    def comes_and_goes(self, lookup: Lookup, held: str) -> bool:
         """A pattern for folders, such as `deploy/branch-*`, names whichever there are at the time."""
         last = posixpath.basename(lookup.globs[-1])
         is_open = has_wildcard(last) and "." not in last and "**" not in last
         has_home = any(posixpath.dirname(path) in self._tree for path in lookup.candidates)
-        return self._history.is_long and is_open and (has_home or not held)
+        was_a_folder = held in self._history.deleted.children
+        return self._history.is_long and is_open and (not held or (has_home and was_a_folder))
 
     @cached_property
     def _written(self) -> dict[str, set[str]]:

@@ -71,12 +71,15 @@ def is_plain_move(context: AuditContext, old: str, new: str) -> bool:
 
 
 def _keeps_what_is_named(context: AuditContext, line: Line, old: str, new: str) -> bool:
-    """A name beside the path, which the file held when it moved, may have left it since."""
+    """A name beside the path, which the file held until it moved, may have gone another way."""
     names = {name for span in line.spans for name in _NAME.findall(span.code)}
-    commit = context.history.deleted_in(old) if names else None
-    then = (context.at(commit).read(new) if commit else None) or ""
-    today = context.now.read(new) or ""
-    return all(name in today for name in names if name in then)
+    history = context.history
+    commit = history.deleted_in(old) if names else None
+    if commit is None or commit.age + 1 == len(history.commits):
+        return True
+    then = context.at(history.commits[commit.age + 1]).read(old) or ""
+    had, has = (names.intersection(re.findall(r"\w+", text)) for text in (then, context.now.read(new) or ""))
+    return had <= has
 
 
 def _is_handed_on(mention: Mention, spelled: str) -> bool:
@@ -91,6 +94,7 @@ def _still_reads_right(document: AuditedDocument, mention: Mention, old: str, ne
     is_sample = line.fence is not None and mention.form in ("passing", "diagram")
     signals = wording(line, mention.start, mention.end)
     is_sample |= "/" not in mention.path and bool(signals & {Signal.HEDGED, Signal.LOOKS_BACK})
+    is_sample |= Signal.ILLUSTRATES in signals
     is_retired = document.kind == "skills" and within(new, document.folder) and not within(old, document.folder)
     is_rerooted = mention.token.startswith("/") and mention.path != f"/{old}"
     return not (
