@@ -206,3 +206,10 @@ def test_a_rename_is_not_safe_if_the_name_beside_it_went_another_way(box):
     box.git("rm", "src/cart.py")
     box.commit({"src/basket.py": rest, "src/sums.py": "def total(): ...\n"})
     assert [f["fix"]["safe"] for f in report(box)["findings"] if f["fix"]] == [False]
+
+
+def test_a_rename_is_not_safe_while_the_next_line_keeps_the_old_name(box):
+    box.write({"lib/cart.py": ""})
+    assert not move_and_fix(
+        box, "`src/cart.py` gets the label\n`cart.py` in the menu.\n", "src/cart.py", "src/basket.py"
+    )

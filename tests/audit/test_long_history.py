@@ -20,6 +20,7 @@ def severities(box):
         ("| Totals | `src/totals.py` |", ["error"]),
         ("Cover it with `docs/intro.md` and `src/totals.py` alike.", ["advice"]),
         ("Cover it with `docs/intro.md` and `src/deep.py` alike.", ["error"]),
+        ("Each part may grow its own, beside `docs/intro.md` and `src/totals.py`.", []),
         ("3. Write the safety tests (`src/test_safety.py`)", []),
     ],
 )
@@ -67,6 +68,7 @@ def test_a_line_that_was_written_afterwards_may_tell_of_the_change(old, reworded
         ("```python\nemit(Key.OLD_COUNT, 1)\n```", []),
         ("Emit `OLD_COUNT`:\n\n```python\nemit(Key.OLD_COUNT, 1)\n```", ["error", "error"]),
         ("```python\nold_emit(1)\n```", ["error"]),
+        ("- Constants: `snake_case` in capitals, as `OLD_COUNT`", []),
         ("| Kind | Example |\n|---|---|\n| Metric | `OLD_COUNT` |", []),
         ("| Kind | Key |\n|---|---|\n| Metric | `OLD_COUNT` |", ["error"]),
     ],
@@ -178,7 +180,9 @@ def delete_after(box, documents, *paths):
     return severities(box)
 
 
-@pytest.mark.parametrize(("plugins", "expected"), [("a", ["error"]), ("abc", [])])
+@pytest.mark.parametrize(
+    ("plugins", "expected"), [("a", ["error"]), ("abc", []), (["en/a", "ko/a", "zh/a"], ["error"])]
+)
 def test_a_name_that_many_files_had_is_a_convention(old, plugins, expected):
     paths = [f"plugins/{name}/register_hooks.py" for name in plugins]
     assert delete_after(old, {"CLAUDE.md": "The loader reads `register_hooks.py`.\n"}, *paths) == expected

@@ -295,3 +295,9 @@ def test_a_hook_does_not_run_what_it_searches_for(box):
 def test_a_skill_that_was_put_away_is_not_audited(box, folder, is_reported):
     box.commit({f"{folder}/SKILL.md": "---\ndescription: Imports\n---\nSee [more](more.md).\n"})
     assert bool(places(box)) == is_reported
+
+
+@pytest.mark.parametrize(("end", "is_reported"), [("...", False), ("", True)])
+def test_the_start_of_a_private_key_is_no_secret(box, end, is_reported):
+    box.commit({"CLAUDE.md": f"-----BEGIN {'PRIVATE'} KEY-----\nMIIEvQIBADANBgkqhkiG9w0BAQEFAASC{end}\n"})
+    assert bool(places(box)) == is_reported

@@ -74,6 +74,8 @@ _IF_PRESENT = re.compile(
     r"\W*(?:\w+\W+)?(?:if|when) (?:it |one |they )?(?:exists?|is present|present)\b", re.IGNORECASE
 )
 _IN_BRACKETS_IF_PRESENT = re.compile(r"(?i)\((?:if|when) (?:it )?(?:exists|present)\)\W*$")
+_IF_NEEDED = re.compile(r"(?i)\(if needed\)\W*$|(?:#|←|<-) optional:")
+"""Beside an entry of a layout that is drawn for others to follow."""
 _EXISTS = re.compile(r"(?:\W|\b(?:and|or)\b)*(?:(?:already|both|all) )?exists?\s*(?:$|[,(:—]|and\b|or\b)")
 _BECAME = re.compile(r"`?\**\s*(?:→|->)\s*\**`[^`]*`.*\b(?:renamed|moved|now)\b|`?\s(?:is now|became) `")
 _WRAPS = 4
@@ -213,7 +215,8 @@ def wording(line: Line, start: int, end: int) -> set[Signal]:
         signals.add(Signal.HEDGED)
     is_a_condition = _EXISTS.match(clause.after) and re.search(r"(?i)\b(?:if|whether)\b", introduction + clause.before)
     is_asked = _IN_BRACKETS_IF_PRESENT.search(line.text, end) or line.header_at(start).lower().startswith("if ")
-    if _PROBE.search(clause.before) or _IF_PRESENT.match(clause.after) or is_a_condition or is_asked:
+    is_optional = line.fence is not None and _IF_NEEDED.search(line.text, end)
+    if _PROBE.search(clause.before) or _IF_PRESENT.match(clause.after) or is_a_condition or is_asked or is_optional:
         signals.add(Signal.PROBED)
     sentence = _sentence(line, start) if line.fence is None else ""
     if _RECOUNTS.search(sentence):
@@ -221,7 +224,7 @@ def wording(line: Line, start: int, end: int) -> set[Signal]:
     if _LOOKS_BACK.search(sentence or _trailing_comment(line)):
         signals.add(Signal.LOOKS_BACK)
     is_a_sample_name = "/" not in line.text[start:end] and _EXAMPLES_COLUMN.fullmatch(line.header_at(start))
-    shows_a_form = _FOR_INSTANCE.search(clause.before) and _FORM.search(line.text, 0, start)
+    shows_a_form = (_FORM if _FOR_INSTANCE.search(clause.before) else _STYLE).search(line.text, 0, start)
     if is_a_sample_name or shows_a_form or (line.fence is not None and _is_graded(line)):
         signals.add(Signal.ILLUSTRATES)
     is_a_branch = re.fullmatch(r"[\w-]+/", line.text[start:end]) and _NAMING_BRANCHES.match(sentence)

@@ -164,7 +164,7 @@ class Manifests:
 
     def _make(self, manifest: ProjectManifest, path: str, depth: int = 0) -> None:
         text = self._text(manifest, path, depth).replace("\\\n", " ")
-        for targets in re.findall(r"^([^\s#:=][^#:=\n]*(?:\\:[^#:=\n]*)*)::?(?!=)", text, re.MULTILINE):
+        for targets in re.findall(r"^([^\s#:=](?:\\:|[^#:=\n])*+)::?(?!=)", text, re.MULTILINE):
             for target in targets.replace("\\:", ":").split():
                 manifest.open_ended |= bool(re.fullmatch(r"\$[({][^)}]*[)}]", target)) and "S" in target
                 if pattern := re.sub(r"%|\$[({][^)}]*[)}]", "*", target).strip() if target[0] != "$" else "":

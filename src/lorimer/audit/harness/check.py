@@ -19,6 +19,7 @@ from lorimer.prose.markdown import merge_conflict_line
 _LONG_LINES = 1000
 _REPEATED_LINES = 10
 _SAME_WORDS = 15
+_ONE_LINE = 76
 
 
 def check(context: AuditContext) -> None:
@@ -58,6 +59,9 @@ def _characters_and_secrets(context: AuditContext, path: str) -> None:
         context.report(CHECK, "error", path, text.count("\n", 0, at) + 1, message)
     for secret in find_secrets(text):
         line = text.count("\n", 0, secret.start) + 1
+        is_one_line = secret.kind == "private key" and secret.end - secret.start <= _ONE_LINE
+        if is_one_line and text.startswith(("...", "…"), secret.end):
+            continue  # only its start is shown
         if secret.certain and not context.tree.is_ignored(path) and "allow-secret" not in text.split("\n")[line - 1]:
             message = f"holds a literal secret ({secret.kind})"
             context.report(

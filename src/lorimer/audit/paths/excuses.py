@@ -24,6 +24,7 @@ _RESULTS = ("csv", "jsonl", "html", "txt", "png", "pdf")
 _MADE_UP = re.compile(
     r"(?i)\b(?:hypothetical|fictional|imagine|suppose|let's (?:say|add|create)|here(?: is|'s) an example)\b"
 )
+_TO_COME = re.compile(r"(?i)(?:\b(?:may|rename to|deferred)\b(?:(?!\. ).)*|` or `)$")
 _DATE = re.compile(r"20\d\d[-_]?[01]\d|\d\d-\d\d-20\d\d")
 _MANY = 3
 _ASKED = 20
@@ -108,7 +109,8 @@ class Excuses:
         former = self._history.deleted.by_name.get(mention.path, [])
         dates = set(map(self._history.deleted_in, former[:_ASKED]))
         is_moving = len(dates) == len(former) and not self._tree.by_name.get(mention.path)  # one file, moved often
-        return len(former) >= _MANY and not is_moving
+        homes = {posixpath.basename(posixpath.dirname(other)) for other in former}  # translations share theirs
+        return len(homes) >= _MANY and not is_moving
 
     def is_an_empty_tray(self, mention: Mention, path: str) -> bool:
         """A folder of working notes, which are dated, or came and went. The next note brings it back."""
@@ -157,6 +159,8 @@ class Excuses:
         """Its section has set out a made-up case, or has introduced the name as an example or as a file to make."""
         name, here = posixpath.basename(mention.path), mention.line
         lines = self._context.outlines[document.path]
+        if _TO_COME.search(here.text, 0, mention.start):
+            return True
         index = bisect_left(lines, here.number, key=lambda line: line.number)
         for line in (line for line in lines[max(0, index - _REACH) : index] if line.headings == here.headings):
             start = line.text.find(name) if mention.extension else -1

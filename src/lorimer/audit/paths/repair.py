@@ -15,6 +15,7 @@ from lorimer.audit.wording import wording
 from lorimer.core.finding import Fix
 from lorimer.core.wildcard import has_wildcard
 
+_NEAR = 3
 _NAME = re.compile(r"^[A-Za-z_]\w{3,}(?=$|\()", re.ASCII)
 _RELAYS = re.compile(r"\b(?:npm|pnpm|yarn|bun|make|just|task|turbo|nx|mise) ")
 
@@ -95,11 +96,14 @@ def _still_reads_right(document: AuditedDocument, mention: Mention, old: str, ne
     signals = wording(line, mention.start, mention.end)
     is_sample |= "/" not in mention.path and bool(signals & {Signal.HEDGED, Signal.LOOKS_BACK})
     is_sample |= Signal.ILLUSTRATES in signals
+    name = posixpath.basename(old)
+    # The rest of its paragraph would go on with the old name.
+    near = line.passage[line.index + 1 : line.index + 1 + _NEAR] if "/" in mention.path else []
+    is_repeated = name != posixpath.basename(new) and any(f"`{name}`" in text for text in near)
     is_retired = document.kind == "skills" and within(new, document.folder) and not within(old, document.folder)
     is_rerooted = mention.token.startswith("/") and mention.path != f"/{old}"
-    return not (
-        is_sample or is_retired or is_rerooted or document.is_shared or new in line.text.replace(mention.token, "")
-    )
+    is_beside_the_new = new in line.text.replace(mention.token, "")
+    return not (is_sample or is_repeated or is_retired or is_rerooted or document.is_shared or is_beside_the_new)
 
 
 def repair(context: AuditContext, document: AuditedDocument, lookup: Lookup, path: str) -> tuple[Fix | None, str]:
