@@ -137,6 +137,11 @@ class Timeline:
         """The files and folders that a path or a glob used to name."""
         return [path for path in self.deleted.matching(pattern) if path not in self._now]
 
+    def before_deletion(self, path: str) -> Revision | None:
+        """The last commit that had a deleted file or folder. None if that is not known."""
+        commit = self.deleted_in(path)
+        return self.commits[commit.age + 1] if commit and commit.age + 1 < len(self.commits) else None
+
     def _files_under(self, path: str) -> list[str]:
         return [path] if path in self.deleted.files else self.deleted.files_under(path)
 

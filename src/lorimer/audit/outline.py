@@ -58,6 +58,10 @@ class Line:
         """Whether the text at a column is the first thing that its list item or table row says."""
         return self.item >= 0 and not self.text[self.item : column].strip("*`_[ ")
 
+    def is_in_passing(self, column: int) -> bool:
+        """Whether the text at a column is a plain word of a sentence: it is no code, and heads no item."""
+        return self.without_code[column] != " " and not self.starts_item(column)
+
 
 def blanked(pattern: re.Pattern[str], text: str) -> str:
     """With spaces in place of each match, so that columns stay."""

@@ -67,6 +67,10 @@ class Paths:
             if path in self.children:
                 yield from self._below(path)
 
+    def home_of(self, path: str) -> str:
+        """The nearest folder above a missing path that exists."""
+        return next(above for above in ancestors(posixpath.dirname(path)) if above in self)
+
     def files_under(self, folder: str) -> list[str]:
         return [path for path in self._below(folder) if path in self.files]
 

@@ -165,7 +165,7 @@ class Dependencies:
         # "Requests are queued" may not be about `requests`.
         starts_sentence = re.search(r"(?:^\s*(?:[-*#]+|\d+\.)?|[.!?])\s*$", claim.line.text[: claim.start])
         signals = {Signal.FROM_OUTSIDE}
-        if not claim.line.starts_item(claim.start) and claim.line.without_code[claim.start] != " ":
+        if claim.line.is_in_passing(claim.start):
             signals.add(Signal.IN_PASSING)
         if starts_sentence and key in _EVERYDAY:
             signals.add(Signal.AMBIGUOUS)

@@ -255,7 +255,7 @@ def _under_a_known_folder(tree: Tree, lookup: Lookup, *, is_concrete: bool) -> P
     if base is None or not (is_concrete or (len(tree.by_name.get(name, [])) == 1 and _COMPOUND.match(name))):
         return None
     path = join(base, mention.path)
-    existing = next(above for above in ancestors(path) if above in tree)
+    existing = tree.home_of(path)
     is_strong = name in tree.by_name or "/" in existing or bool(mention.extension)
     return PathEvidence(f"is missing from {existing}/", path, is_strong)
 
@@ -297,8 +297,8 @@ def never_there(
     context: AuditContext, document: AuditedDocument, lookup: Lookup, neighbours: Neighbours
 ) -> PathEvidence | None:
     mention, tree = lookup.mention, context.tree
-    is_meant = mention.is_link and any(is_misplaced(tree, path) for path in lookup.candidates)
-    is_made_up = is_placeholder(mention.path) and not is_meant
+    misplaced = (path for path in lookup.candidates if mention.is_link and is_misplaced(tree, path))
+    is_made_up = is_placeholder(mention.path) and not any(misplaced)
     if is_made_up or (context.history.is_long and _AGENTS_MEMORY.fullmatch(mention.path)):
         return None
     if mention.place:

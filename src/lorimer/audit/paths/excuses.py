@@ -175,21 +175,18 @@ class Excuses:
         """
         if not self._history.is_long or mention.is_link or is_needed(mention):
             return False
-        home = self._home_of(path)
+        home = self._tree.home_of(path)
         is_given = mention.form == "argument" or (mention.anchor and mention.line.fence not in (None, *PLAIN_FENCES))
         marks = (join(folder, name) for folder in ancestors(path)[1:-1] for name in _KEEPS_A_FOLDER)
         is_filled = mention.extension not in CODE and any(mark in self._tree.files for mark in marks)
         is_made = mention.token.endswith("/") and not any(map(is_code, self._tree.files_under(home)))
         return bool(is_given or is_filled or is_made) and not self._namesakes(path)
 
-    def _home_of(self, path: str) -> str:
-        return next(above for above in ancestors(posixpath.dirname(path)) if above in self._tree)
-
     def _namesakes(self, path: str) -> set[str]:
-        name, home = posixpath.basename(path), self._home_of(path)
+        name, home = posixpath.basename(path), self._tree.home_of(path)
         every = [*self._tree.by_name.get(name, []), *self._history.deleted.by_name.get(name, [])]
         return {other for other in every if within(other, home)}
 
     def is_a_slip(self, path: str) -> bool:
         """The folder that lacks it has, or had, one thing of that name, so a part of the way is wrong."""
-        return bool(self._home_of(path)) and len(self._namesakes(path) - {path}) == 1
+        return bool(self._tree.home_of(path)) and len(self._namesakes(path) - {path}) == 1

@@ -5,9 +5,7 @@ import re
 
 from lorimer.audit.documents import is_ours
 from lorimer.audit.history import Timeline
-from lorimer.audit.paths.evidence import (
-    is_output,
-)
+from lorimer.audit.paths.evidence import is_output
 from lorimer.audit.paths.resolve import Lookup, find_endings
 from lorimer.audit.tree import Tree, ancestors, within
 from lorimer.audit.wording import is_placeholder

@@ -59,11 +59,8 @@ def _is_put_away(old: str, new: str) -> bool:
 
 def _was_merged(context: AuditContext, old: str, new: str) -> bool:
     """A folder's last files went into one that was there already. Git recorded their renames, and not the folder's."""
-    history = context.history
-    commit = history.deleted_in(old)
-    if commit is None or new in context.tree.files or commit.age + 1 == len(history.commits):
-        return False
-    return context.at(history.commits[commit.age + 1]).is_folder(new)
+    before = context.history.before_deletion(old)
+    return before is not None and new not in context.tree.files and context.at(before).is_folder(new)
 
 
 def is_plain_move(context: AuditContext, old: str, new: str) -> bool:
@@ -74,11 +71,10 @@ def is_plain_move(context: AuditContext, old: str, new: str) -> bool:
 def _keeps_what_is_named(context: AuditContext, line: Line, old: str, new: str) -> bool:
     """A name beside the path, which the file held until it moved, may have gone another way."""
     names = {name for span in line.spans for name in _NAME.findall(span.code)}
-    history = context.history
-    commit = history.deleted_in(old) if names else None
-    if commit is None or commit.age + 1 == len(history.commits):
+    before = context.history.before_deletion(old)
+    if not names or before is None:
         return True
-    then = context.at(history.commits[commit.age + 1]).read(old) or ""
+    then = context.at(before).read(old) or ""
     had, has = (names.intersection(re.findall(r"\w+", text)) for text in (then, context.now.read(new) or ""))
     return had <= has
 

@@ -14,10 +14,7 @@ from lorimer.audit.paths.evidence import (
     is_stated_to_exist,
 )
 from lorimer.audit.paths.excuses import Excuses
-from lorimer.audit.paths.mentions import (
-    CODE,
-    Mention,
-)
+from lorimer.audit.paths.mentions import CODE, Mention
 from lorimer.audit.paths.resolve import Lookup
 from lorimer.audit.tree import within
 from lorimer.core.wildcard import has_wildcard

@@ -71,7 +71,7 @@ def _is_unmarked(claim: SymbolClaim) -> bool:
     line = claim.line
     if line.fence is not None:
         return bool(re.search(r"(?:^|\s)(?:#|//) ", line.text[: claim.start]))
-    return line.without_code[claim.start] != " " and not line.starts_item(claim.start)
+    return line.is_in_passing(claim.start)
 
 
 def _is_the_agents_own(claim: SymbolClaim) -> bool:
