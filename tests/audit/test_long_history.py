@@ -2,14 +2,8 @@
 
 import pytest
 
-from tests.audit.samples import SKILL, report
-
-GUIDE = ".claude/skills/ops/SKILL.md"
-OURS = f"{SKILL}See `src/color_string.go`.\n\n"
-
-
-def severities(box):
-    return [f["severity"] for f in report(box)["findings"] if f["severity"] in ("error", "advice")]
+from tests.audit.aged import GUIDE, OURS, delete_after, severities
+from tests.audit.samples import SKILL
 
 
 @pytest.mark.parametrize(
@@ -67,7 +61,8 @@ def test_a_line_that_was_written_afterwards_may_tell_of_the_change(old, reworded
     [
         ("```python\nemit(Key.OLD_COUNT, 1)\n```", []),
         ("Emit `OLD_COUNT`:\n\n```python\nemit(Key.OLD_COUNT, 1)\n```", ["error", "error"]),
-        ("```python\nold_emit(1)\n```", ["error"]),
+        ("```python\nold_emit(1)\n```", ["advice"]),
+        ("Call `old_emit`:\n\n```python\nold_emit(1)\n```", ["error", "error"]),
         ("- Constants: `snake_case` in capitals, as `OLD_COUNT`", []),
         ("| Kind | Example |\n|---|---|\n| Metric | `OLD_COUNT` |", []),
         ("| Kind | Key |\n|---|---|\n| Metric | `OLD_COUNT` |", ["error"]),
@@ -171,13 +166,6 @@ def test_a_sentence_that_was_written_after_an_upgrade_knows_of_it(old, reworded,
 def test_a_rule_for_a_language_that_was_never_here_does_no_harm(old):
     old.commit({".claude/rules/dart.md": "---\npaths:\n  - '**/*.dart'\n---\nBe brief.\n"})
     assert severities(old) == []
-
-
-def delete_after(box, documents, *paths):
-    box.commit(documents | dict.fromkeys(paths, "a = 1\n"))
-    box.git("rm", *paths)
-    box.commit()
-    return severities(box)
 
 
 @pytest.mark.parametrize(
@@ -315,4 +303,10 @@ def test_a_caption_follows_a_rename(old):
 def test_touching_a_stale_line_does_not_hide_it(old, text):
     old.commit({"CLAUDE.md": f"{text}\n", "src/store.py": "class RecordStore: ...\n"})
     old.commit({"CLAUDE.md": f"{text}.\n", "src/store.py": "pass\n"})
+    assert severities(old) == ["error"]
+
+
+def test_a_version_after_a_v_keeps_its_first_mention(old):
+    old.commit({"CLAUDE.md": "- Vite v6\n", "package.json": {"dependencies": {"vite": "^6.0.0"}}})
+    old.commit({"CLAUDE.md": "- Vite v6, for the app\n", "package.json": {"dependencies": {"vite": "^7.0.0"}}})
     assert severities(old) == ["error"]

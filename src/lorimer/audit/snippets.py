@@ -8,7 +8,7 @@ from lorimer.audit.outline import Line
 from lorimer.shell import syntax
 from lorimer.shell.fallback import parse_loosely
 
-_SHELLS = ("", "bash", "sh", "shell", "zsh", "console", "terminal", "fish", "powershell", "pwsh", "shell-session")
+SHELL_FENCES = ("", "bash", "sh", "shell", "zsh", "console", "terminal", "fish", "powershell", "pwsh", "shell-session")
 _ARROW = re.compile(r"\s[→←⇒]")
 """What follows an arrow explains the command."""
 _MAX_CDS = 8
@@ -60,7 +60,7 @@ def _parsed(text: str, folders: list[str]) -> Iterator[tuple[list[str], tuple[st
 def snippets(lines: list[Line]) -> Iterator[Snippet]:
     folders: list[str] = []
     group, comment, heredoc, continued = -1, "", "", False
-    prompted = {line.group for line in lines if line.fence in _SHELLS and line.text.lstrip().startswith("$ ")}
+    prompted = {line.group for line in lines if line.fence in SHELL_FENCES and line.text.lstrip().startswith("$ ")}
     for line in lines:
         if line.group != group:
             group, folders, comment, heredoc, continued = line.group, [], "", "", False
@@ -68,7 +68,7 @@ def snippets(lines: list[Line]) -> Iterator[Snippet]:
             for span in line.spans:
                 if " " in span.code.translate(_SPACES).strip():
                     yield from (Snippet(line, *found, span.start, span.end) for found in _parsed(span.code, []))
-        elif line.fence in _SHELLS:
+        elif line.fence in SHELL_FENCES:
             text = line.text.strip()
             if heredoc or continued:
                 heredoc = "" if text == heredoc else heredoc

@@ -51,9 +51,11 @@ _INTRODUCTION = re.compile(
     r"|not (?:\w+ )?yet|planned)\b",
     re.IGNORECASE,
 )
+_UNCOMMITTED = r"git-?ignored|not (?:committed|tracked|checked in)|untracked"
+_KEPT_OUT_OF_GIT = re.compile(rf"\W*(?:(?:is|are|which|also)\W+)*(?:{_UNCOMMITTED})\b", re.IGNORECASE)
 _AFTER = re.compile(
     r"^\W*+(?:\w++\W++){0,3}(?:if (?:it |one |they )?(?:exists?|is present|present|needed|available|missing|any)|optional"
-    r"|when (?:present|needed)|(?:git)?-?ignored|not (?:committed|tracked|checked)|local only|untracked"
+    rf"|when (?:present|needed)|{_UNCOMMITTED}|ignored|not checked|local only"
     r"|(?:auto-?)?generated|created|written|produced|new file|to be|planned|future|todo)\b"
     r"|^\W*(?:\w+\W+)?etc\b|^\W*(?:branch|->|→)"
     r"|[(（](?:optional|planned|可选|可選|待创建|任意|予定|선택|예정)[)）]",
@@ -230,6 +232,8 @@ def wording(line: Line, start: int, end: int) -> set[Signal]:
     is_a_branch = re.fullmatch(r"[\w-]+/", line.text[start:end]) and _NAMING_BRANCHES.match(sentence)
     if is_a_branch or _IN_THEIRS.search(clause.before) or _STYLE.search(sentence):
         signals.add(Signal.NOT_ABOUT_HERE)
+    if _KEPT_OUT_OF_GIT.match(line.text, end):
+        signals.add(Signal.COMES_AND_GOES)
     if _INCIDENT.search(sentence):
         signals.add(Signal.PAST)
     if line.fence is not None and _is_counterexample(line):

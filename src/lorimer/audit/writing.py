@@ -85,10 +85,11 @@ def _may_have_instructed(path: str) -> bool:
 
 
 def _line_with(name: str, text: str) -> str:
-    """The first line that holds it as a whole word."""
+    """The first line that holds it as a whole word. A version may follow a `v`."""
     start = -1
     while (start := text.find(name, start + 1)) >= 0:
         end = start + len(name)
-        if _IN_WORDS.isdisjoint(text[max(0, start - 1) : start] + text[end : end + 1]):
+        before = "" if name[0].isdigit() and text.endswith("v", 0, start) else text[max(0, start - 1) : start]
+        if _IN_WORDS.isdisjoint(before + text[end : end + 1]):
             return text[text.rfind("\n", 0, start) + 1 :].partition("\n")[0]
     return ""

@@ -207,3 +207,15 @@ def test_a_pull_request_is_told_only_of_what_it_removed(box):
     box.commit({"a.py": "def new_one(): ...\n"})
     box.commit({"a.py": ""})
     assert [finding["line"] for finding in report(box, "--base", "HEAD~")["findings"]] == [2]
+
+
+@pytest.mark.parametrize(("text", "count"), [("- **round_cents** rounds", 1), ("Each round_cents* helper rounds", 0)])
+def test_a_name_in_bold_is_no_pattern(box, text, count):
+    assert len(said(after_change(box, text, MONEY, GONE), CHECK)) == count
+
+
+@pytest.mark.parametrize(("span", "count"), [("project sync-config", 1), ("cloud sync-config", 0)])
+def test_a_subcommand_may_be_named_by_its_group_alone(box, span, count):
+    before = {"src/project.py": '@project_app.command("sync-config")\ndef push(): ...\n'}
+    found = after_change(box, f"The command `{span}` needs a login.", before, {"src/project.py": "pass\n"})
+    assert len(said(found, CHECK)) == count

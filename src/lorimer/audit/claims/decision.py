@@ -24,6 +24,8 @@ _HELD = {Signal.HELD_WHEN_WRITTEN, Signal.HELD_AT_FIRST_MENTION}
 _SOFT = {Signal.HEDGED, Signal.DISCOURAGED}
 _SURE, _LIKELY = Ruling("error", "high"), Ruling("error", "medium")
 _DOUBTFUL = Ruling("advice", "low")
+_BEYOND_DOUBT = {Signal.MUST_RESOLVE, Signal.CONFIRMED, Signal.STRONG_EVIDENCE, Signal.SHORT_HISTORY}
+_UNFIT_TO_FIX = {Signal.HEDGED, Signal.LOOKS_BACK, Signal.RECOUNTED, Signal.ILLUSTRATES, Signal.FOREIGN}
 
 TABLE = (
     # The further pages of a skill that is for other projects.
@@ -37,6 +39,8 @@ TABLE = (
     Row({Signal.DENIED}, {Signal.IS_A_DENIAL}, None),
     Row({Signal.PROBED}, set(), None),
     Row({Signal.NOT_ABOUT_HERE}, set(), None),
+    Row({Signal.COMES_AND_GOES}, set(), None),
+    Row({Signal.STILL_IN_USE}, set(), None),
     Row({Signal.PAST}, set(), None),
     # It had gone when the line was written, and the writer may have known.
     Row({Signal.RECOUNTED}, {Signal.HELD_WHEN_WRITTEN}, None),
@@ -45,6 +49,8 @@ TABLE = (
     Row({Signal.IN_PASSING}, {Signal.HELD_WHEN_WRITTEN, Signal.SHORT_HISTORY}, None),
     # The name is here by chance.
     Row({Signal.ILLUSTRATES}, {Signal.DISCUSSED, Signal.CONFIRMED, Signal.MUST_RESOLVE, Signal.SHORT_HISTORY}, None),
+    Row({Signal.FENCED, Signal.FOR_PEOPLE}, {Signal.CONFIRMED, Signal.SHORT_HISTORY}, None),
+    Row({Signal.USUAL, Signal.HEDGED}, {Signal.SHORT_HISTORY}, None),
     Row({Signal.VENDORED}, set(), None),
     Row({Signal.FOR_ANY_PROJECT}, {Signal.EXACT}, None),
     Row({Signal.BY_NAME_ONLY, Signal.HEDGED}, set(), None),
@@ -65,10 +71,23 @@ TABLE = (
     Row({Signal.STRONG_EVIDENCE, Signal.EXACT}, _SOFT, _DOUBTFUL),
     Row({Signal.WEAK_EVIDENCE}, _ELSEWHERE | _SOFT, _DOUBTFUL),
 )
+DOUBTS = (
+    Row({Signal.FOR_ANY_PROJECT}, set(), _DOUBTFUL),
+    Row({Signal.IN_A_TASK, Signal.A_PLACE}, set(), _DOUBTFUL),
+    Row({Signal.IN_A_TASK, Signal.BY_NAME_ONLY}, set(), _DOUBTFUL),
+    Row({Signal.IN_A_TASK, Signal.FENCED}, {Signal.DISCUSSED}, _DOUBTFUL),
+)
+"""These turn an error that rests on history alone into advice: the text may not depend on what has gone."""
+
+
+def _first(rows: tuple[Row, ...], signals: set[Signal]) -> Ruling | None:
+    return next((row.decision for row in rows if row.needs <= signals and not row.unless & signals), None)
 
 
 def decide(signals: set[Signal]) -> Ruling | None:
-    decision = next((row.decision for row in TABLE if row.needs <= signals and not row.unless & signals), None)
+    decision = _first(TABLE, signals)
+    if decision and not signals & _BEYOND_DOUBT:
+        decision = _first(DOUBTS, signals) or decision
     if decision is None or not signals & {Signal.FOR_PEOPLE, Signal.SUPPORTING}:
         return decision
     # Outside the instructions themselves, only history or a dead link is worth a word.
@@ -76,3 +95,10 @@ def decide(signals: set[Signal]) -> Ruling | None:
         return decision
     is_plain = decision == _SURE or (decision.severity == "error" and Signal.MUST_RESOLVE in signals)
     return decision._replace(severity="advice") if is_plain else None
+
+
+def may_be_fixed_unseen(signals: set[Signal]) -> bool:
+    """Whether the text surely means the thing that git saw renamed, and needs it under its present name."""
+    if Signal.MUST_RESOLVE in signals:
+        return True
+    return bool(signals & {*_HELD, Signal.EXACT}) and not signals & _UNFIT_TO_FIX

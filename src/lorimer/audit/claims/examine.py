@@ -2,15 +2,15 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Generic
 
 from lorimer.audit.base import Base
-from lorimer.audit.claims.decision import decide
+from lorimer.audit.claims.decision import decide, may_be_fixed_unseen
 from lorimer.audit.claims.illustrations import illustration
 from lorimer.audit.claims.model import C, ClaimKind, Signal, Truth, Witness
 from lorimer.audit.context import AuditContext
-from lorimer.audit.documents import AuditedDocument
+from lorimer.audit.documents import TASKS, AuditedDocument
 from lorimer.audit.history import Revision
 from lorimer.audit.wording import wording
 
@@ -103,8 +103,12 @@ def _of_document(context: AuditContext, document: AuditedDocument) -> Iterator[S
         yield Signal.VENDORED
     if context.fits_any_project(document):
         yield Signal.FOR_ANY_PROJECT
-    if document.kind == "prose":
-        yield Signal.SUPPORTING if context.is_read_by_its_skill(document) else Signal.FOR_PEOPLE
+    if document.kind in TASKS:
+        yield Signal.IN_A_TASK
+    elif document.kind == "prose" and context.is_read_by_its_skill(document):
+        yield from (Signal.IN_A_TASK, Signal.SUPPORTING)
+    elif document.kind == "prose":
+        yield Signal.FOR_PEOPLE
 
 
 def _report(context: AuditContext, kind: ClaimKind[C], suspect: _Suspect[C]) -> None:
@@ -123,6 +127,9 @@ def _report(context: AuditContext, kind: ClaimKind[C], suspect: _Suspect[C]) -> 
     ended = None
     if suspect.witness and suspect.held_at:
         ended = _ended_in(context, kind, claim, suspect.witness, suspect.held_at)
+    fix = account.fix if decision.severity == "error" else None
+    if fix and not may_be_fixed_unseen(signals):
+        fix = replace(fix, safe=False)
     context.report(
         kind.check,
         decision.severity,
@@ -134,7 +141,7 @@ def _report(context: AuditContext, kind: ClaimKind[C], suspect: _Suspect[C]) -> 
         *account.rows,
         remedy=account.remedy,
         cause=account.cause,
-        fix=account.fix if decision.severity == "error" else None,
+        fix=fix,
         confidence=decision.confidence,
         commit=ended,
     )

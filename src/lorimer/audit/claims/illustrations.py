@@ -4,8 +4,8 @@ import re
 
 from lorimer.audit.claims.model import Claim, Signal
 from lorimer.audit.claims.symbols.mentions import is_listing
-from lorimer.audit.documents import TASKS
 from lorimer.audit.outline import Line
+from lorimer.audit.snippets import SHELL_FENCES
 
 _WORKED_EXAMPLE = re.compile(
     r"(?i)\b(?:(?:example|sample) (?:output|execution|run|session|usage|report)|worked example)"
@@ -16,13 +16,11 @@ def _is_worked_example(line: Line) -> bool:
     return any(map(_WORKED_EXAMPLE.search, line.sections))
 
 
-def _is_shown_by_a_task(claim: Claim, signals: set[Signal]) -> bool:
+def _is_shown_by_a_task(line: Line, signals: set[Signal]) -> bool:
     """A task's worked example or printed output tells of one run. Its further pages are often a library's manual."""
-    line = claim.line
-    is_a_task = claim.document.kind in TASKS or Signal.SUPPORTING in signals
     is_output = line.fence is not None and Signal.IN_PASSING in signals
     is_output |= Signal.SUPPORTING in signals and is_listing(line)
-    return is_a_task and (is_output or _is_worked_example(line))
+    return Signal.IN_A_TASK in signals and (is_output or _is_worked_example(line))
 
 
 def _is_discussed(claim: Claim, lines: list[Line]) -> bool:
@@ -32,6 +30,12 @@ def _is_discussed(claim: Claim, lines: list[Line]) -> bool:
 
 def illustration(claim: Claim, lines: list[Line], signals: set[Signal]) -> set[Signal]:
     """`signals` are those that the claim has so far, and `lines` those of its document."""
-    if Signal.ILLUSTRATES not in signals and not _is_shown_by_a_task(claim, signals):
-        return set()
-    return {Signal.ILLUSTRATES, Signal.DISCUSSED} if _is_discussed(claim, lines) else {Signal.ILLUSTRATES}
+    found = set()
+    if Signal.ILLUSTRATES in signals or _is_shown_by_a_task(claim.line, signals):
+        found.add(Signal.ILLUSTRATES)
+    is_shell = bool(claim.line.fence) and claim.line.fence in SHELL_FENCES
+    if claim.line.fence is not None and not is_shell and Signal.DRAWN not in signals:
+        found.add(Signal.FENCED)
+    if found and _is_discussed(claim, lines):
+        found.add(Signal.DISCUSSED)
+    return found

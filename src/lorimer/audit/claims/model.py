@@ -63,6 +63,16 @@ class Signal(Enum):
     """Git recorded where that very file went, or the reader is told to run it. No sample is so by chance."""
     BY_NAME_ONLY = auto()
     """A data file that was found by its name alone, in a folder that the text does not give."""
+    A_PLACE = auto()
+    """A folder or a pattern that held no source code. Such a place fills and empties."""
+    DRAWN = auto()
+    """It is an entry of a drawn tree of folders."""
+    USUAL = auto()
+    """Most projects have a script of this name, so it serves as an example of any command."""
+    COMES_AND_GOES = auto()
+    """A run makes it, or the reader is told to."""
+    STILL_IN_USE = auto()
+    """The product's code has dropped it, but its tests or another program go on using it."""
     IN_PASSING = auto()
     """A version or an unmarked name inside a sentence, whose writer may have known that it is not the one in use."""
     RESOLVES_ELSEWHERE = auto()
@@ -94,9 +104,13 @@ class Signal(Enum):
     HEDGED = auto()
     """An example, an option, or something that is yet to be made."""
     NOT_ABOUT_HERE = auto()
-    """Its own clause puts it in another project, or gives it as a sample of a style of names."""
+    """It is another project's, the document's own invention, or a sample of a style of names."""
+    FENCED = auto()
+    """It stands in a fence that is neither a drawn tree nor marked as a shell's."""
     FOREIGN = auto()
     """The sentence or the document is about another project."""
+    IN_A_TASK = auto()
+    """The document is a skill, a command or a subagent. It tells of a job, and less of what the repository holds."""
     FOR_ANY_PROJECT = auto()
     """The document is a task that names nothing particular to this repository."""
     SUPPORTING = auto()

@@ -162,10 +162,11 @@ class CommandClaims:
         nearest = next((manifest for manifest in candidates if held and manifest.path == held.path), candidates[0])
         others = [manifest for manifest in self._today.every(query.kind) if manifest.declares(query.noun, name)]
         near, is_close = fixes.closest(name, (known for known in nearest.names(query.noun) if "*" not in known))
-        # A script that many members declare is meant to be run in the one at hand.
-        is_general = claim.document.kind == "skills" or (len(others) >= _MANY and not claim.is_pinned)
+        is_usual = name.replace("-", "") in _USUAL and not claim.is_pinned
+        # A usual script, or one that many members declare, is meant to be run in the member at hand.
+        is_general = claim.document.kind == "skills" or is_usual or (len(others) >= _MANY and not claim.is_pinned)
         is_from_anywhere = others and is_general and self._context.history.is_long
-        signals = set()
+        signals = {Signal.USUAL} if is_usual else set()
         if any(manifest.open_ended for manifest in candidates):
             if not held:
                 return None

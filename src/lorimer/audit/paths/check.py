@@ -17,7 +17,7 @@ from lorimer.audit.paths.evidence import (
     is_output,
     never_there,
 )
-from lorimer.audit.paths.excuses import Excuses, is_a_caption, is_an_unused_definition, is_sample_text
+from lorimer.audit.paths.excuses import Excuses, is_an_unused_definition
 from lorimer.audit.paths.former import former_paths, gone_with
 from lorimer.audit.paths.mentions import (
     Mention,
@@ -124,6 +124,8 @@ class PathClaims:
             return None
         if mention.form == "argument" and document.path.endswith("README.md") and not is_needed(mention):
             return None  # its reader's own file
+        if is_an_unused_definition(document, mention):
+            return None
         if mention.form == "import" and document.kind == "prose":
             return None  # no agent follows it there, so it only shows what an import looks like
         if mention.form == "passing" and mention.path.lower() in self._context.grounding.own_names:
@@ -132,7 +134,7 @@ class PathClaims:
         former = former_paths(self._tree, self._history, lookup)
         claim = PathClaim(document, mention.line, mention.start, mention.end, written, lookup, former)
         if lookup.found:
-            return claim if claim.former else None
+            return claim if claim.former and not mention.is_relayed else None
         if mention.form != "passing" and not is_output(self._tree, lookup):
             claim.evidence = never_there(self._context, document, lookup, neighbours)
         self._excuses.expect(mention, has_evidence=bool(claim.evidence), was_deleted=bool(claim.former))
@@ -150,9 +152,6 @@ class PathClaims:
 
     def explain(self, claim: PathClaim, held: Witness | None) -> Account | None:
         lookup, mention = claim.lookup, claim.lookup.mention
-        has_home = held is None or (held.path.endswith(mention.path) and posixpath.dirname(held.path) in self._tree)
-        if has_home and self._excuses.is_written_by(mention, [claim.document] if held else self._context.documents):
-            return None
         former = held.path if held else "".join(claim.former[:1])
         if held or (former and not lookup.found and mention.form not in ("passing", "diagram") and not claim.evidence):
             path, signals = former, self._scales.of_history(claim.document, lookup, former)
@@ -165,21 +164,17 @@ class PathClaims:
                 why = "was deleted or moved"
         else:
             return None
-        if is_sample_text(claim.document, mention) or is_an_unused_definition(claim.document, mention):
-            return None
-        if self._excuses.is_a_convention(lookup, path) or self._excuses.is_an_empty_tray(mention, path):
-            return None
-        if self._excuses.is_the_programs_state(mention) or self._excuses.comes_and_goes(lookup, path if held else ""):
-            return None
+        signals.update(self._excuses.signals(claim.document, lookup, path, has_held=held is not None))
         # A task for any project may attach files that this one lacks, but its own pages have to be there.
         is_its_own = mention.form == "link" and within(path, claim.document.folder)
         if mention.is_link and (is_its_own or not self._context.fits_any_project(claim.document)):
             signals.add(Signal.MUST_RESOLVE)
         elif claim.among_strangers:
             signals.add(Signal.FOREIGN)
-        if is_a_caption(claim.document, mention):
-            signals.add(Signal.ILLUSTRATES)
-        if held and Signal.EXACT in signals and (is_needed(mention) or self._history.renamed_to(path)):
+        if mention.form == "drawn":
+            signals.add(Signal.DRAWN)
+        is_one_thing = Signal.EXACT in signals or (Signal.A_PLACE in signals and path in lookup.candidates)
+        if held and is_one_thing and (is_needed(mention) or self._history.renamed_to(path)):
             signals.add(Signal.CONFIRMED)
         is_named = posixpath.basename(path) == posixpath.basename(mention.path)
         if path == former and not is_named and not has_wildcard(lookup.globs[0]):

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 
 from lorimer.audit.claims.model import Signal
@@ -33,7 +33,7 @@ _REACH = 60
 _KEEPS_A_FOLDER = (".gitkeep", ".keep")
 
 
-def is_sample_text(document: AuditedDocument, mention: Mention) -> bool:
+def _is_sample_text(document: AuditedDocument, mention: Mention) -> bool:
     """A word of what a program prints, or of a message or a report that a task shows how to write."""
     line = mention.line
     if mention.form != "passing" or line.fence is None:
@@ -42,7 +42,7 @@ def is_sample_text(document: AuditedDocument, mention: Mention) -> bool:
     return document.kind == "prose" or (document.kind in TASKS and bool(is_markdown))
 
 
-def is_a_caption(document: AuditedDocument, mention: Mention) -> bool:
+def _is_a_caption(document: AuditedDocument, mention: Mention) -> bool:
     """It says where the code below it would go: a listing's comment, or a task's heading."""
     line = mention.line
     if line.fence is None:
@@ -86,6 +86,25 @@ class Excuses:
         if was_deleted and not mention.is_link and _may_be_state(mention):
             self._sought.add(mention.path)
 
+    def signals(self, document: AuditedDocument, lookup: Lookup, path: str, *, has_held: bool) -> Iterator[Signal]:
+        """`path` is the one from the root that the mention is taken to mean."""
+        mention = lookup.mention
+        has_home = not has_held or (path.endswith(mention.path) and posixpath.dirname(path) in self._tree)
+        if (
+            (has_home and self._is_written_by(mention, [document] if has_held else self._context.documents))
+            or self._is_an_empty_tray(mention, path)
+            or self._is_the_programs_state(mention)
+            or self._names_whichever_there_are(lookup, path if has_held else "")
+        ):
+            yield Signal.COMES_AND_GOES
+        if _is_sample_text(document, mention) or self._is_a_convention(lookup, path):
+            yield Signal.NOT_ABOUT_HERE
+        if _is_a_caption(document, mention):
+            yield Signal.ILLUSTRATES
+        is_one_file = mention.extension and not has_wildcard(lookup.globs[0])
+        if not is_one_file and not any(map(is_code, [path, *self._history.deleted.files_under(path)])):
+            yield Signal.A_PLACE
+
     @cached_property
     def _in_code(self) -> dict[str, list[str]]:
         return self._context.reader.containing(sorted(self._sought), filter(is_code, self._tree.files))
@@ -94,14 +113,14 @@ class Excuses:
         """Then the program makes it, or looks for it somewhere else."""
         return not mention.is_link and mention.form != "drawn" and bool(_as_code_has_it(mention) & self._in_code.keys())
 
-    def is_the_programs_state(self, mention: Mention) -> bool:
+    def _is_the_programs_state(self, mention: Mention) -> bool:
         """It was committed for a while, and the program still writes or reads it."""
         if mention.is_link or not _may_be_state(mention):
             return False
         sources = [path for path in self._in_code.get(mention.path, []) if role_of(path) is FileRole.SOURCE]
         return any(is_used(mention.path, path, data) for path, data in self._context.reader.contents(sources))
 
-    def is_a_convention(self, lookup: Lookup, path: str) -> bool:
+    def _is_a_convention(self, lookup: Lookup, path: str) -> bool:
         """A bare name that many files have had, such as each plugin's `register.py`, is of none of them."""
         mention = lookup.mention
         if "/" in mention.path or mention.is_link or path in lookup.candidates or not self._history.is_long:
@@ -112,7 +131,7 @@ class Excuses:
         homes = {posixpath.basename(posixpath.dirname(other)) for other in former}  # translations share theirs
         return len(homes) >= _MANY and not is_moving
 
-    def is_an_empty_tray(self, mention: Mention, path: str) -> bool:
+    def _is_an_empty_tray(self, mention: Mention, path: str) -> bool:
         """A folder of working notes, which are dated, or came and went. The next note brings it back."""
         if mention.is_link or not self._history.is_long or (mention.extension and not re.search("[<*{]", mention.path)):
             return False
@@ -128,7 +147,7 @@ class Excuses:
         came_and_went = newest_start < max(changes[0].commit.age for changes in lives)
         return (is_dated or came_and_went) and not self._history.renamed_to(top)
 
-    def comes_and_goes(self, lookup: Lookup, held: str) -> bool:
+    def _names_whichever_there_are(self, lookup: Lookup, held: str) -> bool:
         """A pattern for folders, such as `deploy/branch-*`, names whichever there are at the time."""
         last = posixpath.basename(lookup.globs[-1])
         is_open = has_wildcard(last) and "." not in last and "**" not in last
@@ -142,7 +161,7 @@ class Excuses:
         outlines = self._context.outlines
         return {path: {made for line in lines for made in written_by(line)} for path, lines in outlines.items()}
 
-    def is_written_by(self, mention: Mention, documents: Iterable[AuditedDocument]) -> bool:
+    def _is_written_by(self, mention: Mention, documents: Iterable[AuditedDocument]) -> bool:
         names = {mention.path, posixpath.basename(mention.path)}
         return not mention.is_link and any(names & self._written[document.path] for document in documents)
 

@@ -44,7 +44,11 @@ _CALLED_A_FOLDER = re.compile(r"`\** (?:sub)?(?:directory|folder|dir)\b")
 _WRITTEN = re.compile(
     r"(?: >>? ?|\b(?:touch|tee|mkdir(?: -p)?|(?:cp|mv)(?: -\w+)? \S+) )[\"']?([\w./-]*[\w-])/?[\"']?(?!\S)"
 )
-_TO_MAKE = re.compile(r"\b(?:Create|Delete)(?: an?| the)?(?: file)? `([\w./-]+)`")
+_TO_MAKE = re.compile(
+    r"\b(?:(?:Create|Delete)(?: an?| the)?(?: file)? "
+    r"|(?:Create|Generate|Produce|Write) an? [\w *-]{1,40}\((?=\S+\.\w+`))`([\w./-]+)`"
+)
+_RELAYS = re.compile(r"\b(?:npm|pnpm|yarn|bun|make|just|task|turbo|nx|mise) ")
 _SHORTEST = 3
 """`s/` is sed's."""
 _CREATING = frozenset("mkdir touch git gh curl wget docker echo tee rm cp mv ln kubectl printf".split())
@@ -83,6 +87,11 @@ class Mention:
         name = self.path.rpartition("/")[2]
         found = name.rpartition(".")[2].lower() if "." in name[1:] else ""
         return found if found in EXTENSIONS else ""
+
+    @property
+    def is_relayed(self) -> bool:
+        """It is an argument of a script, which may run in another folder."""
+        return self.form == "argument" and bool(_RELAYS.search(self.line.text, 0, self.start))
 
     @property
     def is_link(self) -> bool:

@@ -4,20 +4,17 @@ import posixpath
 import re
 
 from lorimer.audit import fixes
-from lorimer.audit.claims.model import Signal
 from lorimer.audit.context import AuditContext
 from lorimer.audit.documents import RETIRED, AuditedDocument
 from lorimer.audit.outline import Line
 from lorimer.audit.paths.mentions import Mention
 from lorimer.audit.paths.resolve import Lookup
 from lorimer.audit.tree import Tree, stem, within
-from lorimer.audit.wording import wording
 from lorimer.core.finding import Fix
 from lorimer.core.wildcard import has_wildcard
 
 _NEAR = 3
 _NAME = re.compile(r"^[A-Za-z_]\w{3,}(?=$|\()", re.ASCII)
-_RELAYS = re.compile(r"\b(?:npm|pnpm|yarn|bun|make|just|task|turbo|nx|mise) ")
 
 
 def _look_alike(tree: Tree, path: str) -> tuple[str, bool]:
@@ -81,17 +78,13 @@ def _keeps_what_is_named(context: AuditContext, line: Line, old: str, new: str) 
 
 def _is_handed_on(mention: Mention, spelled: str) -> bool:
     """A script may run its argument from another folder, so only a change below the first folder is sure."""
-    is_relayed = mention.form == "argument" and _RELAYS.search(mention.line.text[: mention.start])
-    return bool(is_relayed) and spelled.partition("/")[0] != mention.token.partition("/")[0]
+    return mention.is_relayed and spelled.partition("/")[0] != mention.token.partition("/")[0]
 
 
 def _still_reads_right(document: AuditedDocument, mention: Mention, old: str, new: str) -> bool:
     """Not in a sample, beside the new name, or when the file became what the skill installs."""
     line = mention.line
     is_sample = line.fence is not None and mention.form in ("passing", "diagram")
-    signals = wording(line, mention.start, mention.end)
-    is_sample |= "/" not in mention.path and bool(signals & {Signal.HEDGED, Signal.LOOKS_BACK})
-    is_sample |= Signal.ILLUSTRATES in signals
     name = posixpath.basename(old)
     # The rest of its paragraph would go on with the old name.
     near = line.passage[line.index + 1 : line.index + 1 + _NEAR] if "/" in mention.path else []

@@ -13,7 +13,7 @@ from lorimer.audit.claims.roles import FileRole, role_of
 from lorimer.audit.claims.symbols import mentions
 from lorimer.audit.claims.symbols.names import HyphenatedKey, Subcommand, Symbol
 from lorimer.audit.claims.symbols.occurrences import is_private
-from lorimer.audit.claims.symbols.search import SourceSearch
+from lorimer.audit.claims.symbols.search import Leftover, SourceSearch
 from lorimer.audit.context import AuditContext
 from lorimer.audit.documents import GENERAL, TASKS, AuditedDocument
 from lorimer.audit.history import Revision
@@ -90,6 +90,12 @@ def _is_a_sample_value(claim: SymbolClaim, home: str) -> bool:
     return is_under_test or (
         claim.document.kind not in GENERAL and not mentions.is_invoked(line, claim.start, claim.end)
     )
+
+
+def _serves_the_tests(claim: SymbolClaim, home: str, leftover: Leftover) -> bool:
+    """A helper of the tests is alive while they use it, and a script may hand a subcommand on to their runner."""
+    is_handed_on = type(claim.symbol) is Subcommand and role_of(leftover.path) is FileRole.SUPPORT
+    return leftover.is_declaration or role_of(home) is FileRole.SUPPORT or is_handed_on
 
 
 def _helps_users_upgrade(claim: SymbolClaim) -> bool:
@@ -196,16 +202,13 @@ class Symbols:
         if held is None:
             return None
         leftover = self._search.leftovers.get(claim.symbol)
-        # A helper of the tests is alive while they use it.
-        if leftover and (leftover.is_declaration or role_of(held.path) is FileRole.SUPPORT):
-            return None
-        if leftover and type(claim.symbol) is Subcommand and role_of(leftover.path) is FileRole.SUPPORT:
-            return None  # a script hands it on to the tests' own runner
-        if claim.name in _FREE_OPTIONS or self._may_be_read_by_others(claim) or _is_a_passing_word(claim):
-            return None
-        if _helps_users_upgrade(claim) or _is_the_agents_own(claim) or _is_anothers_tool(claim, held.path):
-            return None
         signals = {Signal.FOREIGN} if self._is_foreign(claim.document) else set()
+        if (leftover and _serves_the_tests(claim, held.path, leftover)) or self._may_be_read_by_others(claim):
+            signals.add(Signal.STILL_IN_USE)
+        if _is_a_passing_word(claim) or _is_the_agents_own(claim) or _is_anothers_tool(claim, held.path):
+            signals.add(Signal.NOT_ABOUT_HERE)
+        if _helps_users_upgrade(claim):
+            signals.add(Signal.PAST)
         if _is_unmarked(claim):
             signals.add(Signal.IN_PASSING)
         if _is_a_sample_value(claim, held.path):
@@ -215,6 +218,8 @@ class Symbols:
         return Account(message, f"symbol {claim.name}", frozenset(signals), remedy)
 
     def _may_be_read_by_others(self, claim: SymbolClaim) -> bool:
+        if claim.name in _FREE_OPTIONS:
+            return True
         prefix = claim.name.partition("_")[0].lower()
         if not claim.name.isupper() or prefix in self._programs:
             return False

@@ -21,7 +21,7 @@ from lorimer.audit.snippets import Snippet
 from lorimer.code.languages import DOCUMENTS, extension, is_code
 
 _COMPOUND = re.compile(
-    r"(?<![\w/.-])(?:\w+\.)*(_*[A-Za-z][A-Za-z0-9]*(?:(?:_+[A-Za-z0-9]+)+|(?<=[a-z0-9])[A-Z][a-z]\w*))(?![\w/*-])",
+    r"(?<![\w/.-])(?:\w+\.)*(_*[A-Za-z][A-Za-z0-9]*(?:(?:_+[A-Za-z0-9]+)+|(?<=[a-z0-9])[A-Z][a-z]\w*))(?![\w/-]|\*(?!\*)|\*\*[\w/.]\w)",
     re.ASCII,
 )
 """A name of several words, such as `round_to_cents` or `RetryPlanner`."""
@@ -35,6 +35,8 @@ _OPTION = re.compile(r"--[a-z][a-z0-9]+(?:-[a-z0-9]+)*(?![\w*-])")
 _HOME_FILE = re.compile(r"(?:~|\$\{?\w+\}?|%\w+%)/(?:\S+/)?([\w-]{3,}\.[a-z]{2,6})", re.ASCII)
 _STATE_FILE = re.compile(r"\.[a-z0-9]+(?:[-_][a-z0-9]+)+\.(?:json|db|sqlite|log)")
 _WORD = re.compile(r"[a-z][a-z0-9:-]*[a-z0-9]")
+_GROUPED = re.compile(r"([a-z]{3,}) ([a-z]+(?:-[a-z]+)+)")
+"""A subcommand after its group, without the program."""
 _URL = re.compile(r"\w+://\S+|\]\([^)]*\)")
 _CALLED = re.compile(r"(?:(?:\.|::)\w+)?\(")
 _IMPORTS_OR_DRAWS = re.compile(r"^\s*(?:import|from|use) |[─│→]")
@@ -106,6 +108,8 @@ def _in_span(line: Line, start: int, code: str) -> Iterator[NameAt]:
         yield NameAt(line, start, RuntimeFile(code))
     elif _WORD.fullmatch(code) and re.match(r"`\** (?:sub-?)?command\b", line.text[start + len(code) :]):
         yield NameAt(line, start, Subcommand(code))
+    elif (found := _GROUPED.fullmatch(code)) and found[1] not in _RUNNERS and "command" in line.without_code:
+        yield NameAt(line, start + found.start(2), Subcommand(found[2], found[1]))
     elif found := _HYPHENATED.fullmatch(code):
         yield NameAt(line, start + found.start(1), HyphenatedKey(found[1]))
     elif (found := _CHAIN.match(code)) and not _is_file(found[1]):

@@ -1,0 +1,102 @@
+"""What once held may have gone without harm to the text that names it."""
+
+import pytest
+
+from tests.audit.aged import GUIDE, OURS, delete_after, severities
+from tests.audit.samples import SKILL, report
+
+TREE = "```\nsrc/\n├── app.py\n├── color_string.go\n└── plan_b.py{}\n```\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "opening", "file", "expected"),
+    [
+        (GUIDE, OURS, "specs/login/notes.txt", ["advice"]),
+        (GUIDE, OURS, "specs/login/check.py", ["error"]),
+        ("CLAUDE.md", "", "specs/login/notes.txt", ["error"]),
+    ],
+)
+def test_a_tasks_folder_without_code_fills_and_empties(old, path, opening, file, expected):
+    assert delete_after(old, {path: f"{opening}The work is in `specs/login/`.\n"}, file) == expected
+
+
+@pytest.mark.parametrize(("name", "expected"), [("upload-forms.md", ["advice"]), ("docs/upload-forms.md", ["error"])])
+def test_a_tasks_bare_name_of_a_page_may_be_any_page(old, name, expected):
+    assert delete_after(old, {GUIDE: f"{OURS}Open `{name}` first.\n"}, "docs/upload-forms.md") == expected
+
+
+@pytest.mark.parametrize(("opening", "expected"), [(SKILL, ["advice"]), (OURS, ["error"])])
+def test_a_task_for_any_project_is_never_sure_of_a_deleted_file(old, opening, expected):
+    assert delete_after(old, {GUIDE: f"{opening}It opens `src/main.py`.\n"}, "src/main.py") == expected
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "expected"),
+    [
+        (GUIDE, OURS + TREE.format(""), ["error"]),
+        ("README.md", TREE.format(""), ["advice"]),
+        ("README.md", "```\nChecked src/plan_b.py:3 -> src/app.py\n```\n", []),
+    ],
+)
+def test_a_drawn_tree_is_meant_where_another_fence_is_a_sample(old, path, text, expected):
+    assert delete_after(old, {"CLAUDE.md": "Hello.\n", path: text}, "src/plan_b.py") == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (TREE.format("   ← gitignored output"), []),
+        (TREE.format("   ← lists the untracked files"), ["error"]),
+        ("Keys go in `src/plan_b.py` (not committed).\n", []),
+        ("Generate a **short plan** (`src/plan_b.py`).\n", []),
+        ("Generate a plan with `src/plan_b.py`.\n", ["error"]),
+    ],
+)
+def test_what_stays_out_of_git_or_is_to_be_made_need_not_be_there(old, text, expected):
+    assert delete_after(old, {"CLAUDE.md": text}, "src/plan_b.py") == expected
+
+
+@pytest.mark.parametrize(("command", "expected"), [("pnpm test", []), ("cat", ["error"])])
+def test_a_script_may_run_its_argument_in_a_member(old, command, expected):
+    manifest = {"package.json": {"scripts": {"test": "pnpm -r test"}}}
+    old.commit(manifest | {"CLAUDE.md": f"```sh\n{command} src/grep.test.ts\n```\n", "src/grep.test.ts": "test"})
+    old.write({"packages/core/src/index.ts": ""})
+    old.git("mv", "src/grep.test.ts", "packages/core/src")
+    old.commit()
+    assert severities(old) == expected
+
+
+@pytest.mark.parametrize(("script", "expected"), [("type-check", []), ("i18n:sync", ["error"])])
+def test_a_usual_script_is_run_in_the_member_that_has_it(old, script, expected):
+    manifests = {"package.json": {"scripts": {}}, "frontend/package.json": {"scripts": {script: "true"}}}
+    old.commit(manifests | {"CLAUDE.md": f"Run `npm run {script}`.\n"})
+    assert severities(old) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "script", "expected"),
+    [
+        ("Use pnpm (e.g. `{}`).", "build", []),
+        ("Use pnpm (e.g. `{}`).", "seed", ["error"]),
+        ("Run `{}`.", "build", ["error"]),
+    ],
+)
+def test_a_usual_script_serves_as_an_example_of_any(old, text, script, expected):
+    old.commit({"CLAUDE.md": text.format(f"pnpm run {script}"), "package.json": {"scripts": {script: "true"}}})
+    old.commit({"package.json": {"scripts": {}}})
+    assert severities(old) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "is_safe"),
+    [
+        ("The provider is in `src/provider.py`.", True),
+        ("Name a file after its subject, such as `src/provider.py`.", False),
+        ("For example, see [the provider](src/provider.py).", True),
+    ],
+)
+def test_an_examples_name_is_not_changed_unseen(old, text, is_safe):
+    old.commit({"CLAUDE.md": f"{text}\n", "src/provider.py": "class Provider: ...\n"})
+    old.git("mv", "src/provider.py", "src/source.py")
+    old.commit()
+    assert [f["fix"]["safe"] for f in report(old)["findings"] if f["severity"] == "error"] == [is_safe]
