@@ -49,6 +49,7 @@ def test_a_drawn_tree_is_meant_where_another_fence_is_a_sample(old, path, text, 
         (TREE.format("   ← lists the untracked files"), ["error"]),
         ("Keys go in `src/plan_b.py` (not committed).\n", []),
         ("Generate a **short plan** (`src/plan_b.py`).\n", []),
+        ("```sh\n[ -f src/plan_b.py ] && python src/plan_b.py\n```\n", []),
         ("Generate a plan with `src/plan_b.py`.\n", ["error"]),
     ],
 )
@@ -100,3 +101,9 @@ def test_an_examples_name_is_not_changed_unseen(old, text, is_safe):
     old.git("mv", "src/provider.py", "src/source.py")
     old.commit()
     assert [f["fix"]["safe"] for f in report(old)["findings"] if f["severity"] == "error"] == [is_safe]
+
+
+@pytest.mark.parametrize(("where", "expected"), [("the warlock repo", []), ("the same repo", ["error"])])
+def test_a_path_in_a_named_repository_is_not_ours(box, where, expected):
+    box.commit({"CLAUDE.md": f"Tests live in {where} (`src/scan_test.py`).\n", "src/scan.py": ""})
+    assert severities(box) == expected

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.audit.samples import errors, report
+from tests.audit.samples import SKILL, errors, report
 
 
 def test_an_oversized_chain_is_reported_where_it_overflows(box):
@@ -63,3 +63,15 @@ def test_a_file_that_the_root_links_to_counts_once_towards_the_limit(box):
     box.write({"docs/AGENTS.md": "Be brief.\n" * 2000})
     (box.repo / "AGENTS.md").symlink_to("docs/AGENTS.md")
     assert errors(box) == []
+
+
+@pytest.mark.parametrize(("globs", "count"), [("**/*.{ts,tsx}", 0), ("*.ts", 0), ("src/**/*.ts", 1)])
+def test_always_apply_gets_advice_only_beside_a_folders_globs(box, globs, count):
+    box.commit({".cursor/rules/style.mdc": f"---\nglobs: {globs}\nalwaysApply: true\n---\nBe brief.\n", "src/a.ts": ""})
+    assert sum("alwaysApply" in finding["message"] for finding in report(box)["findings"]) == count
+
+
+@pytest.mark.parametrize(("path", "count"), [("ops/references/skill.md", 0), ("other/skill.md", 1)])
+def test_a_skills_page_about_skills_is_no_skill(box, path, count):
+    box.commit({".claude/skills/ops/SKILL.md": SKILL, f".claude/skills/{path}": "# On skills\n"})
+    assert sum("no `description`" in finding["message"] for finding in report(box)["findings"]) == count

@@ -169,7 +169,8 @@ def _candidates(tree: Tree, files: list[AgentFile]) -> list[_Candidate]:
     for file in files:
         channel = file.channel
         if channel.kind == "skills" and file.path.lower().endswith(".md"):
-            is_main = file.inner.lower().endswith("/skill.md")
+            # A skill's own page may be called `skill.md` too.
+            is_main = file.inner.endswith("/SKILL.md") or file.inner.lower().partition("/")[2] == "skill.md"
             found.append(_Candidate(file.path, "skills" if is_main else "prose", file.base))
         elif channel.kind == "root" and (not file.base or channel.path in FOLDER_FILES):
             found.append(_Candidate(file.path, "root", file.base))

@@ -72,6 +72,8 @@ _LOG_ENTRY = re.compile(r"^\W*\w+ed\b|\b20\d\d\b|\bv?\d+\.\d+")
 _PROBE = re.compile(
     r"\b(?:look|check|search|glob|scan)\w* for(?:\W|\b(?:or|and|an?|any|one|of|either)\b)*$", re.IGNORECASE
 )
+_TESTED = re.compile(r"(?:\[|\btest) (?:! )?-[defrsx] [\"']?$")
+"""By the shell."""
 _IF_PRESENT = re.compile(
     r"\W*(?:\w+\W+)?(?:if|when) (?:it |one |they )?(?:exists?|is present|present)\b", re.IGNORECASE
 )
@@ -115,7 +117,9 @@ _HEADING = re.compile(
 _OTHER_PROJECT = re.compile(
     r"\b(?:their|user'?s'?|consumer'?s?|target|downstream|upstream|other|another|sibling|separate|external|generated|new"
     r"|client'?s) (?:own )?(?:project|repo\w*|app\w*|workspace|machine|checkout|codebase)s?\b"
-    r"|`[\w.]+[/-][\w./-]+` (?:\w+ )?repo|\bthe (?:docs|examples|website|infra) repo|\bthe [\w.-]+/[\w.-]+ repo|\b(?!this|the|our)\w+ repo(?:sitory)?'s",
+    r"|`[\w.]+[/-][\w./-]+` (?:\w+ )?repo|\bthe (?:docs|examples|website|infra) repo"
+    r"|\bin the (?!(?:main|same|current|whole|entire|full|git|root|local|source|project|public)\b)\w+ repo(?:sitory)?\b(?! root)"
+    r"|\bthe [\w.-]+/[\w.-]+ repo|\b(?!this|the|our)\w+ repo(?:sitory)?'s",
     re.IGNORECASE,
 )
 _IN_THEIRS = re.compile(
@@ -218,7 +222,8 @@ def wording(line: Line, start: int, end: int) -> set[Signal]:
     is_a_condition = _EXISTS.match(clause.after) and re.search(r"(?i)\b(?:if|whether)\b", introduction + clause.before)
     is_asked = _IN_BRACKETS_IF_PRESENT.search(line.text, end) or line.header_at(start).lower().startswith("if ")
     is_optional = line.fence is not None and _IF_NEEDED.search(line.text, end)
-    if _PROBE.search(clause.before) or _IF_PRESENT.match(clause.after) or is_a_condition or is_asked or is_optional:
+    is_probed = _PROBE.search(clause.before) or _TESTED.search(line.text, 0, start)
+    if is_probed or _IF_PRESENT.match(clause.after) or is_a_condition or is_asked or is_optional:
         signals.add(Signal.PROBED)
     sentence = _sentence(line, start) if line.fence is None else ""
     if _RECOUNTS.search(sentence):

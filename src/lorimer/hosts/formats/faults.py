@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from lorimer.core import frontmatter, globs
 from lorimer.core.finding import Severity
 
+_IN_ANY_FOLDER = re.compile(r"(?:\*\*/)?\*[^/]*")
+
 
 @dataclass(frozen=True)
 class LoadFault:
@@ -53,7 +55,8 @@ def _claude_rule(parsed: frontmatter.Document) -> LoadFault | None:
 def _cursor_rule(parsed: frontmatter.Document) -> LoadFault | None:
     meta = parsed.meta
     if frontmatter.truthy(meta.get("alwaysApply")):
-        if set(globs.split_patterns(meta.get("globs"))) - {"**/*", "**", "*"}:
+        # Globs for a language, beside `alwaysApply`, only say what the rule is about.
+        if not all(_IN_ANY_FOLDER.fullmatch(pattern) for pattern in globs.split_patterns(meta.get("globs"))):
             return LoadFault("advice", parsed.line_of("alwaysApply"), "`alwaysApply` makes Cursor ignore the globs")
     elif not (meta.get("globs") or meta.get("description") or "alwaysApply" in meta):  # Cursor writes that for "Manual"
         return LoadFault("advice", 1, "has no globs or description, so it loads only when a person names it")
