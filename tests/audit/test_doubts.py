@@ -107,3 +107,53 @@ def test_an_examples_name_is_not_changed_unseen(old, text, is_safe):
 def test_a_path_in_a_named_repository_is_not_ours(box, where, expected):
     box.commit({"CLAUDE.md": f"Tests live in {where} (`src/scan_test.py`).\n", "src/scan.py": ""})
     assert severities(box) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("See `docs/lessons.md`.", ["error"]),
+        ("After a correction, update `docs/lessons.md`.", ["advice"]),
+        ("- `src/inner/sessions/`: the sessions", ["advice"]),
+    ],
+)
+def test_a_folder_or_a_page_of_notes_is_made_when_it_is_needed(old, text, expected):
+    old.commit({"CLAUDE.md": f"{text}\n", "src/inner/deep.py": ""})
+    assert severities(old) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Run `pnpm run -r db:generate`.", []),
+        ("- It is set up in `apps/api`.\n- Run `pnpm run db:generate`.", []),
+        ("It is set up in `apps/api`.\n\n## More\n\nRun `pnpm run db:generate`.", ["error"]),
+    ],
+)
+def test_a_members_script_may_be_reached_from_the_root(old, text, expected):
+    old.commit({"CLAUDE.md": f"{text}\n", "apps/api/package.json": {"scripts": {"db:generate": "true"}}})
+    assert severities(old) == expected
+
+
+@pytest.mark.parametrize(("dependency", "expected"), [("@acme/frame", []), ("other", ["error"])])
+def test_a_name_lives_on_in_a_package_that_became_a_dependency(old, dependency, expected):
+    package = {"frame/package.json": {"name": "@acme/frame"}, "frame/host.ts": "export function createHost() {}\n"}
+    old.commit(package | {"CLAUDE.md": "Call `createHost`.\n"})
+    old.git("rm", "-r", "frame")
+    old.commit({"package.json": {"dependencies": {dependency: "^1.0.0"}}})
+    assert severities(old) == expected
+
+
+@pytest.mark.parametrize(("kept", "expected"), [({"packages/api/index.ts": ""}, ["error"]), ({}, [])])
+def test_a_file_can_leave_each_folder_that_a_stand_in_names(old, kept, expected):
+    documents = kept | {"CLAUDE.md": "Each has its `packages/<name>/NOTES.md`.\n", "packages/README.md": ""}
+    assert delete_after(old, documents, "packages/api/NOTES.md") == expected
+
+
+@pytest.mark.parametrize(("names", "expected"), [("a", ["error"]), ("ab", ["error", "error"]), ("abc", [])])
+def test_a_tree_with_several_files_that_were_never_here_is_a_sketch(old, names, expected):
+    entries = "".join(f"├── {name}_form.py\n" for name in names)
+    old.commit(
+        {"CLAUDE.md": f"```\nsrc/\n{entries}├── app.py\n├── tax.py\n└── color_string.go\n```\n", "src/tax.py": ""}
+    )
+    assert severities(old) == expected

@@ -213,3 +213,21 @@ def test_a_rename_is_not_safe_while_the_next_line_keeps_the_old_name(box):
     assert not move_and_fix(
         box, "`src/cart.py` gets the label\n`cart.py` in the menu.\n", "src/cart.py", "src/basket.py"
     )
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("[GUIDE.md](../docs/old/GUIDE.md)", "[MANUAL.md](../docs/new/MANUAL.md)"),
+        ("[`docs/old/GUIDE.md`](../docs/old/GUIDE.md)", "[`docs/new/MANUAL.md`](../docs/new/MANUAL.md)"),
+        ("[the guide](../docs/old/GUIDE.md)", "[the guide](../docs/new/MANUAL.md)"),
+        ("[GUIDE.md, part 2](../docs/old/GUIDE.md)", "[GUIDE.md, part 2](../docs/old/GUIDE.md)"),
+    ],
+)
+def test_a_safe_fix_leaves_no_label_with_the_old_name(box, before, after):
+    box.commit({".github/copilot-instructions.md": f"See {before}.\n", "docs/old/GUIDE.md": "# Guide\n"})
+    box.write({"docs/new/other.md": ""})
+    box.git("mv", "docs/old/GUIDE.md", "docs/new/MANUAL.md")
+    box.commit()
+    box.lorimer("audit", "--fix", status=None)
+    assert box.read(".github/copilot-instructions.md") == f"See {after}.\n"

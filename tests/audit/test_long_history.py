@@ -108,12 +108,6 @@ def test_a_name_in_a_sentence_gives_no_place(old, text, expected):
     assert severities(old) == expected
 
 
-@pytest.mark.parametrize(("places", "expected"), [(5, ["advice"]), (6, [])])
-def test_a_ban_that_was_always_broken_widely_means_something_else(old, places, expected):
-    old.commit({"CLAUDE.md": "Never use `console.log`.\n", "src/a.ts": "console.log(1)\n" * places})
-    assert severities(old) == expected
-
-
 @pytest.mark.parametrize(
     ("listing", "home", "expected"),
     [

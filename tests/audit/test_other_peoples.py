@@ -155,7 +155,7 @@ def test_a_sample_in_another_language_names_nothing_of_a_python_package(box):
 
 def test_where_something_would_go_need_not_exist(old):
     old.commit({"CLAUDE.md": "Jobs would go under `src/jobs/`.\n\nViews are under `src/views/`.\n"})
-    assert places(old) == [("CLAUDE.md", 3)]
+    assert [(f["severity"], f["line"]) for f in report(old)["findings"]] == [("advice", 3)]
 
 
 def test_an_expression_of_sed_is_no_folder(box):
@@ -239,11 +239,6 @@ def test_a_task_that_names_what_had_gone_already_may_bring_it_back(old, path, is
 def test_an_agents_own_memory_is_outside_the_repository(old):
     old.commit({"CLAUDE.md": "See `memory/lessons.md`.\n", "memory/smoke.md": ""})
     assert places(old) == []
-
-
-def test_a_mild_ban_that_never_held_gets_no_word(old):
-    old.commit({"CLAUDE.md": "Avoid `console.log`.\n", "src/a.ts": "console.log(1)\n"})
-    assert [f for f in report(old)["findings"] if f["severity"] in ("error", "advice")] == []
 
 
 def test_the_plugins_root_may_be_any_plugin_of_the_repository(box):

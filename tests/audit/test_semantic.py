@@ -54,15 +54,14 @@ def test_a_ban_that_held_when_it_was_written_makes_each_later_breach_an_error(ol
     assert findings_on_the_ban(old) == [("error", "src/a.ts"), ("error", "src/b.ts")]
 
 
-def test_a_ban_that_never_held_gets_one_piece_of_advice_at_its_own_line(old):
+def test_a_ban_that_never_held_has_exceptions_that_its_writer_knew(old):
     old.commit({"CLAUDE.md": "Never use `console.log`.\n", "src/a.ts": "console.log(1)\n"})
     old.commit({"src/b.ts": "console.log(2)\n"})
-    assert findings_on_the_ban(old) == [("advice", "CLAUDE.md")]
-    assert "broken in 2 places, first at src/a.ts:1" in old.lorimer("audit").out
+    assert findings_on_the_ban(old) == []
 
 
 def test_a_ban_never_held_if_the_file_that_broke_it_has_only_moved(old):
     old.commit({"CLAUDE.md": "Never use `console.log`.\n", "src/main.ts": "console.log(1)\n"})
     old.git("mv", "src/main.ts", "main.ts")
     old.commit()
-    assert findings_on_the_ban(old) == [("advice", "CLAUDE.md")]
+    assert findings_on_the_ban(old) == []

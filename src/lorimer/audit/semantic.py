@@ -18,15 +18,12 @@ from lorimer.constraints.content import covers, judge_text, literal_of
 from lorimer.constraints.model import ContentConstraint, Judgement
 from lorimer.core import globs
 from lorimer.core.errors import LorimerError
-from lorimer.core.text import plural
 from lorimer.hosts.discover import classify
 from lorimer.source.rules import parse_rule
 
 CHECK = "semantic"
 MAX_SHOWN = 10
 _ASKED_FILES = 200
-_FEW_PLACES = 5
-"""A rule that has always been broken in more places than this does not mean what it was read to."""
 _EVERY = re.compile(
     r"(?:every|each) (?P<unit>package|module|crate|service|app|folder|directory)(?: (?:in|under) `?(?P<place>[\w./*-]+?)`?)? "
     r"(?:has|(?:must|should) (?:have|contain|include)|contains|needs|includes) (?:an? |its own )?`?(?P<file>[\w./-]*\.\w+|\w+file)`?(?: file)?",
@@ -61,7 +58,6 @@ _UNSURE = re.compile(r"(?i)\b(?:new|add|adding|introduc\w+|existing|legacy|hard-
 list of mistakes is about the example above it."""
 _NARROWED = re.compile(r"(?i)\bonly\b|\bin (?:the )?`\w+` (?:package|module|crate|class)\b")
 """It holds for a part of the code that no glob names."""
-_FIRM = re.compile(r"(?i)\b(?:never|do not|don['’]t)\b|금지|禁止")
 _ABOUT_TESTS = re.compile(r"(?i)\b(?:test|bench|mock)")
 _MAX_SENTENCE = 160
 _QUALIFIED = re.compile(r"(?i)\b(?:except|unless|only|allowed|okay|ok|fine)\b")
@@ -234,13 +230,6 @@ def _was_broken_when_written(context: AuditContext, ban: _Ban, found: list[Judge
 def _report(context: AuditContext, ban: _Ban, found: list[Judgement]) -> None:
     file, rule = ban.document.path, ban.constraint.sentence.replace("**", "").rstrip(".。")
     if found and ban.is_stated and _was_broken_when_written(context, ban, found):
-        if not _FIRM.search(rule) or len(found) > _FEW_PLACES:
-            return
-        place = f"{found[0].path}:{found[0].line}"
-        message = f"this rule has never held, and is broken in {plural(len(found), 'place')}, first at {place}: {rule}"
-        remedy = "Mend the code, or say in the rule where it applies."
-        cause = f"{file} {rule}"
-        context.report(CHECK, "advice", file, ban.line, message, remedy=remedy, cause=cause, confidence="low")
         return
     more = f" ({len(found)} places in all)" if len(found) > 1 else ""
     for judgement in found[:MAX_SHOWN]:

@@ -107,7 +107,8 @@ def _in_manifests(context: AuditContext) -> Iterator[tuple[str, tuple[str, int]]
             for entry in globs.split_patterns(plugin.get("skills")):
                 text = context.reader.read(path) or ""
                 line = text.count("\n", 0, max(0, text.find(f'"{entry}"'))) + 1
-                if join(source, entry) in context.tree:
+                # A marketplace may give the manifest's own folder as the plugin's.
+                if any(join(folder, entry) in context.tree for folder in (source, posixpath.dirname(path))):
                     yield posixpath.basename(join("", entry)), (path, line)
                 else:
                     message = f"declares the skill `{entry}`, which does not exist"

@@ -82,3 +82,18 @@ def test_a_version_that_was_left_behind(box, text, before, after):
 )
 def test_a_version_that_still_holds_or_never_did(box, text, before, after):
     assert said(after_change(box, text, before, after), CHECK) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("Only the binary carries the release version (currently `2.3.0`).", 1),
+        ("It is published as `@acme/shop` (v2.3.0).", 1),
+        ("The format changed in 2.3.0.", 0),
+        ('The manifest pins `"vite": "6.0.1"`.', 1),
+    ],
+)
+def test_a_version_may_be_called_current_or_be_quoted_from_the_manifest(box, text, count):
+    before = {"package.json": {"name": "@acme/shop", "version": "2.3.0", "dependencies": {"vite": "6.0.1"}}}
+    after = {"package.json": {"name": "@acme/shop", "version": "2.4.0", "dependencies": {"vite": "6.2.0"}}}
+    assert len(said(after_change(box, text, before, after), "stack_current")) == count

@@ -22,7 +22,7 @@ _VERSION = re.compile(
 )
 _NAME_BEFORE = re.compile(
     r"(?:(?P<first>[A-Za-z]\w*) )?(?P<name>(?!(?:[vV]ersion|is|SDK)\b)(?:@[\w-]+/)?[A-Za-z][\w.-]*?)(?:\]\([^)]*\))?"
-    r"(?P<gap>(?:[\s`*:：@(|=^~>≥]|\b(?:[vV]ersion|is|SDK)\b)+v?)$"
+    r"(?P<gap>(?:[\s`*:：@(|=^~>≥\"]|\b(?:[vV]ersion|is|SDK)\b)+v?)$"
 )
 _DESCRIBED = re.compile(r"[*`]*([A-Za-z@][\w./-]*)[*`]*(?::\**| [-–—]| \|) [A-Za-z ]{0,40}(?:\(v?|\| v?|\bv)")
 """As in "pnpm: the package manager (v10.2)"."""
@@ -42,6 +42,7 @@ _LABEL = re.compile(
     r"(?i)[\s>*|#-]*(?:(?:the )?(?:current|project|latest|package|app) |현재 |当前|現在の)?"
     r"(?:version|release(?=\W*:| is)|버전|版本|バージョン)(?: is)?[\s*:：|`]*v?"
 )
+_CURRENTLY = re.compile(r"(?i)\bcurrent(?:ly(?: at)?| (?:version|release)(?: is)?)[\s*:`]*v?$")
 _READ = (None, "", "text")
 """Prose, and fences that hold no code."""
 _CATALOGS = ("pnpm-workspace.yaml", "libs.versions.toml")
@@ -97,17 +98,20 @@ class Versions:
                     yield VersionClaim(document, line, *found.span("number"), found["number"], subject, keys, is_open)
 
     def _is_own(self, document: AuditedDocument, line: Line, found: re.Match[str], *, is_in_head: bool) -> bool:
-        """It has the label "Version", or follows the project's name at the top."""
+        """It is called the current one, has the label "Version", or follows the project's name."""
         if document.kind not in GENERAL or "." not in found["number"] or found["open"]:
             return False
         before = line.text[: found.start()]
         if line.fence is None and _LABEL.fullmatch(before):
             return True
+        names = [package.name for package in self._today[document.base][:3] if package.name]
+        is_current = _CURRENTLY.search(before[-_LAST_WORDS:]) or any(before.endswith(f"`{name}` (v") for name in names)
+        if is_current and found["number"].count(".") == 2:
+            return True
         if not is_in_head or not before.endswith("v"):
             return False
-        names = (key_of(package.name.rpartition("/")[2]) for package in self._today[document.base][:3] if package.name)
-        title = key_of(before.removesuffix("v"))
-        return any(title.startswith(name) and len(title) - len(name) < 12 for name in names)
+        title, keys = key_of(before.removesuffix("v")), (key_of(name.rpartition("/")[2]) for name in names)
+        return any(title.startswith(key) and len(title) - len(key) < 12 for key in keys)
 
     def _subject(self, document: AuditedDocument, line: Line, found: re.Match[str]) -> str:
         required = self._required[document.base]

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import takewhile
 
 from lorimer.audit import fixes
 from lorimer.audit.claims.model import Account, Answer, Claim, Signal, Truth, Witness
@@ -30,6 +31,8 @@ _ALWAYS_THERE = ("python", "python3", "pip", "node", "bash", "sh", "env", "make"
 _STAND_IN = re.compile(r"^(?:crate|package|pkg|module|binary)$")
 _OTHER_CHECKOUT = re.compile(r"\b(?:git|gh repo) clone\b")
 
+_ABOVE = 8
+"""How many lines of its own list or paragraph may say where a command runs."""
 _MANY = 3
 _OWN = 2
 """So many of this project's less usual commands are not in a document by chance."""
@@ -89,6 +92,13 @@ def _named_around(claim: CommandClaim, manifests: list[ProjectManifest]) -> Iter
             word and word.lower() in around.lower() for word in (manifest.title, posixpath.basename(manifest.folder))
         ):
             yield manifest
+
+
+def _is_placed_above(claim: CommandClaim, manifests: list[ProjectManifest]) -> bool:
+    """An earlier item of its list names the folder of one of them."""
+    above = claim.document.lines[max(0, claim.line.number - 1 - _ABOVE) : claim.line.number]
+    text = " ".join(takewhile(str.strip, reversed(above)))
+    return not claim.is_pinned and any(manifest.folder and f"`{manifest.folder}" in text for manifest in manifests)
 
 
 def _answer(manifests: Manifests, claim: CommandClaim) -> Answer:
@@ -165,6 +175,7 @@ class CommandClaims:
         is_usual = name.replace("-", "") in _USUAL and not claim.is_pinned
         # A usual script, or one that many members declare, is meant to be run in the member at hand.
         is_general = claim.document.kind == "skills" or is_usual or (len(others) >= _MANY and not claim.is_pinned)
+        is_general |= _is_placed_above(claim, others)
         is_from_anywhere = others and is_general and self._context.history.is_long
         signals = {Signal.USUAL} if is_usual else set()
         if any(manifest.open_ended for manifest in candidates):

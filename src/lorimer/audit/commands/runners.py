@@ -20,6 +20,7 @@ _OWN = frozenset(
 _LIFECYCLE = ("install", "uninstall", "publish", "version", "pack", "ci", "add", "i")
 """The package manager runs its own command of these names whether or not there is a script."""
 _NODE_OPTIONS = "-C --dir --cwd --prefix --filter -F --workspace --reporter --loglevel --env-file --conditions"
+_EVERY_MEMBER = "-r --recursive --workspaces"
 _PYTHON_OPTIONS = (
     "--with --only --extra --extras -E --group --only-group --package --python -p --directory --project --env-file"
 )
@@ -57,15 +58,17 @@ def _node(program: str, args: list[str]) -> Iterator[ManifestQuery]:
     folder = options.value("-C --dir --cwd --prefix")
     if program == "yarn" and words[:1] == ["workspace"] and len(words) > 2:
         member, words = words[1], words[2:]
+    is_for_all = options.has(_EVERY_MEMBER)
     explicit = words[:1] in (["run"], ["run-script"])
     if explicit:
         inner = Options(words[1:], valued, stop=True)
         words, member, folder = inner.operands, inner.value("--filter -F") or member, inner.value("-C --cwd") or folder
+        is_for_all |= inner.has(_EVERY_MEMBER)
     if not words or options.has("--if-present -g") or "--if-present" in args:
         return
     if member and re.fullmatch(r"@?[\w/-]+", member):
         yield ManifestQuery("npm", member, "package")
-    member = "*" if options.has("-r --recursive --workspaces") else member
+    member = "*" if is_for_all else member
     name = words[0]
     if "/" in name or (program == "bun" and is_code(name)):  # a file
         return

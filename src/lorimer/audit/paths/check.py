@@ -1,6 +1,7 @@
 """Claims that a path exists: in prose, links, commands, diagrams and drawn trees."""
 
 import posixpath
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -36,6 +37,7 @@ from lorimer.audit.wording import wording
 from lorimer.core.wildcard import has_wildcard
 
 CHECK = "path_exists"
+_SEVERAL = 3
 
 
 @dataclass(eq=False)
@@ -46,13 +48,20 @@ class PathClaim(Claim):
     evidence: PathEvidence | None = None
     """What today's files show."""
     among_strangers: bool = False
-    """Whether its document mostly names what this repository has never had."""
+    """Whether its document, or its drawing, names much that this repository has never had."""
 
 
 def _without_probed(claims: list[PathClaim]) -> list[PathClaim]:
     """A document that once asks whether a file exists knows that it may not."""
     probed = {claim.name for claim in claims if Signal.PROBED in wording(claim.line, claim.start, claim.end)}
     return [claim for claim in claims if claim.name not in probed or claim.lookup.mention.is_link]
+
+
+def _sketched(claims: list[PathClaim]) -> list[PathClaim]:
+    """A drawn tree with several entries that were never here is a sketch, and no inventory."""
+    never = [claim for claim in claims if claim.lookup.mention.form == "drawn" and not claim.former]
+    counts = Counter(claim.line.group for claim in never)
+    return [claim for claim in never if counts[claim.line.group] >= _SEVERAL]
 
 
 class PathClaims:
@@ -104,6 +113,8 @@ class PathClaims:
         if self._history.is_long and not is_the_main_file and self._are_strangers(lookups, claims):
             for claim in claims:
                 claim.among_strangers = True
+        for claim in _sketched(claims) if self._history.is_long else []:
+            claim.among_strangers = True
         return [claim for claim in claims if claim.former or claim.evidence]
 
     def _are_strangers(self, lookups: list[Lookup], claims: list[PathClaim]) -> bool:

@@ -43,7 +43,9 @@ def former_paths(tree: Tree, history: Timeline, lookup: Lookup) -> list[str]:
         return [path for path in exact if is_specific and not is_usual and not tree.is_ignored(path)]
     fixed, *stand_in = re.split(r"[<{$]", mention.path, maxsplit=1)
     if stand_in and "," not in mention.path and "/" in fixed and tree.ending(posixpath.dirname(fixed)):
-        return []  # what `changes/<name>/` stands for comes and goes
+        # What `changes/<name>/` stands for comes and goes, but a file can leave each of those that stay.
+        is_in_each = mention.extension and not has_wildcard(posixpath.basename(lookup.globs[0]))
+        return [path for path in exact if is_in_each and posixpath.dirname(path) in tree and not tree.is_ignored(path)]
     is_in_a_sentence = mention.form == "passing" and mention.line.fence is None and mention.line.text[0] != "#"
     if lookup.elsewhere and is_in_a_sentence and "/" not in mention.token and not mention.heads_item:
         return []  # a file of that name is still here, and the words give no place

@@ -19,6 +19,8 @@ from lorimer.audit.paths.resolve import Lookup
 from lorimer.audit.tree import within
 from lorimer.core.wildcard import has_wildcard
 
+_KEEPS = re.compile(r"(?i)\b(?:update|append to|record in|log to|write to) `?$")
+
 
 class Scales:
     def __init__(self, context: AuditContext, excuses: Excuses) -> None:
@@ -80,7 +82,9 @@ class Scales:
         if not mention.extension and re.search(r"\w\.\w+$", mention.token):
             return set()  # a type of file that programs write, and people do not
         speaks_for_it = document.kind in GENERAL or within(path, document.folder)
-        if speaks_for_it and is_stated_to_exist(mention):
+        # A folder, or a page that the reader keeps, is made when it is first needed.
+        is_kept = mention.extension == "md" and _KEEPS.search(mention.line.text, 0, mention.start)
+        if speaks_for_it and is_stated_to_exist(mention) and mention.extension and not is_kept:
             return {Signal.STRONG_EVIDENCE}
         is_placed = "/" in mention.token and (mention.extension or mention.token.endswith("/"))
         return {Signal.WEAK_EVIDENCE} if is_placed and (speaks_for_it or is_stated_to_exist(mention)) else set()

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from lorimer.audit.claims.model import Account, Answer, Claim, Signal, Truth, Witness
-from lorimer.audit.claims.packages import packages_of
+from lorimer.audit.claims.packages import packages_of, spun_off
 from lorimer.audit.claims.roles import FileRole, role_of
 from lorimer.audit.claims.symbols import mentions
 from lorimer.audit.claims.symbols.names import HyphenatedKey, Subcommand, Symbol
@@ -205,6 +205,8 @@ class Symbols:
         signals = {Signal.FOREIGN} if self._is_foreign(claim.document) else set()
         if (leftover and _serves_the_tests(claim, held.path, leftover)) or self._may_be_read_by_others(claim):
             signals.add(Signal.STILL_IN_USE)
+        if spun_off(self._context, held.path):
+            signals.add(Signal.NOT_ABOUT_HERE)
         if _is_a_passing_word(claim) or _is_the_agents_own(claim) or _is_anothers_tool(claim, held.path):
             signals.add(Signal.NOT_ABOUT_HERE)
         if _helps_users_upgrade(claim):
