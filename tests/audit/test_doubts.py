@@ -157,3 +157,64 @@ def test_a_tree_with_several_files_that_were_never_here_is_a_sketch(old, names, 
         {"CLAUDE.md": f"```\nsrc/\n{entries}├── app.py\n├── tax.py\n└── color_string.go\n```\n", "src/tax.py": ""}
     )
     assert severities(old) == expected
+
+
+@pytest.mark.parametrize(("module", "count"), [("view/mono", 0), ("other/mono", 3)])
+def test_a_submodule_may_take_a_folders_place(old, module, count):
+    text = "- ESLint checks it.\n- Call `useRows`.\n- See `use-rows.ts`.\n"
+    old.commit(
+        {
+            "CLAUDE.md": text,
+            "view/serve.py": "",
+            "view/www/package.json": {"devDependencies": {"eslint": "^9.0.0"}},
+            "view/www/use-rows.ts": "export function useRows() {}\n",
+        }
+    )
+    old.git("rm", "-r", "view/www")
+    old.commit()
+    old.commit({".gitmodules": f'[submodule "mono"]\npath = {module}\n'})
+    assert severities(old) == ["error"] * count
+
+
+@pytest.mark.parametrize(("name", "expected"), [("app.py", []), ("gone.py", ["error"])])
+def test_a_links_target_may_be_an_editors_mention(old, name, expected):
+    old.commit({".windsurf/rules/map.md": f"---\ntrigger: always_on\n---\nSee [it](@src/{name}:16:0-64:12).\n"})
+    assert severities(old) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("- Vite 6", ["error"]),
+        ("## Upgrade guide\n\n- Vite 6", []),
+        ("Write its name and version (e.g., `vite@6`).", []),
+    ],
+)
+def test_a_version_may_be_an_example_or_a_step_of_an_upgrade(old, text, expected):
+    old.commit({"CLAUDE.md": f"# Shop\n\n{text}\n", "package.json": {"dependencies": {"vite": "^6.0.0"}}})
+    old.commit({"package.json": {"dependencies": {"vite": "^7.0.0"}}})
+    assert severities(old) == expected
+
+
+@pytest.mark.parametrize(("lead", "expected"), [("Use relative imports:", []), ("Parse with", ["error"])])
+def test_a_rule_on_imports_may_quote_any(old, lead, expected):
+    text = f"{lead} `import {{ parseRaw }} from './raw'`.\n"
+    old.commit({"CLAUDE.md": text, "src/raw.ts": "export function parseRaw() {}\n"})
+    old.commit({"src/raw.ts": "export {}\n"})
+    assert severities(old) == expected
+
+
+@pytest.mark.parametrize(("code", "expected"), [('write(".zed/rules/shop.md")', []), ("pass", ["error"])])
+def test_the_program_may_write_a_file_into_its_users_projects(old, code, expected):
+    documents = {"CLAUDE.md": "Zed gets `.zed/rules/shop.md`.\n", "src/install.py": f"{code}\n"}
+    assert delete_after(old, documents, ".zed/rules/shop.md") == expected
+
+
+@pytest.mark.parametrize(("path", "expected"), [("site/docs/gallery.md", ["error"]), ("site/gallery.md", [])])
+def test_a_shipped_skill_means_a_long_path_that_was_here(old, path, expected):
+    assert delete_after(old, {"skills/ops/SKILL.md": f"{OURS}List it in `{path}`.\n"}, path) == expected
+
+
+@pytest.mark.parametrize(("name", "expected"), [("example", []), ("threads", ["error"])])
+def test_a_placeholder_matches_the_end_of_a_path_by_chance(old, name, expected):
+    assert delete_after(old, {"CLAUDE.md": f"It is in `api/{name}.ts`.\n"}, f"shop/api/{name}.ts") == expected

@@ -75,3 +75,24 @@ def test_always_apply_gets_advice_only_beside_a_folders_globs(box, globs, count)
 def test_a_skills_page_about_skills_is_no_skill(box, path, count):
     box.commit({".claude/skills/ops/SKILL.md": SKILL, f".claude/skills/{path}": "# On skills\n"})
     assert sum("no `description`" in finding["message"] for finding in report(box)["findings"]) == count
+
+
+def test_a_link_to_a_file_that_has_moved_loads_nothing(box):
+    box.write({"CLAUDE.md": "Be brief.\n", ".cursor/rules/other.mdc": "---\nalwaysApply: true\n---\nBe kind.\n"})
+    (box.repo / ".cursor/rules/main.mdc").symlink_to("../../CLAUDE.md")
+    box.commit()
+    assert errors(box) == []
+    box.git("mv", "CLAUDE.md", "AGENTS.md")
+    box.commit()
+    assert errors(box) == [("harness", ".cursor/rules/main.mdc", 1)]
+    assert "It is now `AGENTS.md`" in box.lorimer("audit", status=1).out
+
+
+@pytest.mark.parametrize(
+    ("files", "count"), [({}, 2), ({".gitignore": ".ai/\n"}, 0), ({".gitmodules": '[submodule "a"]\npath = .ai\n'}, 0)]
+)
+def test_what_a_checkout_gets_later_may_be_linked_and_run(box, files, count):
+    hooks = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "bash .ai/stop.sh"}]}]}}
+    box.write(files | {".claude/settings.json": hooks})
+    (box.repo / "CLAUDE.md").symlink_to(".ai/GUIDE.md")
+    assert len(errors(box)) == count

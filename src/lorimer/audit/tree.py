@@ -131,20 +131,25 @@ class Paths:
 
 
 def _submodules(reader: Reader, files: list[str]) -> list[str]:
-    """Git lists a submodule as a file. A zip holds an empty folder for it, or nothing."""
     text = reader.read(".gitmodules") if ".gitmodules" in files else ""
-    paths = re.findall(r"^\s*path\s*=\s*(\w.*?)/?\s*$", text or "", re.MULTILINE)
-    return [path for path in paths if reader.stat(path) == "missing" or not reader.list_folder(path)]
+    return re.findall(r"^\s*path\s*=\s*(\.?\w.*?)/?\s*$", text or "", re.MULTILINE)
 
 
 class Tree(Paths):
     def __init__(self, reader: Reader) -> None:
         files = reader.files
-        super().__init__(files if reader.has_git else [*files, *_submodules(reader, files)])
+        self.submodules = _submodules(reader, files)
+        # Git lists a submodule as a file. A zip holds an empty folder for it, or nothing.
+        unlisted = [] if reader.has_git else self.submodules
+        empty = (path for path in unlisted if reader.stat(path) == "missing" or not reader.list_folder(path))
+        super().__init__([*files, *empty])
         self.reader = reader
         self.row = 1 if reader.has_git else reader.last_row
         """The journal row that listed the files: git's first answer, or else the walk."""
         self._ignores: dict[str, list[tuple[str, str]]] = {}
+
+    def is_in_a_submodule(self, path: str) -> bool:
+        return any(within(path, module) for module in self.submodules)
 
     def is_ignored(self, path: str) -> bool:
         ignored = False

@@ -219,3 +219,9 @@ def test_a_subcommand_may_be_named_by_its_group_alone(box, span, count):
     before = {"src/project.py": '@project_app.command("sync-config")\ndef push(): ...\n'}
     found = after_change(box, f"The command `{span}` needs a login.", before, {"src/project.py": "pass\n"})
     assert len(said(found, CHECK)) == count
+
+
+def test_a_subcommand_lives_in_a_table_of_lazy_imports():
+    code = b'defineCommand({\n  subCommands: {\n    fsck: () => import("./a.ts"),\n  },\n})\n'
+    assert Subcommand("fsck").is_alive("cli.ts", code)
+    assert not Subcommand("dump").is_alive("cli.ts", code)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from lorimer.audit.claims.departures import lives_on_elsewhere
 from lorimer.audit.claims.model import Account, Answer, Claim, Signal, Truth, Witness
 from lorimer.audit.claims.packages import Package, key_of, packages_by_folder, packages_of
 from lorimer.audit.claims.roles import role_of
@@ -167,6 +168,8 @@ class Dependencies:
         signals = {Signal.FROM_OUTSIDE}
         if claim.line.is_in_passing(claim.start):
             signals.add(Signal.IN_PASSING)
+        if lives_on_elsewhere(self._context, held.path):
+            signals.add(Signal.STILL_IN_USE)
         if starts_sentence and key in _EVERYDAY:
             signals.add(Signal.AMBIGUOUS)
         rivals = [rival for rival in _rivals(key) if rival in self._listed]

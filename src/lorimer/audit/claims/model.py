@@ -72,7 +72,7 @@ class Signal(Enum):
     COMES_AND_GOES = auto()
     """A run makes it, or the reader is told to."""
     STILL_IN_USE = auto()
-    """The product's code has dropped it, but its tests or another program go on using it."""
+    """The product's code has dropped it, but it goes on in the tests, in another program or in a dependency."""
     IN_PASSING = auto()
     """A version or an unmarked name inside a sentence, whose writer may have known that it is not the one in use."""
     RESOLVES_ELSEWHERE = auto()

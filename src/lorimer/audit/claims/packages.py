@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from lorimer.audit.claims.roles import is_sample
-from lorimer.audit.context import AuditContext, json_table, table
+from lorimer.audit.context import json_table, table
 from lorimer.audit.moment import Moment
 from lorimer.audit.tree import ancestors, join
 from lorimer.code.languages import extension
@@ -281,13 +281,7 @@ def packages_of(at: Moment) -> list[Package]:
     return packages_by_folder(at, {""})[""]
 
 
-def spun_off(context: AuditContext, path: str) -> bool:
-    """Whether a deleted file was part of a package that has left the repository, and is now a dependency of it."""
-    history = context.history
-    homes = (folder for folder in ancestors(posixpath.dirname(path)) if folder not in context.tree)
-    for manifest in (join(folder, name) for folder in homes for name in _READERS):
-        if manifest in history.deleted.files and (before := history.before_deletion(manifest)):
-            key = key_of(_read(manifest, context.at(before).read(manifest) or "").name)
-            if any(key in package.requirements for package in packages_of(context.now)):
-                return True
-    return False
+def package_in(at: Moment, folder: str) -> Package | None:
+    """By the first manifest that the folder holds."""
+    paths = (join(folder, name) for name in _READERS)
+    return next((_read(path, at.read(path) or "") for path in paths if at.is_file(path)), None)

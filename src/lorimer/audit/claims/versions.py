@@ -43,6 +43,8 @@ _LABEL = re.compile(
     r"(?:version|release(?=\W*:| is)|버전|版本|バージョン)(?: is)?[\s*:：|`]*v?"
 )
 _CURRENTLY = re.compile(r"(?i)\bcurrent(?:ly(?: at)?| (?:version|release)(?: is)?)[\s*:`]*v?$")
+_AS_AN_EXAMPLE = re.compile(r"(?i)\b(?:e\.g\.|for example\b)[^)]*$")
+_UPGRADING = re.compile(r"(?i)\b(?:upgrad|migrat)\w+ (?:guide|from|to)\b|\d (?:upgrade|migration)\b")
 _READ = (None, "", "text")
 """Prose, and fences that hold no code."""
 _CATALOGS = ("pnpm-workspace.yaml", "libs.versions.toml")
@@ -84,7 +86,8 @@ class Versions:
             # Where a document mostly dates features by a subject's versions, its other mentions do so too.
             is_dating = _dates_a_feature(claim) or dating[key_of(claim.subject)] * 2 > every[key_of(claim.subject)]
             is_a_librarys = claim.is_open and document.kind == "skills"  # what the skill's subject requires
-            if not is_dating and not is_a_librarys:
+            is_a_step = any(map(_UPGRADING.search, claim.line.sections))  # its versions are those of that step
+            if not (is_dating or is_a_librarys or is_a_step):
                 yield claim
 
     def _stated(self, document: AuditedDocument) -> Iterator[VersionClaim]:
@@ -146,6 +149,8 @@ class Versions:
         if is_older and (path != held.path or not claim.subject):
             return None  # projects move forwards, so this older one belongs to another part
         signals = set() if not claim.subject or _is_an_entry(claim) else {Signal.IN_PASSING}
+        if _AS_AN_EXAMPLE.search(claim.line.text[: claim.start][-_LAST_WORDS:]):
+            signals.add(Signal.ILLUSTRATES)
         return _out_of_date(claim, path, requirement, signals)
 
 

@@ -46,6 +46,7 @@ def check(context: AuditContext) -> None:
             loading.check_identity(context, document)
         _size(context, document)
     loading.check_file_names(context)
+    loading.check_links(context)
     _duplicates(context)
     for file in context.agent_files:
         if file.channel.kind == "hooks" and file.path.endswith(".json"):

@@ -28,6 +28,7 @@ def check_hooks(context: AuditContext, path: str, base: str, host: str) -> None:
             target = join(base, word)
             if (
                 target not in context.tree
+                and not context.tree.is_in_a_submodule(target)
                 and not context.tree.is_ignored(target)
                 and context.reader.stat(target) == "missing"
             ):

@@ -1,4 +1,4 @@
-"""Frontmatter and file names for which an agent skips a file, or loads it at the wrong time."""
+"""Frontmatter, file names and links for which an agent skips a file, or loads it at the wrong time."""
 
 import posixpath
 
@@ -77,3 +77,17 @@ def check_file_names(context: AuditContext) -> None:
             context.report(
                 CHECK, "error", file.path, 1, f"is not named *{file.channel.suffix}, so its agent never loads it"
             )
+
+
+def check_links(context: AuditContext) -> None:
+    """A link to what git ignores, or into a submodule, may work once the checkout is set up."""
+    tree, reader = context.tree, context.reader
+    for file in context.agent_files:
+        target = reader.real(file.path)
+        if target is None or target == file.path or target in tree or tree.is_ignored(target):
+            continue
+        if reader.stat(target) == "missing" and not tree.is_in_a_submodule(target):
+            renamed = context.history.renamed_to(target)
+            message = f"is a link to `{target}`, which is missing, so its agent loads nothing"
+            remedy = f"It is now `{renamed}`." if renamed else ""
+            context.report(CHECK, "error", file.path, 1, message, tree.row, remedy=remedy, cause=target)

@@ -57,11 +57,12 @@ def _without_probed(claims: list[PathClaim]) -> list[PathClaim]:
     return [claim for claim in claims if claim.name not in probed or claim.lookup.mention.is_link]
 
 
-def _sketched(claims: list[PathClaim]) -> list[PathClaim]:
-    """A drawn tree with several entries that were never here is a sketch, and no inventory."""
+def _sketched(lookups: list[Lookup], claims: list[PathClaim]) -> list[PathClaim]:
+    """A drawn tree is a sketch, and no inventory, when several entries and a fifth of all were never here."""
+    sizes = Counter(lookup.mention.line.group for lookup in lookups if lookup.mention.form == "drawn")
     never = [claim for claim in claims if claim.lookup.mention.form == "drawn" and not claim.former]
     counts = Counter(claim.line.group for claim in never)
-    return [claim for claim in never if counts[claim.line.group] >= _SEVERAL]
+    return [claim for claim in never if counts[claim.line.group] >= max(_SEVERAL, sizes[claim.line.group] / 5)]
 
 
 class PathClaims:
@@ -113,7 +114,7 @@ class PathClaims:
         if self._history.is_long and not is_the_main_file and self._are_strangers(lookups, claims):
             for claim in claims:
                 claim.among_strangers = True
-        for claim in _sketched(claims) if self._history.is_long else []:
+        for claim in _sketched(lookups, claims) if self._history.is_long else []:
             claim.among_strangers = True
         return [claim for claim in claims if claim.former or claim.evidence]
 
@@ -131,7 +132,9 @@ class PathClaims:
 
     def _claim(self, document: AuditedDocument, lookup: Lookup, neighbours: Neighbours) -> PathClaim | None:
         mention = lookup.mention
-        if (lookup.found and not lookup.is_loose) or is_elsewhere(self._tree, document, lookup):
+        # Even in a skill for other projects, a long path is no match by chance.
+        was_here = document.is_shipped and mention.path.count("/") > 1 and mention.path in self._history.deleted.files
+        if (lookup.found and not lookup.is_loose) or (is_elsewhere(self._tree, document, lookup) and not was_here):
             return None
         if mention.form == "argument" and document.path.endswith("README.md") and not is_needed(mention):
             return None  # its reader's own file
@@ -146,7 +149,7 @@ class PathClaims:
         claim = PathClaim(document, mention.line, mention.start, mention.end, written, lookup, former)
         if lookup.found:
             return claim if claim.former and not mention.is_relayed else None
-        if mention.form != "passing" and not is_output(self._tree, lookup):
+        if mention.form != "passing" and not was_here and not is_output(self._tree, lookup):
             claim.evidence = never_there(self._context, document, lookup, neighbours)
         self._excuses.expect(mention, has_evidence=bool(claim.evidence), was_deleted=bool(claim.former))
         return claim

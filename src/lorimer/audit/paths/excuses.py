@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 
+from lorimer.audit.claims.departures import lives_on_elsewhere
 from lorimer.audit.claims.model import Signal
 from lorimer.audit.claims.roles import FileRole, role_of
 from lorimer.audit.claims.symbols.occurrences import is_used
@@ -16,7 +17,7 @@ from lorimer.audit.paths.former import gone_with
 from lorimer.audit.paths.mentions import CODE, PLAIN_FENCES, Mention, written_by
 from lorimer.audit.paths.resolve import Lookup
 from lorimer.audit.tree import ancestors, join, within
-from lorimer.audit.wording import wording
+from lorimer.audit.wording import is_placeholder, wording
 from lorimer.code.languages import is_code
 from lorimer.core.wildcard import has_wildcard
 
@@ -65,9 +66,9 @@ def _as_code_has_it(mention: Mention) -> set[str]:
 
 
 def _may_be_state(mention: Mention) -> bool:
-    """What a run leaves behind: a file of results, or a folder under a dot."""
-    is_hidden_folder = mention.path.startswith(".") and mention.token.endswith("/")
-    return "/" in mention.path and (is_hidden_folder or mention.extension in _RESULTS)
+    """What a run leaves behind: a file of results, or a folder or a data file under a dot."""
+    is_hidden = mention.path.startswith(".") and (mention.token.endswith("/") or mention.extension not in ("", *CODE))
+    return "/" in mention.path and (is_hidden or mention.extension in _RESULTS)
 
 
 class Excuses:
@@ -99,7 +100,10 @@ class Excuses:
             yield Signal.COMES_AND_GOES
         if _is_sample_text(document, mention) or self._is_a_convention(lookup, path):
             yield Signal.NOT_ABOUT_HERE
-        if _is_a_caption(document, mention):
+        is_by_its_end = has_held and path not in lookup.candidates
+        if is_by_its_end and lives_on_elsewhere(self._context, path):
+            yield Signal.STILL_IN_USE
+        if _is_a_caption(document, mention) or (is_by_its_end and is_placeholder(mention.path)):
             yield Signal.ILLUSTRATES
         is_one_file = mention.extension and not has_wildcard(lookup.globs[0])
         if not is_one_file and not any(map(is_code, [path, *self._history.deleted.files_under(path)])):

@@ -128,7 +128,7 @@ def _in_link(line: Line, link: Link) -> Mention | None:
     is_escaped = line.text.endswith("\\](", 0, link.start)
     if has_more or is_escaped or re.search(r"[()\s<>]", link.target):
         return None
-    written = link.target.removeprefix("mdc:")
+    written = link.target.removeprefix("mdc:").removeprefix("@")  # how editors mention a file
     start = link.start + len(link.target) - len(written)
     target = _SUFFIX.sub("", written)
     if ":" in target or target.startswith(("//", "~", "$")) or not re.search(r"[./]", target):

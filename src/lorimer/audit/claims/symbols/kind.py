@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from lorimer.audit.claims.departures import lives_on_elsewhere
 from lorimer.audit.claims.model import Account, Answer, Claim, Signal, Truth, Witness
-from lorimer.audit.claims.packages import packages_of, spun_off
+from lorimer.audit.claims.packages import packages_of
 from lorimer.audit.claims.roles import FileRole, role_of
 from lorimer.audit.claims.symbols import mentions
 from lorimer.audit.claims.symbols.names import HyphenatedKey, Subcommand, Symbol
@@ -29,6 +30,7 @@ _FREE_OPTIONS = ("--help", "--version")
 """A library adds these without their being spelled out."""
 _REPORT = re.compile(r"(?i)^\W*(?:output|report|respond|reply)\b|\b(?:output|report) (?:format|template|schema)\b")
 _TEST_CASE = re.compile(r"\s*(?:(?:it|test|describe)[( ][\"']|(?:async )?def test_|func Test[A-Z]|@Test\b|#\[test\])")
+_IMPORT = re.compile(r"(?:import|from|use) ")
 _UPGRADING = re.compile(r"(?i)migrat|upgrad|compatib|breaking|legacy")
 _SERVES_TOOLS = re.compile(r"(?i)tool|mcp|server|agent|handler|index|main")
 _OTHERS_VARIABLE = re.compile(
@@ -90,6 +92,12 @@ def _is_a_sample_value(claim: SymbolClaim, home: str) -> bool:
     return is_under_test or (
         claim.document.kind not in GENERAL and not mentions.is_invoked(line, claim.start, claim.end)
     )
+
+
+def _shows_how_to_import(claim: SymbolClaim) -> bool:
+    """A rule on the style of imports quotes one, and any other would do."""
+    spans = (span.code for span in claim.line.spans if span.start <= claim.start < span.end)
+    return any(map(_IMPORT.match, spans)) and "imports" in claim.line.without_code.lower()
 
 
 def _serves_the_tests(claim: SymbolClaim, home: str, leftover: Leftover) -> bool:
@@ -205,15 +213,15 @@ class Symbols:
         signals = {Signal.FOREIGN} if self._is_foreign(claim.document) else set()
         if (leftover and _serves_the_tests(claim, held.path, leftover)) or self._may_be_read_by_others(claim):
             signals.add(Signal.STILL_IN_USE)
-        if spun_off(self._context, held.path):
-            signals.add(Signal.NOT_ABOUT_HERE)
+        if lives_on_elsewhere(self._context, held.path):
+            signals.add(Signal.STILL_IN_USE)
         if _is_a_passing_word(claim) or _is_the_agents_own(claim) or _is_anothers_tool(claim, held.path):
             signals.add(Signal.NOT_ABOUT_HERE)
         if _helps_users_upgrade(claim):
             signals.add(Signal.PAST)
         if _is_unmarked(claim):
             signals.add(Signal.IN_PASSING)
-        if _is_a_sample_value(claim, held.path):
+        if _is_a_sample_value(claim, held.path) or _shows_how_to_import(claim):
             signals.add(Signal.ILLUSTRATES)
         message = f"{claim.symbol.noun}`{claim.name}` was declared in {held.path}, and is gone from the code"
         remedy = f"It is left over in {leftover.path}." if leftover and not claim.symbol.is_common_word else ""
