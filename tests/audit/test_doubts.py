@@ -45,11 +45,14 @@ def test_a_drawn_tree_is_meant_where_another_fence_is_a_sample(old, path, text, 
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        (TREE.format("   ← gitignored output"), []),
+        (TREE.format("   ← gitignored"), []),
         (TREE.format("   ← lists the untracked files"), ["error"]),
         ("Keys go in `src/plan_b.py` (not committed).\n", []),
         ("Generate a **short plan** (`src/plan_b.py`).\n", []),
         ("```sh\n[ -f src/plan_b.py ] && python src/plan_b.py\n```\n", []),
+        ("- `src/plan_b.py`: untracked file detection\n", ["error"]),
+        ("```sh\ngo test -x src/plan_b.py\n```\n", ["error"]),
+        ("Write a test (`src/plan_b.py` is the model to copy).\n", ["error"]),
         ("Generate a plan with `src/plan_b.py`.\n", ["error"]),
     ],
 )
@@ -80,6 +83,7 @@ def test_a_usual_script_is_run_in_the_member_that_has_it(old, script, expected):
         ("Use pnpm (e.g. `{}`).", "build", []),
         ("Use pnpm (e.g. `{}`).", "seed", ["error"]),
         ("Run `{}`.", "build", ["error"]),
+        ("To add a page, create a file and run `{}`, if needed.", "build", ["error"]),
     ],
 )
 def test_a_usual_script_serves_as_an_example_of_any(old, text, script, expected):
@@ -93,7 +97,8 @@ def test_a_usual_script_serves_as_an_example_of_any(old, text, script, expected)
     [
         ("The provider is in `src/provider.py`.", True),
         ("Name a file after its subject, such as `src/provider.py`.", False),
-        ("For example, see [the provider](src/provider.py).", True),
+        ("See [the provider](src/provider.py).", True),
+        ("The old [provider.py](src/provider.py) was removed in March.", False),
     ],
 )
 def test_an_examples_name_is_not_changed_unseen(old, text, is_safe):
@@ -186,6 +191,7 @@ def test_a_links_target_may_be_an_editors_mention(old, name, expected):
     ("text", "expected"),
     [
         ("- Vite 6", ["error"]),
+        ("## Migrating to the new schema\n\n- Vite 6", ["error"]),
         ("## Upgrade guide\n\n- Vite 6", []),
         ("Write its name and version (e.g., `vite@6`).", []),
     ],
@@ -196,7 +202,7 @@ def test_a_version_may_be_an_example_or_a_step_of_an_upgrade(old, text, expected
     assert severities(old) == expected
 
 
-@pytest.mark.parametrize(("lead", "expected"), [("Use relative imports:", []), ("Parse with", ["error"])])
+@pytest.mark.parametrize(("lead", "expected"), [("Use relative imports:", []), ("For parser imports, use", ["error"])])
 def test_a_rule_on_imports_may_quote_any(old, lead, expected):
     text = f"{lead} `import {{ parseRaw }} from './raw'`.\n"
     old.commit({"CLAUDE.md": text, "src/raw.ts": "export function parseRaw() {}\n"})
@@ -218,3 +224,10 @@ def test_a_shipped_skill_means_a_long_path_that_was_here(old, path, expected):
 @pytest.mark.parametrize(("name", "expected"), [("example", []), ("threads", ["error"])])
 def test_a_placeholder_matches_the_end_of_a_path_by_chance(old, name, expected):
     assert delete_after(old, {"CLAUDE.md": f"It is in `api/{name}.ts`.\n"}, f"shop/api/{name}.ts") == expected
+
+
+def test_a_submodule_at_the_top_replaces_no_other_folder(old):
+    old.commit({"CLAUDE.md": "Call `invoice_total`.\n", "billing/rules.py": "def invoice_total(): ...\n"})
+    old.git("rm", "-r", "billing")
+    old.commit({".gitmodules": '[submodule "theme"]\npath = theme\n'})
+    assert severities(old) == ["error"]

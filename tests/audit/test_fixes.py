@@ -231,3 +231,21 @@ def test_a_safe_fix_leaves_no_label_with_the_old_name(box, before, after):
     box.commit()
     box.lorimer("audit", "--fix", status=None)
     assert box.read(".github/copilot-instructions.md") == f"See {after}.\n"
+
+
+@pytest.mark.parametrize(
+    ("before", "new", "after"),
+    [
+        ("[server](src/server)", "src/http", "[server](src/http)"),
+        ("[server/](src/server/)", "src/http", "[http/](src/http/)"),
+        ("[a.md](src/server/a.md)", "src/새 안내", "[a.md](src/새%20안내/a.md)"),
+        ("[server/a.md](src/server/a.md)", "src/새 안내", "[새 안내/a.md](src/새%20안내/a.md)"),
+        ("[server/a.md](src/server/a.md)", "http", "[server/a.md](src/server/a.md)"),
+    ],
+)
+def test_only_a_label_that_is_a_path_follows_a_rename(box, before, new, after):
+    box.commit({"CLAUDE.md": f"Start the {before} first.\n", "src/server/a.md": "# Server\n", "src/b.py": ""})
+    box.git("mv", "src/server", new)
+    box.commit()
+    box.lorimer("audit", "--fix", status=None)
+    assert box.read("CLAUDE.md") == f"Start the {after} first.\n"

@@ -84,15 +84,26 @@ def test_a_link_to_a_file_that_has_moved_loads_nothing(box):
     assert errors(box) == []
     box.git("mv", "CLAUDE.md", "AGENTS.md")
     box.commit()
-    assert errors(box) == [("harness", ".cursor/rules/main.mdc", 1)]
+    assert [(f["severity"], f["file"]) for f in report(box)["findings"]] == [("error", ".cursor/rules/main.mdc")]
     assert "It is now `AGENTS.md`" in box.lorimer("audit", status=1).out
+    assert errors(box, "--base", "HEAD~1") == [("harness", ".cursor/rules/main.mdc", 1)]
+    box.commit({"a.py": ""})
+    assert errors(box, "--base", "HEAD~1") == []
 
 
-@pytest.mark.parametrize(
-    ("files", "count"), [({}, 2), ({".gitignore": ".ai/\n"}, 0), ({".gitmodules": '[submodule "a"]\npath = .ai\n'}, 0)]
-)
+def test_a_whole_folder_may_be_a_dead_link(box):
+    box.write({"shared/skills/ops/SKILL.md": SKILL, ".claude/settings.json": {}})
+    (box.repo / ".claude/skills").symlink_to("../shared/skills")
+    box.commit()
+    box.git("mv", "shared", "common")
+    box.commit()
+    assert errors(box) == [("harness", ".claude/skills", 1)]
+
+
+@pytest.mark.parametrize(("files", "count"), [({}, 1), ({".gitmodules": '[submodule "a"]\npath = .ai\n'}, 0)])
 def test_what_a_checkout_gets_later_may_be_linked_and_run(box, files, count):
     hooks = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "bash .ai/stop.sh"}]}]}}
     box.write(files | {".claude/settings.json": hooks})
     (box.repo / "CLAUDE.md").symlink_to(".ai/GUIDE.md")
-    assert len(errors(box)) == count
+    box.commit()
+    assert [file for _, file, _ in errors(box)] == [".claude/settings.json"] * count

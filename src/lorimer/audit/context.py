@@ -52,6 +52,8 @@ class AuditContext:
     discussed: dict[str, set[str]] = field(default_factory=dict)
     """For each document, the existing paths that it names."""
 
+    dead_links: set[str] = field(default_factory=set)
+    """Those that have been reported."""
     wrong_names: dict[tuple[str, int, str], object] = field(default_factory=dict)
     """For each name that is an error on a line of a document, the kind of claim that found it."""
 

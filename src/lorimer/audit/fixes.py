@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from urllib.parse import unquote
 
 from lorimer.audit import removal
 from lorimer.core.finding import Finding, Fix
@@ -45,20 +46,20 @@ def replace_token(number: int, start: int, old: str, new: str, *, safe: bool = F
     return Fix(f"Change `{old}` to `{new}`", safe, _replacing(number, start, old, new), (number, start))
 
 
-def _relabelled(label: str, old: str, new: str) -> str:
-    """A bare name stays one. A longer label leaves out the same leading folders as before, if they are still there."""
-    return new.removeprefix(old.removesuffix(label)) if "/" in label or label == old else new.rpartition("/")[2]
-
-
 def replace_link(number: int, line: str, start: int, old: str, new: str, *, safe: bool = False) -> Fix:
-    """A label that repeats the target, or its end, changes with it."""
+    """A label that repeats the target, or the path at its end, changes with it. A plain word stays."""
     fix = replace_token(number, start, old, new, safe=safe)
     label = re.search(r"\[`?([^\[\]`]+)(`?\]\(<?)$", line[:start])
-    if label is None or not f"/{old}".endswith(f"/{label[1]}"):
+    if label is None or not re.search("[./]", label[1]) or not f"/{old}".endswith(f"/{label[1]}"):
         return fix
-    edit = _replacing(
-        number, label.start(1), label[1] + label[2] + old, _relabelled(label[1], old, new) + label[2] + new
-    )
+    left_out = old.removesuffix(label[1])
+    if left_out and "/" not in label[1]:
+        shown = new.rpartition("/")[2]
+    elif new.startswith(left_out):
+        shown = new.removeprefix(left_out)
+    else:
+        return replace(fix, safe=False)
+    edit = _replacing(number, label.start(1), label[1] + label[2] + old, unquote(shown) + label[2] + new)
     return replace(fix, edit=edit, place=(number, label.start(1)))
 
 

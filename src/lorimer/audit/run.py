@@ -114,7 +114,7 @@ def audit(
             examine(context, kind)
         if name in CHECKS:
             _check(context, CHECKS[name], model)
-    for file in (file for file in context.agent_files if file.path in reader.unreadable):
+    for file in (f for f in context.agent_files if f.path in reader.unreadable and f.path not in context.dead_links):
         context.report(
             "harness", "advice", file.path, 1, f"{reader.unreadable[file.path]}, so it was not fully checked"
         )

@@ -45,6 +45,8 @@ _TAKEN_FOR_GRANTED = re.compile(
 _ONLY_IN_SOME_WAY = re.compile(r"\W*(?:directly|outside|without|unless|except|before|twice|by hand|manually|still)\b")
 """What may be used in other ways, or is "still" at work, has to be there."""
 _FOR_INSTANCE = re.compile(r"\b(?:e\W?g|such as|for example)\W*$")
+_AS_AN_EXAMPLE = re.compile(r"(?i)\b(?:e\.g\.|for example\b)(?:(?!\. )[^)])*$")
+_EXAMPLE_REACH = 80
 _BEFORE_LINK = re.compile(f"{_EXAMPLE}|{_OPTIONAL}", re.IGNORECASE)
 _INTRODUCTION = re.compile(
     rf"{_EXAMPLE}|{_TO_BE_MADE}|{_LOOSELY_PAST}|\b(?:(?:look|check|search|scan)\w* for|recommended|suggested|typical"
@@ -72,7 +74,7 @@ _LOG_ENTRY = re.compile(r"^\W*\w+ed\b|\b20\d\d\b|\bv?\d+\.\d+")
 _PROBE = re.compile(
     r"\b(?:look|check|search|glob|scan)\w* for(?:\W|\b(?:or|and|an?|any|one|of|either)\b)*$", re.IGNORECASE
 )
-_TESTED = re.compile(r"(?:\[|\btest) (?:! )?-[defrsx] [\"']?$")
+_TESTED = re.compile(r"(?:\[|(?:^|[;&|`]|\bif) {0,20}test) (?:! )?-[defrsx] [\"']?$")
 """By the shell."""
 _IF_PRESENT = re.compile(
     r"\W*(?:\w+\W+)?(?:if|when) (?:it |one |they )?(?:exists?|is present|present)\b", re.IGNORECASE
@@ -143,6 +145,11 @@ def is_placeholder(token: str) -> bool:
     )
 
 
+def is_an_example(line: Line, start: int) -> bool:
+    """Whether the text at a column follows "e.g." or "for example" in its brackets or its sentence."""
+    return bool(_AS_AN_EXAMPLE.search(line.text, max(0, start - _EXAMPLE_REACH), start))
+
+
 def _clause(line: Line, start: int, end: int) -> Clause:
     if line.fence is None:
         return clause_at(line.text, start, end, line.lead if line.wraps else "")
@@ -169,6 +176,12 @@ def _is_hedged(line: Line, start: int, end: int, clause: Clause, introduction: s
         or _INTRODUCTION.search(introduction)
         or any(map(_HEADING.search, line.sections))
     )
+
+
+def _is_kept_out_of_git(line: Line, start: int, end: int) -> bool:
+    """After a source file, more words tell what it does, as in "untracked file scanner"."""
+    found = _KEPT_OUT_OF_GIT.match(line.text, end)
+    return bool(found and not (is_code(line.text[start:end]) and re.match(r" \w", line.text[found.end() :])))
 
 
 def _trailing_comment(line: Line) -> str:
@@ -237,7 +250,7 @@ def wording(line: Line, start: int, end: int) -> set[Signal]:
     is_a_branch = re.fullmatch(r"[\w-]+/", line.text[start:end]) and _NAMING_BRANCHES.match(sentence)
     if is_a_branch or _IN_THEIRS.search(clause.before) or _STYLE.search(sentence):
         signals.add(Signal.NOT_ABOUT_HERE)
-    if _KEPT_OUT_OF_GIT.match(line.text, end):
+    if _is_kept_out_of_git(line, start, end):
         signals.add(Signal.COMES_AND_GOES)
     if _INCIDENT.search(sentence):
         signals.add(Signal.PAST)

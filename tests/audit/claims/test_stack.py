@@ -89,6 +89,7 @@ def test_a_version_that_still_holds_or_never_did(box, text, before, after):
     [
         ("Only the binary carries the release version (currently `2.3.0`).", 1),
         ("It is published as `@acme/shop` (v2.3.0).", 1),
+        ("The wire protocol is currently 2.3.0.", 0),
         ("The format changed in 2.3.0.", 0),
         ('The manifest pins `"vite": "6.0.1"`.', 1),
     ],

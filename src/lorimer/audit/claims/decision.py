@@ -25,7 +25,7 @@ _SOFT = {Signal.HEDGED, Signal.DISCOURAGED}
 _SURE, _LIKELY = Ruling("error", "high"), Ruling("error", "medium")
 _DOUBTFUL = Ruling("advice", "low")
 _BEYOND_DOUBT = {Signal.MUST_RESOLVE, Signal.CONFIRMED, Signal.STRONG_EVIDENCE, Signal.SHORT_HISTORY}
-_UNFIT_TO_FIX = {Signal.HEDGED, Signal.LOOKS_BACK, Signal.RECOUNTED, Signal.ILLUSTRATES, Signal.FOREIGN}
+_UNFIT_TO_FIX = {Signal.HEDGED, Signal.LOOKS_BACK, Signal.RECOUNTED, Signal.PAST, Signal.ILLUSTRATES, Signal.FOREIGN}
 
 TABLE = (
     # The further pages of a skill that is for other projects.
@@ -50,7 +50,6 @@ TABLE = (
     # The name is here by chance.
     Row({Signal.ILLUSTRATES}, {Signal.DISCUSSED, Signal.CONFIRMED, Signal.MUST_RESOLVE, Signal.SHORT_HISTORY}, None),
     Row({Signal.FENCED, Signal.FOR_PEOPLE}, {Signal.CONFIRMED, Signal.SHORT_HISTORY}, None),
-    Row({Signal.USUAL, Signal.HEDGED}, {Signal.SHORT_HISTORY}, None),
     Row({Signal.VENDORED}, set(), None),
     Row({Signal.FOR_ANY_PROJECT}, {Signal.EXACT}, None),
     Row({Signal.BY_NAME_ONLY, Signal.HEDGED}, set(), None),
@@ -99,6 +98,4 @@ def decide(signals: set[Signal]) -> Ruling | None:
 
 def may_be_fixed_unseen(signals: set[Signal]) -> bool:
     """Whether the text surely means the thing that git saw renamed, and needs it under its present name."""
-    if Signal.MUST_RESOLVE in signals:
-        return True
-    return bool(signals & {*_HELD, Signal.EXACT}) and not signals & _UNFIT_TO_FIX
+    return bool(signals & {*_HELD, Signal.EXACT, Signal.MUST_RESOLVE}) and not signals & _UNFIT_TO_FIX

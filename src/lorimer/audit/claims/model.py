@@ -67,8 +67,6 @@ class Signal(Enum):
     """A folder or a pattern that held no source code. Such a place fills and empties."""
     DRAWN = auto()
     """It is an entry of a drawn tree of folders."""
-    USUAL = auto()
-    """Most projects have a script of this name, so it serves as an example of any command."""
     COMES_AND_GOES = auto()
     """A run makes it, or the reader is told to."""
     STILL_IN_USE = auto()

@@ -14,6 +14,7 @@ from lorimer.audit.context import AuditContext
 from lorimer.audit.documents import GENERAL, AuditedDocument
 from lorimer.audit.moment import Moment
 from lorimer.audit.outline import Line
+from lorimer.audit.wording import is_an_example
 
 _VERSION = re.compile(
     r"(?:(?<![\w.])|(?<=\bv))(?P<number>\d{1,4}(?:\.\d+){0,2})(?:\.x)?(?![\w%]|[.,]\d|/v\d)"
@@ -42,9 +43,12 @@ _LABEL = re.compile(
     r"(?i)[\s>*|#-]*(?:(?:the )?(?:current|project|latest|package|app) |현재 |当前|現在の)?"
     r"(?:version|release(?=\W*:| is)|버전|版本|バージョン)(?: is)?[\s*:：|`]*v?"
 )
-_CURRENTLY = re.compile(r"(?i)\bcurrent(?:ly(?: at)?| (?:version|release)(?: is)?)[\s*:`]*v?$")
-_AS_AN_EXAMPLE = re.compile(r"(?i)\b(?:e\.g\.|for example\b)[^)]*$")
-_UPGRADING = re.compile(r"(?i)\b(?:upgrad|migrat)\w+ (?:guide|from|to)\b|\d (?:upgrade|migration)\b")
+_CURRENTLY = re.compile(
+    r"(?i)\b(?:(?:version|release)(?: is| \(|,)? ?currently(?: at)?|current (?:version|release)(?: is)?)[\s*:`]*v?$"
+)
+_FIRST_VERSIONS = ("0.0.1", "0.1.0", "1.0.0")
+"""Everything has had one of these, so a match with the project's own says little."""
+_UPGRADING = re.compile(r"(?i)\b(?:upgrad|migrat)\w+ (?:guide\b|(?:from|to) .*\d)|\d (?:upgrade|migration)\b")
 _READ = (None, "", "text")
 """Prose, and fences that hold no code."""
 _CATALOGS = ("pnpm-workspace.yaml", "libs.versions.toml")
@@ -109,7 +113,7 @@ class Versions:
             return True
         names = [package.name for package in self._today[document.base][:3] if package.name]
         is_current = _CURRENTLY.search(before[-_LAST_WORDS:]) or any(before.endswith(f"`{name}` (v") for name in names)
-        if is_current and found["number"].count(".") == 2:
+        if is_current and found["number"].count(".") == 2 and found["number"] not in _FIRST_VERSIONS:
             return True
         if not is_in_head or not before.endswith("v"):
             return False
@@ -149,7 +153,7 @@ class Versions:
         if is_older and (path != held.path or not claim.subject):
             return None  # projects move forwards, so this older one belongs to another part
         signals = set() if not claim.subject or _is_an_entry(claim) else {Signal.IN_PASSING}
-        if _AS_AN_EXAMPLE.search(claim.line.text[: claim.start][-_LAST_WORDS:]):
+        if is_an_example(claim.line, claim.start):
             signals.add(Signal.ILLUSTRATES)
         return _out_of_date(claim, path, requirement, signals)
 

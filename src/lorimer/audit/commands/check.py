@@ -17,7 +17,7 @@ from lorimer.audit.moment import Moment
 from lorimer.audit.paths.resolve import Resolver
 from lorimer.audit.snippets import Snippet
 from lorimer.audit.tree import join
-from lorimer.audit.wording import is_placeholder
+from lorimer.audit.wording import is_an_example, is_placeholder
 from lorimer.core.wildcard import match_name
 
 CHECK = "command_runs"
@@ -177,7 +177,8 @@ class CommandClaims:
         is_general = claim.document.kind == "skills" or is_usual or (len(others) >= _MANY and not claim.is_pinned)
         is_general |= _is_placed_above(claim, others)
         is_from_anywhere = others and is_general and self._context.history.is_long
-        signals = {Signal.USUAL} if is_usual else set()
+        is_any_script = is_usual and self._context.history.is_long and is_an_example(claim.line, claim.start)
+        signals = {Signal.NOT_ABOUT_HERE} if is_any_script else set()
         if any(manifest.open_ended for manifest in candidates):
             if not held:
                 return None

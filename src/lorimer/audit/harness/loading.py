@@ -12,6 +12,7 @@ from lorimer.core.errors import LorimerError
 from lorimer.core.finding import Finding
 from lorimer.hosts.discover import classify
 from lorimer.hosts.formats.faults import LoadFault, rule_fault, subagent_fault
+from lorimer.hosts.table import CHANNELS
 from lorimer.source.rules import parse_rule
 
 
@@ -80,14 +81,25 @@ def check_file_names(context: AuditContext) -> None:
 
 
 def check_links(context: AuditContext) -> None:
-    """A link to what git ignores, or into a submodule, may work once the checkout is set up."""
-    tree, reader = context.tree, context.reader
-    for file in context.agent_files:
-        target = reader.real(file.path)
-        if target is None or target == file.path or target in tree or tree.is_ignored(target):
+    """Only where git saw the target go. One that it never had may come with an install or a submodule."""
+    tree, history = context.tree, context.history
+    folders = (channel.path for channel in CHANNELS if channel.path in tree.files)
+    for path in dict.fromkeys([*(file.path for file in context.agent_files), *folders]):
+        target = context.reader.real(path)
+        if not target or target in tree or target not in history.deleted or tree.is_ignored(target):
             continue
-        if reader.stat(target) == "missing" and not tree.is_in_a_submodule(target):
-            renamed = context.history.renamed_to(target)
-            message = f"is a link to `{target}`, which is missing, so its agent loads nothing"
-            remedy = f"It is now `{renamed}`." if renamed else ""
-            context.report(CHECK, "error", file.path, 1, message, tree.row, remedy=remedy, cause=target)
+        was_dead = context.base and path in context.base and target not in context.base
+        if context.reader.stat(target) == "missing" and not was_dead and not tree.is_in_a_submodule(target):
+            context.dead_links.add(path)
+            renamed = history.renamed_to(target)
+            context.report(
+                CHECK,
+                "error",
+                path,
+                1,
+                f"is a link to `{target}`, which was deleted or moved",
+                history.row,
+                remedy=f"It is now `{renamed}`." if renamed else "",
+                cause=target,
+                commit=history.deleted_in(target),
+            )

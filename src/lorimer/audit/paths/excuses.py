@@ -67,7 +67,8 @@ def _as_code_has_it(mention: Mention) -> set[str]:
 
 def _may_be_state(mention: Mention) -> bool:
     """What a run leaves behind: a file of results, or a folder or a data file under a dot."""
-    is_hidden = mention.path.startswith(".") and (mention.token.endswith("/") or mention.extension not in ("", *CODE))
+    is_data = mention.extension not in ("", *CODE) and not mention.path.startswith(".github/")
+    is_hidden = mention.path.startswith(".") and (mention.token.endswith("/") or is_data)
     return "/" in mention.path and (is_hidden or mention.extension in _RESULTS)
 
 

@@ -46,7 +46,7 @@ _WRITTEN = re.compile(
 )
 _TO_MAKE = re.compile(
     r"\b(?:(?:Create|Delete)(?: an?| the)?(?: file)? "
-    r"|(?:Create|Generate|Produce|Write) an? [\w *-]{1,40}\((?=\S+\.\w+`))`([\w./-]+)`"
+    r"|(?:Create|Generate|Produce|Write) an? [\w *-]{1,40}\((?=\S+\.\w+`\)))`([\w./-]+)`"
 )
 _RELAYS = re.compile(r"\b(?:npm|pnpm|yarn|bun|make|just|task|turbo|nx|mise) ")
 _SHORTEST = 3

@@ -88,7 +88,7 @@ def _still_reads_right(document: AuditedDocument, mention: Mention, old: str, ne
     name = posixpath.basename(old)
     # The rest of its paragraph would go on with the old name.
     near = line.passage[line.index + 1 : line.index + 1 + _NEAR] if "/" in mention.path else []
-    rest = line.text.replace(f"{name}](", "").replace(f"{name}`](", "").replace(mention.token, "")
+    rest = re.sub(rf"{re.escape(name)}/?`?\]\(", "", line.text).replace(mention.token, "")
     is_repeated = name != posixpath.basename(new) and (name in rest or any(f"`{name}`" in text for text in near))
     is_retired = document.kind == "skills" and within(new, document.folder) and not within(old, document.folder)
     is_rerooted = mention.token.startswith("/") and mention.path != f"/{old}"

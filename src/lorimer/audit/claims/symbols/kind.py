@@ -31,6 +31,7 @@ _FREE_OPTIONS = ("--help", "--version")
 _REPORT = re.compile(r"(?i)^\W*(?:output|report|respond|reply)\b|\b(?:output|report) (?:format|template|schema)\b")
 _TEST_CASE = re.compile(r"\s*(?:(?:it|test|describe)[( ][\"']|(?:async )?def test_|func Test[A-Z]|@Test\b|#\[test\])")
 _IMPORT = re.compile(r"(?:import|from|use) ")
+_IMPORT_STYLE = re.compile(r"(?i)\b(?:relative|absolute|named|default|type|alias\w*) (?:\w+ )?imports\b")
 _UPGRADING = re.compile(r"(?i)migrat|upgrad|compatib|breaking|legacy")
 _SERVES_TOOLS = re.compile(r"(?i)tool|mcp|server|agent|handler|index|main")
 _OTHERS_VARIABLE = re.compile(
@@ -97,7 +98,7 @@ def _is_a_sample_value(claim: SymbolClaim, home: str) -> bool:
 def _shows_how_to_import(claim: SymbolClaim) -> bool:
     """A rule on the style of imports quotes one, and any other would do."""
     spans = (span.code for span in claim.line.spans if span.start <= claim.start < span.end)
-    return any(map(_IMPORT.match, spans)) and "imports" in claim.line.without_code.lower()
+    return any(map(_IMPORT.match, spans)) and bool(_IMPORT_STYLE.search(claim.line.without_code))
 
 
 def _serves_the_tests(claim: SymbolClaim, home: str, leftover: Leftover) -> bool:
