@@ -132,6 +132,7 @@ def test_a_folder_or_a_page_of_notes_is_made_when_it_is_needed(old, text, expect
     [
         ("Run `pnpm run -r db:generate`.", []),
         ("- It is set up in `apps/api`.\n- Run `pnpm run db:generate`.", []),
+        ("Run `pnpm run db:generate`.\nDo so from `apps/api`.", []),
         ("It is set up in `apps/api`.\n\n## More\n\nRun `pnpm run db:generate`.", ["error"]),
     ],
 )
@@ -231,3 +232,50 @@ def test_a_submodule_at_the_top_replaces_no_other_folder(old):
     old.git("rm", "-r", "billing")
     old.commit({".gitmodules": '[submodule "theme"]\npath = theme\n'})
     assert severities(old) == ["error"]
+
+
+@pytest.mark.parametrize(("name", "expected"), [("logger.Fatal", ["error"]), ("t.Fatal", []), ("zap.Fatal", [])])
+def test_a_single_word_belongs_to_its_owner(old, name, expected):
+    old.commit({"CLAUDE.md": f"`{name}` ends the run.\n", "logger/log.go": "package logger\nfunc Fatal() {}\n"})
+    old.commit({"logger/log.go": "package logger\n"})
+    assert severities(old) == expected
+
+
+@pytest.mark.parametrize(("strangers", "expected"), [(0, ["error"]), (6, [])])
+def test_a_skills_page_may_be_a_librarys_manual(old, strangers, expected):
+    page = "Call `registerReceiver`.\n" + "".join(f"Call `publishCluster{n}`.\n" for n in range(strangers))
+    documents = {GUIDE: f"{OURS}Read sdk.md.\n", ".claude/skills/ops/sdk.md": page}
+    old.commit(documents | {"src/battery.ts": "export function registerReceiver() {}\n"})
+    old.commit({"src/battery.ts": "export {}\n"})
+    assert severities(old) == expected
+
+
+@pytest.mark.parametrize(("script", "expected"), [("manage.py", []), ("cli.py", ["error"])])
+def test_djangos_commands_are_not_the_repositorys(old, script, expected):
+    files = {"manage.py": "", "cli.py": '@app.command("migrate")\ndef run(): ...\n'}
+    old.commit(files | {"CLAUDE.md": f"Run `python {script} migrate`.\n"})
+    old.commit({"cli.py": "pass\n"})
+    assert severities(old) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "path", "expected"),
+    [
+        ("- Added `src/plan_b.py` for retries", "src/plan_b.py", []),
+        ("- New package: create `src/plan_b.py` first", "src/plan_b.py", []),
+        ("Attach `latest.json`.", "updates/latest.json", ["advice"]),
+        ("Read `latest.md`.", "updates/latest.md", ["error"]),
+    ],
+)
+def test_a_log_a_step_and_a_bare_data_file_are_not_sure_to_exist(old, text, path, expected):
+    assert delete_after(old, {"CLAUDE.md": f"{text}\n"}, path) == expected
+
+
+@pytest.mark.parametrize(
+    ("path", "argument", "expected"),
+    [("src/a.ts", "", ["error"]), ("src/a.ts", "clock.now()", []), ("evals/a.ts", "", [])],
+)
+def test_a_ban_spares_evals_and_a_use_of_its_replacement(old, path, argument, expected):
+    old.commit({"CLAUDE.md": "Use `clock.now()` instead of `Date.parse()`.\n", "src/b.ts": ""})
+    old.commit({path: f"Date.parse({argument})\n"})
+    assert severities(old) == expected

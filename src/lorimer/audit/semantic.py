@@ -34,7 +34,7 @@ _CONVENTION = re.compile(
     re.IGNORECASE,
 )
 _EXEMPT = re.compile(
-    r"(?:^|/)(?:tests?|__tests__|specs?|e2e|scripts?|examples?|samples?|demos?|docs?|bench\w*|tools|bin|migrations|\.[\w-]+)/|[._]test\.|\.spec\.|(?:^|/)test_|\.config\.|\.min\.|(?:^|/)build\.rs$|\.d\.ts$"
+    r"(?:^|/)(?:tests?|__tests__|specs?|e2e|scripts?|examples?|samples?|demos?|docs?|bench\w*|evals?|tools|bin|migrations|\.[\w-]+)/|[._]test\.|\.spec\.|(?:^|/)test_|\.config\.|\.min\.|(?:^|/)build\.rs$|\.d\.ts$"
 )
 _WAIVERS = (
     "noqa",
@@ -58,6 +58,7 @@ _UNSURE = re.compile(r"(?i)\b(?:new|add|adding|introduc\w+|existing|legacy|hard-
 list of mistakes is about the example above it."""
 _NARROWED = re.compile(r"(?i)\bonly\b|\bin (?:the )?`\w+` (?:package|module|crate|class)\b")
 """It holds for a part of the code that no glob names."""
+_ADVISED = re.compile(r"(?i)\buse `([^`]{4,}\(\))`[^`]* (?:instead of|rather than) ")
 _ABOUT_TESTS = re.compile(r"(?i)\b(?:test|bench|mock)")
 _MAX_SENTENCE = 160
 _QUALIFIED = re.compile(r"(?i)\b(?:except|unless|only|allowed|okay|ok|fine)\b")
@@ -209,7 +210,12 @@ def _violations(constraint: ContentConstraint, path: str, text: str) -> list[Jud
     # The replacement is usually built on the very thing that it replaces.
     names = "|".join(re.findall(r"`(\w+)", constraint.sentence))
     is_the_replacement = found and names and re.search(rf"\b(?:def|func|function|fn|class) (?:{names})\b", text)
-    return [] if is_the_replacement else found
+    advised = _ADVISED.search(constraint.sentence)
+    lines = text.split("\n") if advised else []
+    # So may be a use of it: `WithCancel(t.Context())` keeps "use `t.Context()` instead of `WithCancel`".
+    return (
+        [] if is_the_replacement else [each for each in found if not (advised and advised[1] in lines[each.line - 1])]
+    )
 
 
 def _was_broken_when_written(context: AuditContext, ban: _Ban, found: list[Judgement]) -> bool:

@@ -103,6 +103,8 @@ _LOOKS_BACK = re.compile(
 _INCIDENT = re.compile(
     r"(?:\bPR|\b[Ii]ssue|\bin) #\d+\W+(?:§+\W+)+\w+ed\b|\b(?:shipped|broke|happened|regressed|slipped)\b.*#\d+"
 )
+_WORK_DONE = re.compile(r"(?:Added|Fixed|Implemented|Introduced) `")
+"""An item of a log."""
 _VERDICT = re.compile(
     r"[^\w❌✅]*(?:(?P<bad>❌|(?:bad|wrong|incorrect|old|don'?t|avoid|never|instead of|not this)\b|before\W*$)"
     r"|✅|(?:good|right|correct|new|do|after|prefer|use)\b)",
@@ -252,7 +254,7 @@ def wording(line: Line, start: int, end: int) -> set[Signal]:
         signals.add(Signal.NOT_ABOUT_HERE)
     if _is_kept_out_of_git(line, start, end):
         signals.add(Signal.COMES_AND_GOES)
-    if _INCIDENT.search(sentence):
+    if _INCIDENT.search(sentence) or (line.item >= 0 and _WORK_DONE.match(line.text, line.item)):
         signals.add(Signal.PAST)
     if line.fence is not None and _is_counterexample(line):
         signals.add(Signal.DENIED)

@@ -31,7 +31,7 @@ _ALWAYS_THERE = ("python", "python3", "pip", "node", "bash", "sh", "env", "make"
 _STAND_IN = re.compile(r"^(?:crate|package|pkg|module|binary)$")
 _OTHER_CHECKOUT = re.compile(r"\b(?:git|gh repo) clone\b")
 
-_ABOVE = 8
+_NEARBY = 8
 """How many lines of its own list or paragraph may say where a command runs."""
 _MANY = 3
 _OWN = 2
@@ -94,10 +94,11 @@ def _named_around(claim: CommandClaim, manifests: list[ProjectManifest]) -> Iter
             yield manifest
 
 
-def _is_placed_above(claim: CommandClaim, manifests: list[ProjectManifest]) -> bool:
-    """An earlier item of its list names the folder of one of them."""
-    above = claim.document.lines[max(0, claim.line.number - 1 - _ABOVE) : claim.line.number]
-    text = " ".join(takewhile(str.strip, reversed(above)))
+def _is_placed_nearby(claim: CommandClaim, manifests: list[ProjectManifest]) -> bool:
+    """Its list or its paragraph names the folder of one of them."""
+    lines, number = claim.document.lines, claim.line.number
+    above, below = lines[max(0, number - 1 - _NEARBY) : number], lines[number : number + _NEARBY]
+    text = " ".join([*takewhile(str.strip, reversed(above)), *takewhile(str.strip, below)])
     return not claim.is_pinned and any(manifest.folder and f"`{manifest.folder}" in text for manifest in manifests)
 
 
@@ -175,7 +176,7 @@ class CommandClaims:
         is_usual = name.replace("-", "") in _USUAL and not claim.is_pinned
         # A usual script, or one that many members declare, is meant to be run in the member at hand.
         is_general = claim.document.kind == "skills" or is_usual or (len(others) >= _MANY and not claim.is_pinned)
-        is_general |= _is_placed_above(claim, others)
+        is_general |= _is_placed_nearby(claim, others)
         is_from_anywhere = others and is_general and self._context.history.is_long
         is_any_script = is_usual and self._context.history.is_long and is_an_example(claim.line, claim.start)
         signals = {Signal.NOT_ABOUT_HERE} if is_any_script else set()

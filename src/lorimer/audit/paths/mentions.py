@@ -45,7 +45,7 @@ _WRITTEN = re.compile(
     r"(?: >>? ?|\b(?:touch|tee|mkdir(?: -p)?|(?:cp|mv)(?: -\w+)? \S+) )[\"']?([\w./-]*[\w-])/?[\"']?(?!\S)"
 )
 _TO_MAKE = re.compile(
-    r"\b(?:(?:Create|Delete)(?: an?| the)?(?: file)? "
+    r"\b(?:(?:Create|(?<=: )create|Delete)(?: an?| the)?(?: file)? "
     r"|(?:Create|Generate|Produce|Write) an? [\w *-]{1,40}\((?=\S+\.\w+`\)))`([\w./-]+)`"
 )
 _RELAYS = re.compile(r"\b(?:npm|pnpm|yarn|bun|make|just|task|turbo|nx|mise) ")

@@ -54,6 +54,8 @@ class Scales:
                 signals.add(Signal.EXACT)
         elif not is_exact and mention.extension not in CODE:
             signals.add(Signal.BY_NAME_ONLY)
+            if mention.extension != "md" and self._history.is_long:  # a run or a release makes such files too
+                signals.add(Signal.AMBIGUOUS)
         elif mention.extension in CODE:
             signals.add(Signal.WEAK_EVIDENCE)
         return signals

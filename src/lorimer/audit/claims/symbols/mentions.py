@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Container, Iterator
+from dataclasses import dataclass
 from itertools import takewhile
 from typing import NamedTuple
 
+from lorimer.audit.claims.model import Claim
 from lorimer.audit.claims.symbols.names import (
     CommandOption,
     HyphenatedKey,
@@ -64,6 +66,11 @@ _DATA = ("json", "jsonc", "yml", "yaml", "toml", "xml", "html", "lock", "env", "
 _RUNNERS = ("uv", "run", "uvx", "npx", "bunx", "pnpm", "yarn", "exec", "poetry", "bundle", "-m")
 _INTERPRETERS = ("python", "python3", "node", "tsx", "bun", "ruby", "bash", "sh")
 _DEPTH = 3
+
+
+@dataclass(eq=False)
+class SymbolClaim(Claim):
+    symbol: Symbol
 
 
 class NameAt(NamedTuple):
@@ -194,6 +201,7 @@ def _in_command(snippet: Snippet, programs: set[str]) -> Iterator[NameAt]:
         del words[0]
     is_script = words[0].startswith(("./", "bin/", "script")) and not words[0].endswith(("gradlew", "mvnw"))
     is_script |= is_code(words[0]) and snippet.words[0] != words[0]
+    is_script &= not words[0].endswith("manage.py")  # its commands are Django's
     if not is_script and re.split("[@.]", words[0].rpartition("/")[2])[0] not in programs:
         return
     symbols: list[Symbol] = []
