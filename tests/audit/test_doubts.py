@@ -279,3 +279,32 @@ def test_a_ban_spares_evals_and_a_use_of_its_replacement(old, path, argument, ex
     old.commit({"CLAUDE.md": "Use `clock.now()` instead of `Date.parse()`.\n", "src/b.ts": ""})
     old.commit({path: f"Date.parse({argument})\n"})
     assert severities(old) == expected
+
+
+@pytest.mark.parametrize(("command", "expected"), [('ssh "$SSH_USER@host"', []), ("ssh host", ["error"])])
+def test_a_tasks_own_commands_keep_a_variable_alive(old, command, expected):
+    old.commit({GUIDE: f"{OURS}Set `SSH_USER`.\n\n```sh\n{command}\n```\n", ".env.example": "SSH_USER=me\n"})
+    old.commit({".env.example": "PORT=1\n"})
+    assert severities(old) == expected
+
+
+@pytest.mark.parametrize(("path", "expected"), [("skills/ops/SKILL.md", []), (GUIDE, ["error"])])
+def test_a_shipped_skill_names_its_users_dependencies(old, path, expected):
+    old.commit({path: f"{OURS}Use `expo-image`.\n", "package.json": {"dependencies": {"expo-image": "^2.0.0"}}})
+    old.commit({"package.json": {"dependencies": {}}})
+    assert severities(old) == expected
+
+
+@pytest.mark.parametrize(("heading", "expected"), [("gateway-proxy", []), ("Code", ["error"])])
+def test_a_section_on_a_submodule_names_its_files(old, heading, expected):
+    modules = {".gitmodules": '[submodule "a"]\npath = libs/gateway-proxy\n'}
+    old.commit(modules | {"CLAUDE.md": f"# Shop\n\n## {heading}\n\n- `src/auth.py`: tokens\n"})
+    assert severities(old) == expected
+
+
+@pytest.mark.parametrize(("path", "expected"), [("src/cli/gen.ts", []), ("src/lib/gen.ts", ["error"])])
+def test_a_file_may_be_a_subcommand(old, path, expected):
+    manifest = {"package.json": {"name": "shop", "bin": {"shop": "src/bin.ts"}}}
+    old.commit(manifest | {"CLAUDE.md": "Run `shop gen`.\n", "src/bin.ts": "cli.command('gen', {})\n"})
+    old.commit({"src/bin.ts": "cli.route()\n", path: "export default {}\n"})
+    assert severities(old) == expected

@@ -168,6 +168,8 @@ class Dependencies:
         signals = {Signal.FROM_OUTSIDE}
         if claim.line.is_in_passing(claim.start):
             signals.add(Signal.IN_PASSING)
+        if claim.document.is_shipped:  # it tells users what to install
+            signals.add(Signal.NOT_ABOUT_HERE)
         if lives_on_elsewhere(self._context, held.path):
             signals.add(Signal.STILL_IN_USE)
         if starts_sentence and key in _EVERYDAY:

@@ -12,6 +12,7 @@ from lorimer.audit.claims.roles import FileRole, role_of
 from lorimer.audit.claims.symbols.occurrences import is_used
 from lorimer.audit.context import AuditContext
 from lorimer.audit.documents import TASKS, AuditedDocument
+from lorimer.audit.outline import Line
 from lorimer.audit.paths.evidence import is_needed
 from lorimer.audit.paths.former import gone_with
 from lorimer.audit.paths.mentions import CODE, PLAIN_FENCES, Mention, written_by
@@ -101,6 +102,8 @@ class Excuses:
             yield Signal.COMES_AND_GOES
         if _is_sample_text(document, mention) or self._is_a_convention(lookup, path):
             yield Signal.NOT_ABOUT_HERE
+        if not has_held and not mention.is_link and self._is_under_a_submodule(mention.line):
+            yield Signal.NOT_ABOUT_HERE
         is_by_its_end = has_held and path not in lookup.candidates
         if is_by_its_end and lives_on_elsewhere(self._context, path):
             yield Signal.STILL_IN_USE
@@ -109,6 +112,11 @@ class Excuses:
         is_one_file = mention.extension and not has_wildcard(lookup.globs[0])
         if not is_one_file and not any(map(is_code, [path, *self._history.deleted.files_under(path)])):
             yield Signal.A_PLACE
+
+    def _is_under_a_submodule(self, line: Line) -> bool:
+        """One of its headings names one."""
+        words = set(re.findall(r"[\w.-]+", " ".join(line.sections)))
+        return any(posixpath.basename(module) in words for module in self._tree.submodules)
 
     @cached_property
     def _in_code(self) -> dict[str, list[str]]:

@@ -73,6 +73,12 @@ def _shows_how_to_import(claim: SymbolClaim) -> bool:
     return any(map(_IMPORT.match, spans)) and bool(_IMPORT_STYLE.search(claim.line.without_code))
 
 
+def _is_read_by_its_document(claim: SymbolClaim) -> bool:
+    """A variable that a task's own commands expand needs no code to read it."""
+    is_a_variable = claim.name.isupper() and claim.document.kind not in GENERAL
+    return is_a_variable and bool(re.search(rf"\$\{{?{re.escape(claim.name)}\b", claim.document.text))
+
+
 def _serves_the_tests(claim: SymbolClaim, home: str, leftover: Leftover) -> bool:
     """A helper of the tests is alive while they use it, and a script may hand a subcommand on to their runner."""
     is_handed_on = type(claim.symbol) is Subcommand and role_of(leftover.path) is FileRole.SUPPORT
@@ -102,7 +108,7 @@ class Excuses:
         signals = {Signal.FOREIGN} if self._is_foreign(claim.document, named) else set()
         if (leftover and _serves_the_tests(claim, home, leftover)) or self._may_be_read_by_others(claim):
             signals.add(Signal.STILL_IN_USE)
-        if lives_on_elsewhere(self._context, home):
+        if lives_on_elsewhere(self._context, home) or _is_read_by_its_document(claim):
             signals.add(Signal.STILL_IN_USE)
         if self._is_anothers_member(claim, home):
             signals.add(Signal.NOT_ABOUT_HERE)

@@ -12,7 +12,7 @@ from lorimer.audit.claims.roles import FileRole, role_of
 from lorimer.audit.claims.symbols import mentions
 from lorimer.audit.claims.symbols.excuses import Excuses
 from lorimer.audit.claims.symbols.mentions import SymbolClaim
-from lorimer.audit.claims.symbols.names import HyphenatedKey, Symbol
+from lorimer.audit.claims.symbols.names import HyphenatedKey, Subcommand, Symbol
 from lorimer.audit.claims.symbols.occurrences import is_private
 from lorimer.audit.claims.symbols.search import SourceSearch
 from lorimer.audit.context import AuditContext
@@ -21,6 +21,9 @@ from lorimer.audit.history import Revision
 from lorimer.audit.moment import Moment
 from lorimer.audit.tree import within
 from lorimer.code.languages import is_code
+
+_ROUTED = re.compile(r"(?:^|/)(?:cli|commands)/[\w-]+\.[cm]?[jt]sx?$")
+"""Libraries such as oclif make a subcommand of each such file."""
 
 
 def _folder_of(claim: SymbolClaim) -> str:
@@ -126,6 +129,9 @@ class Symbols:
         is_file = any(
             role_of(path) or path.startswith(".") for name in files for path in self._context.tree.by_name[name]
         )
+        if type(symbol) is Subcommand:
+            is_routed = any(_ROUTED.search(path) for name in files for path in self._context.tree.by_name[name])
+            return Truth.UNCLEAR if is_routed else Truth.FALSE
         return Truth.UNCLEAR if is_file and not symbol.is_common_word else Truth.FALSE
 
     def explain(self, claim: SymbolClaim, held: Witness | None) -> Account | None:
