@@ -308,3 +308,9 @@ def test_a_file_may_be_a_subcommand(old, path, expected):
     old.commit(manifest | {"CLAUDE.md": "Run `shop gen`.\n", "src/bin.ts": "cli.command('gen', {})\n"})
     old.commit({"src/bin.ts": "cli.route()\n", path: "export default {}\n"})
     assert severities(old) == expected
+
+
+def test_an_owner_is_known_before_the_removal_is_committed(old):
+    old.commit({"CLAUDE.md": "`logger.Fatal` ends the run.\n", "src/out.go": "package logger\nfunc Fatal() {}\n"})
+    old.write({"src/out.go": "package logger\n"})
+    assert severities(old) == ["error"]

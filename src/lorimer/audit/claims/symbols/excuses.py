@@ -24,6 +24,7 @@ _TEST_CASE = re.compile(r"\s*(?:(?:it|test|describe)[( ][\"']|(?:async )?def tes
 _IMPORT = re.compile(r"(?:import|from|use) ")
 _IMPORT_STYLE = re.compile(r"(?i)\b(?:relative|absolute|named|default|type|alias\w*) (?:\w+ )?imports\b")
 _OWNER = re.compile(r"(\w+)\.$")
+_LONGEST_OWNER = 60
 _ONE_WORD = re.compile(r"[A-Z]?[a-z]+")
 _UPGRADING = re.compile(r"(?i)migrat|upgrad|compatib|breaking|legacy")
 _SERVES_TOOLS = re.compile(r"(?i)tool|mcp|server|agent|handler|index|main")
@@ -124,12 +125,12 @@ class Excuses:
 
     def _is_anothers_member(self, claim: SymbolClaim, home: str) -> bool:
         """A single word, as in `t.Fatal`, is the repository's only if the file that declared it knew its owner."""
-        owner = _OWNER.search(claim.line.text, max(0, claim.start - _OPENING), claim.start)
+        owner = _OWNER.search(claim.line.text, max(0, claim.start - _LONGEST_OWNER), claim.start)
         history = self._context.history
         if not (owner and history.is_long and type(claim.symbol) is Symbol and _ONE_WORD.fullmatch(claim.name)):
             return False
-        latest = history.changes.get(home, [])[:_FEW]
-        texts = self._context.reader.past_texts([change.replaced for change in latest if change.replaced])
+        latest = [change.replaced for change in history.changes.get(home, [])[:_FEW] if change.replaced]
+        texts = self._context.reader.past_texts([history.name_at(home, history.commits[0]), *latest])
         return len(owner[1]) == 1 or not any(owner[1].lower() in (text or "").lower() for text in [home, *texts])
 
     def _may_be_read_by_others(self, claim: SymbolClaim) -> bool:
