@@ -114,8 +114,9 @@ class PathClaims:
         if self._history.is_long and not is_the_main_file and self._are_strangers(lookups, claims):
             for claim in claims:
                 claim.among_strangers = True
-        for claim in _sketched(lookups, claims) if self._history.is_long else []:
-            claim.among_strangers = True
+        if self._history.is_long:
+            for claim in _sketched(lookups, claims):
+                claim.among_strangers = True
         return [claim for claim in claims if claim.former or claim.evidence]
 
     def _are_strangers(self, lookups: list[Lookup], claims: list[PathClaim]) -> bool:

@@ -97,7 +97,7 @@ def _is_anothers_tool(claim: SymbolClaim, home: str) -> bool:
     return bool(re.match(r"`\** tool\b", claim.line.text[claim.end :])) and not _SERVES_TOOLS.search(home)
 
 
-class Excuses:
+class SymbolExcuses:
     def __init__(self, context: AuditContext, search: SourceSearch, programs: set[str]) -> None:
         self._context = context
         self._search = search

@@ -10,7 +10,7 @@ from lorimer.audit.claims.model import Account, Answer, Truth, Witness
 from lorimer.audit.claims.packages import packages_of
 from lorimer.audit.claims.roles import FileRole, role_of
 from lorimer.audit.claims.symbols import mentions
-from lorimer.audit.claims.symbols.excuses import Excuses
+from lorimer.audit.claims.symbols.excuses import SymbolExcuses
 from lorimer.audit.claims.symbols.mentions import SymbolClaim
 from lorimer.audit.claims.symbols.names import HyphenatedKey, Subcommand, Symbol
 from lorimer.audit.claims.symbols.occurrences import is_private
@@ -138,7 +138,7 @@ class Symbols:
         if held is None:
             return None
         leftover = self._search.leftovers.get(claim.symbol)
-        excuses = Excuses(self._context, self._search, self._programs)
+        excuses = SymbolExcuses(self._context, self._search, self._programs)
         signals = excuses.signals(claim, held.path, self._named[claim.document.path])
         message = f"{claim.symbol.noun}`{claim.name}` was declared in {held.path}, and is gone from the code"
         remedy = f"It is left over in {leftover.path}." if leftover and not claim.symbol.is_common_word else ""
