@@ -26,7 +26,7 @@ def served():
     with entered_sandbox() as box:
         box.init("claude-code,codex,gemini,cursor,copilot,opencode", {}, "--profile", "standard")
         deny(box, "oldest", "echo needle")
-        write_traffic(box.state, SEARCHED * 2 + 400, days=0.1)
+        write_traffic(box.state, SEARCHED * 2 + 400, days=0)  # earlier ones could land in last month's file
         with Server(box) as server:
             yield box, server
 
