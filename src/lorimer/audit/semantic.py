@@ -210,12 +210,13 @@ def _violations(constraint: ContentConstraint, path: str, text: str) -> list[Jud
     # The replacement is usually built on the very thing that it replaces.
     names = "|".join(re.findall(r"`(\w+)", constraint.sentence))
     is_the_replacement = found and names and re.search(rf"\b(?:def|func|function|fn|class) (?:{names})\b", text)
-    advised = _ADVISED.search(constraint.sentence)
-    lines = text.split("\n") if advised else []
+    if is_the_replacement or not found:
+        return []
+    if not (advised := _ADVISED.search(constraint.sentence)):
+        return found
+    lines = text.split("\n")
     # So may be a use of it: `WithCancel(t.Context())` keeps "use `t.Context()` instead of `WithCancel`".
-    return (
-        [] if is_the_replacement else [each for each in found if not (advised and advised[1] in lines[each.line - 1])]
-    )
+    return [each for each in found if advised[1] not in lines[each.line - 1]]
 
 
 def _was_broken_when_written(context: AuditContext, ban: _Ban, found: list[Judgement]) -> bool:

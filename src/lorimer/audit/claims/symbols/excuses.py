@@ -129,9 +129,11 @@ class SymbolExcuses:
         history = self._context.history
         if not (owner and history.is_long and type(claim.symbol) is Symbol and _ONE_WORD.fullmatch(claim.name)):
             return False
+        if len(owner[1]) == 1:
+            return True
         latest = [change.replaced for change in history.changes.get(home, [])[:_FEW] if change.replaced]
         texts = self._context.reader.past_texts([history.name_at(home, history.commits[0]), *latest])
-        return len(owner[1]) == 1 or not any(owner[1].lower() in (text or "").lower() for text in [home, *texts])
+        return not any(owner[1].lower() in (text or "").lower() for text in [home, *texts])
 
     def _may_be_read_by_others(self, claim: SymbolClaim) -> bool:
         if claim.name in _FREE_OPTIONS:

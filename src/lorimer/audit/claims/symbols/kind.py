@@ -126,12 +126,10 @@ class Symbols:
             return Truth.UNCLEAR
         # A module, a component, a skill or a script may be declared by its file's name alone.
         files = self._context.tree.by_stem.get(symbol.text, [])
-        is_file = any(
-            role_of(path) or path.startswith(".") for name in files for path in self._context.tree.by_name[name]
-        )
+        paths = (path for name in files for path in self._context.tree.by_name[name])
         if type(symbol) is Subcommand:
-            is_routed = any(_ROUTED.search(path) for name in files for path in self._context.tree.by_name[name])
-            return Truth.UNCLEAR if is_routed else Truth.FALSE
+            return Truth.UNCLEAR if any(map(_ROUTED.search, paths)) else Truth.FALSE
+        is_file = any(role_of(path) or path.startswith(".") for path in paths)
         return Truth.UNCLEAR if is_file and not symbol.is_common_word else Truth.FALSE
 
     def explain(self, claim: SymbolClaim, held: Witness | None) -> Account | None:
