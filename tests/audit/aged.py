@@ -6,8 +6,8 @@ GUIDE = ".claude/skills/ops/SKILL.md"
 OURS = f"{SKILL}See `src/color_string.go`.\n\n"
 
 
-def severities(box):
-    return [f["severity"] for f in report(box)["findings"] if f["severity"] in ("error", "advice")]
+def severities(box, *args):
+    return [f["severity"] for f in report(box, *args)["findings"] if f["severity"] in ("error", "advice")]
 
 
 def delete_after(box, documents, *paths):

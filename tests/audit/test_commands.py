@@ -1,12 +1,13 @@
 import pytest
 
+from tests.audit.aged import severities
 from tests.audit.samples import PROJECT, SKILL, errors, lines
 
 
-@pytest.mark.parametrize(("others", "expected"), [("", []), ("`npm run db:seed`, `npm run db:reset`", [5])])
+@pytest.mark.parametrize(("others", "expected"), [("", []), ("`npm run db:seed`, `npm run db:reset`", ["advice"])])
 def test_a_skill_with_this_projects_commands_is_held_to_them(old, others, expected):
     old.write({".claude/skills/ops/SKILL.md": f"{SKILL}Run `npm run visual`.\n{others}\n"})
-    assert lines(old) == expected
+    assert severities(old) == expected
 
 
 @pytest.mark.parametrize(

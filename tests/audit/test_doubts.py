@@ -3,7 +3,7 @@
 import pytest
 
 from tests.audit.aged import GUIDE, OURS, delete_after, severities
-from tests.audit.samples import SKILL, report
+from tests.audit.samples import SKILL, lines, report
 
 TREE = "```\nsrc/\n├── app.py\n├── color_string.go\n└── plan_b.py{}\n```\n"
 
@@ -70,11 +70,19 @@ def test_a_script_may_run_its_argument_in_a_member(old, command, expected):
     assert severities(old) == expected
 
 
-@pytest.mark.parametrize(("script", "expected"), [("type-check", []), ("i18n:sync", ["error"])])
-def test_a_usual_script_is_run_in_the_member_that_has_it(old, script, expected):
-    manifests = {"package.json": {"scripts": {}}, "frontend/package.json": {"scripts": {script: "true"}}}
-    old.commit(manifests | {"CLAUDE.md": f"Run `npm run {script}`.\n"})
+@pytest.mark.parametrize(
+    ("command", "expected"), [("npm run i18n:sync", []), ("cd docs && npm run i18n:sync", ["error"])]
+)
+def test_a_script_that_only_a_member_ever_had_is_run_there_unless_the_command_says_where(old, command, expected):
+    manifests = {"package.json": {"scripts": {}}, "frontend/package.json": {"scripts": {"i18n:sync": "true"}}}
+    old.commit(manifests | {"CLAUDE.md": f"Run `{command}`.\n"})
     assert severities(old) == expected
+
+
+def test_a_script_that_moved_to_a_member_is_missed_at_the_root(old):
+    old.commit({"CLAUDE.md": "Run `npm run db:seed`.\n"})
+    old.commit({"package.json": {"scripts": {}}, "api/package.json": {"scripts": {"db:seed": "true"}}})
+    assert severities(old) == ["error"]
 
 
 @pytest.mark.parametrize(
@@ -127,18 +135,10 @@ def test_a_folder_or_a_page_of_notes_is_made_when_it_is_needed(old, text, expect
     assert severities(old) == expected
 
 
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("Run `pnpm run -r db:generate`.", []),
-        ("- It is set up in `apps/api`.\n- Run `pnpm run db:generate`.", []),
-        ("Run `pnpm run db:generate`.\nDo so from `apps/api`.", []),
-        ("It is set up in `apps/api`.\n\n## More\n\nRun `pnpm run db:generate`.", ["error"]),
-    ],
-)
-def test_a_members_script_may_be_reached_from_the_root(old, text, expected):
-    old.commit({"CLAUDE.md": f"{text}\n", "apps/api/package.json": {"scripts": {"db:generate": "true"}}})
-    assert severities(old) == expected
+def test_a_recursive_run_reaches_a_members_script(box):
+    manifests = {"package.json": {"scripts": {}}, "apps/api/package.json": {"scripts": {"db:generate": "true"}}}
+    box.commit(manifests | {"CLAUDE.md": "Run `pnpm run -r db:generate`.\nRun `pnpm run -r db:lost`.\n"})
+    assert lines(box) == [2]
 
 
 @pytest.mark.parametrize(("dependency", "expected"), [("@acme/frame", []), ("other", ["error"])])
@@ -156,7 +156,7 @@ def test_a_file_can_leave_each_folder_that_a_stand_in_names(old, kept, expected)
     assert delete_after(old, documents, "packages/api/NOTES.md") == expected
 
 
-@pytest.mark.parametrize(("names", "expected"), [("a", ["error"]), ("ab", ["error", "error"]), ("abc", [])])
+@pytest.mark.parametrize(("names", "expected"), [("a", ["advice"]), ("ab", ["advice", "advice"]), ("abc", [])])
 def test_a_tree_with_several_files_that_were_never_here_is_a_sketch(old, names, expected):
     entries = "".join(f"├── {name}_form.py\n" for name in names)
     old.commit(
@@ -243,7 +243,9 @@ def test_a_single_word_belongs_to_its_owner(old, name, expected):
 
 @pytest.mark.parametrize(("strangers", "expected"), [(0, ["error"]), (6, [])])
 def test_a_skills_page_may_be_a_librarys_manual(old, strangers, expected):
-    page = "Call `registerReceiver`.\n" + "".join(f"Call `publishCluster{n}`.\n" for n in range(strangers))
+    page = "Call `registerReceiver` for the battery.\n" + "".join(
+        f"Call `publishCluster{n}`.\n" for n in range(strangers)
+    )
     documents = {GUIDE: f"{OURS}Read sdk.md.\n", ".claude/skills/ops/sdk.md": page}
     old.commit(documents | {"src/battery.ts": "export function registerReceiver() {}\n"})
     old.commit({"src/battery.ts": "export {}\n"})
@@ -273,7 +275,7 @@ def test_a_log_a_step_and_a_bare_data_file_are_not_sure_to_exist(old, text, path
 
 @pytest.mark.parametrize(
     ("path", "argument", "expected"),
-    [("src/a.ts", "", ["error"]), ("src/a.ts", "clock.now()", []), ("evals/a.ts", "", [])],
+    [("src/a.ts", "", ["advice"]), ("src/a.ts", "clock.now()", []), ("evals/a.ts", "", [])],
 )
 def test_a_ban_spares_evals_and_a_use_of_its_replacement(old, path, argument, expected):
     old.commit({"CLAUDE.md": "Use `clock.now()` instead of `Date.parse()`.\n", "src/b.ts": ""})
@@ -283,7 +285,7 @@ def test_a_ban_spares_evals_and_a_use_of_its_replacement(old, path, argument, ex
 
 @pytest.mark.parametrize(("command", "expected"), [('ssh "$SSH_USER@host"', []), ("ssh host", ["error"])])
 def test_a_tasks_own_commands_keep_a_variable_alive(old, command, expected):
-    old.commit({GUIDE: f"{OURS}Set `SSH_USER`.\n\n```sh\n{command}\n```\n", ".env.example": "SSH_USER=me\n"})
+    old.commit({GUIDE: f"{OURS}Set `SSH_USER` in `.env`.\n\n```sh\n{command}\n```\n", ".env.example": "SSH_USER=me\n"})
     old.commit({".env.example": "PORT=1\n"})
     assert severities(old) == expected
 

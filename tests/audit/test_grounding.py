@@ -26,7 +26,7 @@ def remove_the_function(box, documents):
 )
 def test_a_skill_is_about_this_project_once_it_names_something_particular(old, opening, is_reported):
     files = {
-        GUIDE: f"{SKILL}{opening}\nCall `verify_signature()`.\n",
+        GUIDE: f"{SKILL}{opening}\nCall `verify_signature()` after signing.\n",
         ".claude/skills/ops/references/more-checks.md": "More.\n",
         "package.json": {"name": "@acme/corner-shop"},
     }
@@ -35,7 +35,7 @@ def test_a_skill_is_about_this_project_once_it_names_something_particular(old, o
 
 def test_a_skills_other_files_are_as_grounded_as_the_skill(old):
     page = ".claude/skills/ops/more.md"
-    files = {GUIDE: f"{SKILL}See `src/signing.py` and more.md.\n", page: "Call `verify_signature()`.\n"}
+    files = {GUIDE: f"{SKILL}See `src/signing.py` and more.md.\n", page: "Call `verify_signature()` after signing.\n"}
     assert remove_the_function(old, files) == [page]
 
 

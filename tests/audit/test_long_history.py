@@ -33,10 +33,11 @@ def test_a_wrong_path_is_an_error_until_it_is_committed(old):
     [
         ("Totals are in `src/totals.py`.", ["advice"]),
         ("It needs a `src/totals.py` adapter.", []),
-        ("- `pages/more.md`: the rest", ["error"]),
+        ("- `pages/more.md`: the rest", ["advice"]),
+        ("- [More](pages/more.md): the rest", ["error"]),
     ],
 )
-def test_a_task_is_surest_of_its_own_files(old, text, expected):
+def test_what_a_task_names_and_was_never_here_is_an_error_only_as_a_link(old, text, expected):
     old.commit({GUIDE: f"{OURS}{text}\n", ".claude/skills/ops/pages/first.md": "First.\n"})
     assert severities(old) == expected
 
@@ -69,7 +70,7 @@ def test_a_line_that_was_written_afterwards_may_tell_of_the_change(old, reworded
     ],
 )
 def test_a_samples_values_could_be_any_others(old, text, expected):
-    old.commit({GUIDE: f"{OURS}{text}\n", "src/keys.py": "OLD_COUNT = 1\ndef old_emit(): ...\n"})
+    old.commit({GUIDE: f"{OURS}These are our keys.\n\n{text}\n", "src/keys.py": "OLD_COUNT = 1\ndef old_emit(): ...\n"})
     old.commit({"src/keys.py": "pass\n"})
     assert severities(old) == expected
 
@@ -139,10 +140,10 @@ def test_a_section_may_have_made_the_file_up(old, opening, expected):
     assert severities(old) == expected
 
 
-@pytest.mark.parametrize(("name", "expected"), [("gone.py", ["error"]), ("snippets/", ["advice"])])
-def test_a_drawn_folder_may_be_empty(old, name, expected):
+@pytest.mark.parametrize("name", ["gone.py", "snippets/"])
+def test_a_drawn_entry_that_was_never_here_gets_advice(old, name):
     old.commit({"CLAUDE.md": f"```\nsrc/\n├── app.py\n├── color_string.go\n└── {name}\n```\n"})
-    assert severities(old) == expected
+    assert severities(old) == ["advice"]
 
 
 def test_a_nested_documents_path_starts_in_its_own_folder(old):

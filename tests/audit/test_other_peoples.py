@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.audit.aged import severities
 from tests.audit.samples import errors, report
 
 
@@ -25,7 +26,7 @@ def test_an_argument_that_no_file_was_ever_named_like_is_a_sample(old):
 def test_a_script_that_was_never_declared_may_be_another_projects(old, path, opening, is_reported):
     text = f"---\nname: expert\ndescription: Checks\n---\n{opening}\nRun `npm run test:e2e` on `src/color_string.go`.\n"
     old.commit({"package.json": {"scripts": {"test:e2e:ci": "", "test": ""}}, path: text})
-    assert ((path, 6) in places(old)) == is_reported
+    assert severities(old) == ["advice"] * is_reported
 
 
 @pytest.mark.parametrize(("opening", "is_reported"), [("# Using the tool", False), ("# Our assets", True)])
@@ -190,7 +191,7 @@ def test_a_message_that_a_task_shows_how_to_write_names_any_file(box, sample, is
     assert bool(places(box)) == is_reported
 
 
-@pytest.mark.parametrize(("path", "is_reported"), [("memory/feedback_deploy.md", False), ("memory/store.py", True)])
+@pytest.mark.parametrize(("path", "is_reported"), [("memory/feedback_deploy.md", False), ("src/memory/store.py", True)])
 def test_notes_under_a_folders_usual_name_may_be_kept_outside_the_repository(old, path, is_reported):
     files = {"src/memory/a.md": "", "src/memory/a.py": ""}
     old.commit(files | {"CLAUDE.md": f"See `memory/a.md` and `memory/a.py`.\nSee `{path}`.\n"})
@@ -209,7 +210,7 @@ def test_notes_under_a_folders_usual_name_may_be_kept_outside_the_repository(old
 )
 def test_what_a_run_makes_need_never_have_been_committed(old, text, is_reported):
     old.commit({"CLAUDE.md": f"{text}\n", "src/ui/parts/a.py": "", "runs/.gitkeep": "", "runs/full/first.md": ""})
-    assert bool(places(old)) == is_reported
+    assert bool(severities(old)) == is_reported
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.audit.aged import severities
 from tests.audit.samples import PROJECT, SKILL, errors, lines
 
 
@@ -41,12 +42,12 @@ def test_a_shared_rule_errs_only_on_what_was_here(old, base, head, expected):
     assert lines(old) == expected
 
 
-def test_a_skill_about_other_projects_gets_advice(old):
+def test_only_a_skill_about_this_project_gets_advice_on_what_was_never_here(old):
     text = "See `src/urls.py`, `src/wsgi.py` and `src/admin.py`.\nSee `src/index.ts`.\n"
     old.write({".claude/skills/ops/SKILL.md": SKILL + text})
-    assert errors(old) == []
+    assert severities(old) == []
     old.write({".claude/skills/ops/SKILL.md": SKILL + "See `src/urls.py` and `src/color_string.go`.\n"})
-    assert lines(old) == [5]
+    assert severities(old) == ["advice"]
 
 
 @pytest.mark.parametrize(

@@ -48,10 +48,10 @@ def findings_on_the_ban(box):
     return [(f["severity"], f["file"]) for f in found if f["check"] == "semantic" and f["severity"] != "skipped"]
 
 
-def test_a_ban_that_held_when_it_was_written_makes_each_later_breach_an_error(old):
+def test_a_ban_that_held_when_it_was_written_gets_advice_on_later_breaches(old):
     old.commit({"CLAUDE.md": "Never use `console.log`.\n", "src/a.ts": "export {}\n"})
     old.commit({"src/a.ts": "console.log(1)\n", "src/b.ts": "console.log(2)\n"})
-    assert findings_on_the_ban(old) == [("error", "src/a.ts"), ("error", "src/b.ts")]
+    assert findings_on_the_ban(old) == [("advice", "src/a.ts")]
 
 
 def test_a_ban_that_never_held_has_exceptions_that_its_writer_knew(old):

@@ -96,7 +96,7 @@ class AuditedDocument:
         above = {*_TEMPLATES, "examples", "samples"}.intersection(self.base.lower().split("/")[:-1])
         in_template |= any(f"{folder}/" not in self.text for folder in above)  # one that says where it is, is about it
         name = posixpath.basename(self.base).lower()
-        in_template |= name in _SHIPPED and name.removesuffix("s") not in self.text.lower()
+        in_template |= name in _SHIPPED and name.removesuffix("s") not in self.lowered
         head = self.lines[self.parsed.body_line - 1 :][:10]
         is_a_tools = self.kind == "root" and self.base.startswith(".") and not self.base.startswith(".github")
         return self.is_pinned or in_template or is_a_tools or bool(_MANAGED.search("\n".join(head)))
@@ -108,6 +108,10 @@ class AuditedDocument:
     @cached_property
     def lines(self) -> list[str]:
         return self.text.split("\n")
+
+    @cached_property
+    def lowered(self) -> str:
+        return self.text.lower()
 
     @property
     def patterns_line(self) -> int:

@@ -238,12 +238,22 @@ def _report(context: AuditContext, ban: _Ban, found: list[Judgement]) -> None:
     file, rule = ban.document.path, ban.constraint.sentence.replace("**", "").rstrip(".。")
     if found and ban.is_stated and _was_broken_when_written(context, ban, found):
         return
+    # Code that has grown under a sentence has exceptions that the sentence does not give.
+    is_doubtful = ban.is_stated and context.history.is_long
     more = f" ({len(found)} places in all)" if len(found) > 1 else ""
     for judgement in found[:MAX_SHOWN]:
         message = f"`{judgement.match}` breaks the rule at {file}:{ban.line}: {rule}{more}"
         row, related = context.reader.row_of[file], (file, ban.line)
         context.report(
-            CHECK, "error", judgement.path, judgement.line, message, row, cause=f"{file} {rule}", related=related
+            CHECK,
+            "advice" if is_doubtful else "error",
+            judgement.path,
+            judgement.line,
+            message,
+            row,
+            cause=f"{file} {rule}",
+            related=related,
+            confidence="low" if is_doubtful else "high",
         )
 
 

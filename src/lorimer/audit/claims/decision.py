@@ -14,17 +14,20 @@ class Ruling(NamedTuple):
 class Row(NamedTuple):
     needs: set[Signal]
     unless: set[Signal]
-    decision: Ruling | None
+    ruling: Ruling | None
     """None says nothing."""
+
+    def fits(self, signals: set[Signal]) -> bool:
+        return self.needs <= signals and not self.unless & signals
 
 
 _ELSEWHERE = {Signal.FOREIGN, Signal.AMBIGUOUS}
-_UNMEANT = _ELSEWHERE | {Signal.DISCOURAGED}
 _HELD = {Signal.HELD_WHEN_WRITTEN, Signal.HELD_AT_FIRST_MENTION}
-_SOFT = {Signal.HEDGED, Signal.DISCOURAGED}
+_EVIDENCE = _HELD | {Signal.EXISTED_ONCE, Signal.STRONG_EVIDENCE, Signal.WEAK_EVIDENCE}
 _SURE, _LIKELY = Ruling("error", "high"), Ruling("error", "medium")
 _DOUBTFUL = Ruling("advice", "low")
 _BEYOND_DOUBT = {Signal.MUST_RESOLVE, Signal.CONFIRMED, Signal.STRONG_EVIDENCE, Signal.SHORT_HISTORY}
+_PLAIN = {Signal.EXACT, Signal.MUST_RESOLVE, Signal.SHORT_HISTORY}
 _UNFIT_TO_FIX = {Signal.HEDGED, Signal.LOOKS_BACK, Signal.RECOUNTED, Signal.PAST, Signal.ILLUSTRATES, Signal.FOREIGN}
 
 TABLE = (
@@ -56,44 +59,46 @@ TABLE = (
     Row({Signal.NEGATED, Signal.HEDGED, Signal.FROM_OUTSIDE}, set(), None),
     Row({Signal.NEGATED, Signal.HEDGED}, {Signal.HELD_WHEN_WRITTEN}, None),
     Row({Signal.RESOLVES_ELSEWHERE}, {Signal.HELD_WHEN_WRITTEN}, None),
+    Row({Signal.DISCOURAGED}, set(), None),
+    Row({Signal.FOREIGN}, {Signal.EXACT}, None),
+    Row({Signal.AMBIGUOUS}, {Signal.EXACT, Signal.HELD_WHEN_WRITTEN}, None),
+    Row({Signal.HEDGED}, _HELD, None),
+    Row(set(), _EVIDENCE, None),
+    # It was true, but the text may not depend on what has gone.
+    Row({Signal.AMBIGUOUS}, {Signal.EXACT}, _DOUBTFUL),
+    Row({Signal.HEDGED}, {Signal.HELD_WHEN_WRITTEN, Signal.SHORT_HISTORY}, _DOUBTFUL),
+    Row({Signal.FOR_ANY_PROJECT}, _BEYOND_DOUBT, _DOUBTFUL),
+    Row({Signal.IN_A_TASK, Signal.A_PLACE}, _BEYOND_DOUBT, _DOUBTFUL),
+    Row({Signal.IN_A_TASK, Signal.BY_NAME_ONLY}, _BEYOND_DOUBT, _DOUBTFUL),
+    Row({Signal.IN_A_TASK, Signal.FENCED}, _BEYOND_DOUBT | {Signal.DISCUSSED}, _DOUBTFUL),
+    Row({Signal.IN_A_TASK, Signal.UNTIED}, _BEYOND_DOUBT, _DOUBTFUL),
+    Row({Signal.IN_A_TASK, Signal.KEPT}, _BEYOND_DOUBT | {Signal.EXACT}, _DOUBTFUL),
     # It was true, and is false now.
-    Row({Signal.HELD_WHEN_WRITTEN}, _ELSEWHERE | _SOFT | {Signal.NEGATED, Signal.RESOLVES_ELSEWHERE}, _SURE),
-    Row({Signal.HELD_WHEN_WRITTEN}, _UNMEANT, _LIKELY),
-    Row({Signal.HELD_AT_FIRST_MENTION, Signal.HEDGED}, _UNMEANT | {Signal.SHORT_HISTORY}, _DOUBTFUL),
-    Row({Signal.HELD_AT_FIRST_MENTION}, _UNMEANT, _LIKELY),
-    Row({Signal.HELD_WHEN_WRITTEN, Signal.EXACT}, {Signal.DISCOURAGED}, _LIKELY),
+    Row({Signal.HELD_WHEN_WRITTEN}, _ELSEWHERE | {Signal.HEDGED, Signal.NEGATED, Signal.RESOLVES_ELSEWHERE}, _SURE),
+    Row({Signal.HELD_WHEN_WRITTEN}, set(), _LIKELY),
+    Row({Signal.HELD_AT_FIRST_MENTION}, set(), _LIKELY),
     # It was false when it was written, or history cannot tell.
-    Row({Signal.EXISTED_ONCE, Signal.EXACT}, _SOFT, _LIKELY),
-    Row({Signal.EXISTED_ONCE}, _ELSEWHERE | _SOFT, _LIKELY),
-    Row({Signal.STRONG_EVIDENCE}, _ELSEWHERE | _SOFT, _LIKELY),
-    Row({Signal.HELD_WHEN_WRITTEN}, {Signal.FOREIGN, Signal.DISCOURAGED}, _DOUBTFUL),
-    Row({Signal.STRONG_EVIDENCE, Signal.EXACT}, _SOFT, _DOUBTFUL),
-    Row({Signal.WEAK_EVIDENCE}, _ELSEWHERE | _SOFT, _DOUBTFUL),
+    Row({Signal.EXISTED_ONCE, Signal.EXACT}, set(), _LIKELY),
+    Row({Signal.FOREIGN}, set(), _DOUBTFUL),
+    Row({Signal.AMBIGUOUS}, set(), _DOUBTFUL),
+    Row({Signal.DRAWN}, _PLAIN | {Signal.EXISTED_ONCE}, _DOUBTFUL),
+    Row({Signal.A_PLACE}, _PLAIN | {Signal.EXISTED_ONCE}, _DOUBTFUL),
+    Row({Signal.IN_A_TASK}, _PLAIN, _DOUBTFUL),
+    Row({Signal.EXISTED_ONCE}, set(), _LIKELY),
+    Row({Signal.STRONG_EVIDENCE}, set(), _LIKELY),
+    Row(set(), set(), _DOUBTFUL),
 )
-DOUBTS = (
-    Row({Signal.FOR_ANY_PROJECT}, set(), _DOUBTFUL),
-    Row({Signal.IN_A_TASK, Signal.A_PLACE}, set(), _DOUBTFUL),
-    Row({Signal.IN_A_TASK, Signal.BY_NAME_ONLY}, set(), _DOUBTFUL),
-    Row({Signal.IN_A_TASK, Signal.FENCED}, {Signal.DISCUSSED}, _DOUBTFUL),
-)
-"""These turn an error that rests on history alone into advice: the text may not depend on what has gone."""
-
-
-def _first(rows: tuple[Row, ...], signals: set[Signal]) -> Ruling | None:
-    return next((row.decision for row in rows if row.needs <= signals and not row.unless & signals), None)
 
 
 def decide(signals: set[Signal]) -> Ruling | None:
-    decision = _first(TABLE, signals)
-    if decision and not signals & _BEYOND_DOUBT:
-        decision = _first(DOUBTS, signals) or decision
-    if decision is None or not signals & {Signal.FOR_PEOPLE, Signal.SUPPORTING}:
-        return decision
+    ruling = next(row.ruling for row in TABLE if row.fits(signals))
+    if ruling is None or not signals & {Signal.FOR_PEOPLE, Signal.SUPPORTING}:
+        return ruling
     # Outside the instructions themselves, only history or a dead link is worth a word.
-    if decision.severity == "error" and Signal.SUPPORTING in signals and signals & _HELD:
-        return decision
-    is_plain = decision == _SURE or (decision.severity == "error" and Signal.MUST_RESOLVE in signals)
-    return decision._replace(severity="advice") if is_plain else None
+    if ruling.severity == "error" and Signal.SUPPORTING in signals and signals & _HELD:
+        return ruling
+    is_plain = ruling == _SURE or (ruling.severity == "error" and Signal.MUST_RESOLVE in signals)
+    return ruling._replace(severity="advice") if is_plain else None
 
 
 def may_be_fixed_unseen(signals: set[Signal]) -> bool:

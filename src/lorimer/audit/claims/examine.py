@@ -119,14 +119,16 @@ def _report(context: AuditContext, kind: ClaimKind[C], suspect: _Suspect[C]) -> 
     signals = suspect.signals | account.signals | wording(claim.line, claim.start, claim.end)
     signals.update(_of_document(context, claim.document))
     signals |= illustration(claim, context.outlines[claim.document.path], signals)
+    ended = None
+    if suspect.witness and suspect.held_at and decide(signals):  # it takes several questions to git
+        ended = _ended_in(context, kind, claim, suspect.witness, suspect.held_at)
+    if ended and not context.base and ended in context.history.changing(claim.document.path):
+        signals.add(Signal.KEPT)
     if (decision := decide(signals)) is None:
         return
     place = claim.document.path, claim.line.number, claim.name
     if decision.severity == "error" and context.wrong_names.setdefault(place, kind) is not kind:
         return
-    ended = None
-    if suspect.witness and suspect.held_at:
-        ended = _ended_in(context, kind, claim, suspect.witness, suspect.held_at)
     fix = account.fix if decision.severity == "error" else None
     if fix and not may_be_fixed_unseen(signals):
         fix = replace(fix, safe=False)

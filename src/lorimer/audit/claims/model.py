@@ -47,6 +47,8 @@ class Signal(Enum):
     # From history.
     HELD_WHEN_WRITTEN = auto()
     HELD_AT_FIRST_MENTION = auto()
+    KEPT = auto()
+    """The commit that made it false edited the document too, and left this line as it is."""
     SHORT_HISTORY = auto()
     """Few names have been here at all, so a match is no accident."""
     # From the kind of claim.
@@ -63,6 +65,8 @@ class Signal(Enum):
     """Git recorded where that very file went, or the reader is told to run it. No sample is so by chance."""
     BY_NAME_ONLY = auto()
     """A data file that was found by its name alone, in a folder that the text does not give."""
+    UNTIED = auto()
+    """A name from the code, in a document that nowhere names the module that declared it."""
     A_PLACE = auto()
     """A folder or a pattern that held no source code. Such a place fills and empties."""
     DRAWN = auto()

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import takewhile
 
 from lorimer.audit import fixes
 from lorimer.audit.claims.model import Account, Answer, Claim, Signal, Truth, Witness
@@ -31,9 +30,6 @@ _ALWAYS_THERE = ("python", "python3", "pip", "node", "bash", "sh", "env", "make"
 _STAND_IN = re.compile(r"^(?:crate|package|pkg|module|binary)$")
 _OTHER_CHECKOUT = re.compile(r"\b(?:git|gh repo) clone\b")
 
-_NEARBY = 8
-"""How many lines of its own list or paragraph may say where a command runs."""
-_MANY = 3
 _OWN = 2
 """So many of this project's less usual commands are not in a document by chance."""
 _USUAL = {"build", "test", "lint", "dev", "start", "format", "check", "typecheck", "clean", "install"}
@@ -92,14 +88,6 @@ def _named_around(claim: CommandClaim, manifests: list[ProjectManifest]) -> Iter
             word and word.lower() in around.lower() for word in (manifest.title, posixpath.basename(manifest.folder))
         ):
             yield manifest
-
-
-def _is_placed_nearby(claim: CommandClaim, manifests: list[ProjectManifest]) -> bool:
-    """Its list or its paragraph names the folder of one of them."""
-    lines, number = claim.document.lines, claim.line.number
-    above, below = lines[max(0, number - 1 - _NEARBY) : number], lines[number : number + _NEARBY]
-    text = " ".join([*takewhile(str.strip, reversed(above)), *takewhile(str.strip, below)])
-    return not claim.is_pinned and any(manifest.folder and f"`{manifest.folder}" in text for manifest in manifests)
 
 
 def _answer(manifests: Manifests, claim: CommandClaim) -> Answer:
@@ -174,10 +162,8 @@ class CommandClaims:
         others = [manifest for manifest in self._today.every(query.kind) if manifest.declares(query.noun, name)]
         near, is_close = fixes.closest(name, (known for known in nearest.names(query.noun) if "*" not in known))
         is_usual = name.replace("-", "") in _USUAL and not claim.is_pinned
-        # A usual script, or one that many members declare, is meant to be run in the member at hand.
-        is_general = claim.document.kind == "skills" or is_usual or (len(others) >= _MANY and not claim.is_pinned)
-        is_general |= _is_placed_nearby(claim, others)
-        is_from_anywhere = others and is_general and self._context.history.is_long
+        # A script that only a member ever had is meant to be run there, unless the command says where it runs.
+        is_from_anywhere = others and not claim.is_pinned and self._context.history.is_long
         is_any_script = is_usual and self._context.history.is_long and is_an_example(claim.line, claim.start)
         signals = {Signal.NOT_ABOUT_HERE} if is_any_script else set()
         if any(manifest.open_ended for manifest in candidates):

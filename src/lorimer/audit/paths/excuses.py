@@ -55,7 +55,7 @@ def _is_a_caption(document: AuditedDocument, mention: Mention) -> bool:
 def is_an_unused_definition(document: AuditedDocument, mention: Mention) -> bool:
     """People see nothing of `[name]: target` until a link uses the name."""
     label = re.fullmatch(r"\s*(\[[^\]]+\]):\s+", mention.line.text[: mention.start])
-    return bool(label and document.kind == "prose" and document.text.lower().count(label[1].lower()) < 2)
+    return bool(label and document.kind == "prose" and document.lowered.count(label[1].lower()) < 2)
 
 
 def _as_code_has_it(mention: Mention) -> set[str]:

@@ -1,5 +1,6 @@
 """Why a name that is gone from the code may leave its line true: it is another's, or only a sample."""
 
+import posixpath
 import re
 
 from lorimer.audit.claims.departures import lives_on_elsewhere
@@ -12,9 +13,11 @@ from lorimer.audit.claims.symbols.names import Subcommand, Symbol
 from lorimer.audit.claims.symbols.search import Leftover, SourceSearch
 from lorimer.audit.context import AuditContext
 from lorimer.audit.documents import GENERAL, TASKS, AuditedDocument
+from lorimer.audit.tree import stem
 from lorimer.hosts.table import HOSTS
 
 _FEW = 5
+_FOLDERS_OWN = ("index", "mod", "__init__")
 _OPENING = 40
 """The lines of a listing that show what it is."""
 _FREE_OPTIONS = ("--help", "--version")
@@ -97,6 +100,14 @@ def _is_anothers_tool(claim: SymbolClaim, home: str) -> bool:
     return bool(re.match(r"`\** tool\b", claim.line.text[claim.end :])) and not _SERVES_TOOLS.search(home)
 
 
+def _names_its_home(document: AuditedDocument, home: str) -> bool:
+    """A file such as `index.ts` or `mod.rs` goes by its folder's name."""
+    module = stem(posixpath.basename(home))
+    if module in _FOLDERS_OWN:
+        module = posixpath.basename(posixpath.dirname(home)) or module
+    return module.lower() in document.lowered
+
+
 class SymbolExcuses:
     def __init__(self, context: AuditContext, search: SourceSearch, programs: set[str]) -> None:
         self._context = context
@@ -117,6 +128,8 @@ class SymbolExcuses:
             signals.add(Signal.NOT_ABOUT_HERE)
         if _helps_users_upgrade(claim):
             signals.add(Signal.PAST)
+        if not _names_its_home(claim.document, home):
+            signals.add(Signal.UNTIED)
         if _is_unmarked(claim):
             signals.add(Signal.IN_PASSING)
         if _is_a_sample_value(claim, home) or _shows_how_to_import(claim):
