@@ -13,7 +13,7 @@ from lorimer.audit.documents import AuditedDocument
 from lorimer.audit.moment import Moment
 from lorimer.audit.outline import Line
 from lorimer.audit.skills import CHECK, SkillNames, references
-from lorimer.audit.wording import is_placeholder
+from lorimer.audit.wording.samples import is_placeholder
 from lorimer.hosts.discover import classify
 from lorimer.prose.inline import CodeSpan
 

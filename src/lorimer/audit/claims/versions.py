@@ -14,7 +14,7 @@ from lorimer.audit.context import AuditContext
 from lorimer.audit.documents import GENERAL, AuditedDocument
 from lorimer.audit.moment import Moment
 from lorimer.audit.outline import Line
-from lorimer.audit.wording import is_an_example
+from lorimer.audit.wording.samples import is_an_example
 
 _VERSION = re.compile(
     r"(?:(?<![\w.])|(?<=\bv))(?P<number>\d{1,4}(?:\.\d+){0,2})(?:\.x)?(?![\w%]|[.,]\d|/v\d)"
@@ -48,7 +48,7 @@ _CURRENTLY = re.compile(
 )
 _FIRST_VERSIONS = ("0.0.1", "0.1.0", "1.0.0")
 """Everything has had one of these, so a match with the project's own says little."""
-_UPGRADING = re.compile(r"(?i)\b(?:upgrad|migrat)\w+ (?:guide\b|(?:from|to) .*\d)|\d (?:upgrade|migration)\b")
+_UPGRADE_GUIDE = re.compile(r"(?i)\b(?:upgrad|migrat)\w+ (?:guide\b|(?:from|to) .*\d)|\d (?:upgrade|migration)\b")
 _READ = (None, "", "text")
 """Prose, and fences that hold no code."""
 _CATALOGS = ("pnpm-workspace.yaml", "libs.versions.toml")
@@ -90,7 +90,7 @@ class Versions:
             # Where a document mostly dates features by a subject's versions, its other mentions do so too.
             is_dating = _dates_a_feature(claim) or dating[key_of(claim.subject)] * 2 > every[key_of(claim.subject)]
             is_a_librarys = claim.is_open and document.kind == "skills"  # what the skill's subject requires
-            is_a_step = any(map(_UPGRADING.search, claim.line.sections))  # its versions are those of that step
+            is_a_step = any(map(_UPGRADE_GUIDE.search, claim.line.sections))  # its versions are those of that step
             if not (is_dating or is_a_librarys or is_a_step):
                 yield claim
 

@@ -11,7 +11,7 @@ from lorimer.audit.context import AuditContext
 from lorimer.audit.documents import AuditedDocument
 from lorimer.audit.moment import Moment
 from lorimer.audit.snippets import Snippet
-from lorimer.audit.wording import is_placeholder
+from lorimer.audit.wording.samples import is_placeholder
 
 _WRAPPERS = {"gradle": "gradlew", "mvn": "mvnw"}
 _SETTINGS = {"gradlew": ("settings.gradle", "settings.gradle.kts"), "mvnw": ("pom.xml",)}

@@ -16,7 +16,7 @@ from lorimer.audit.moment import Moment
 from lorimer.audit.paths.resolve import Resolver
 from lorimer.audit.snippets import Snippet
 from lorimer.audit.tree import join
-from lorimer.audit.wording import is_an_example, is_placeholder
+from lorimer.audit.wording.samples import is_an_example, is_placeholder
 from lorimer.core.wildcard import match_name
 
 CHECK = "command_runs"

@@ -11,7 +11,7 @@ from lorimer.audit.documents import AuditedDocument
 from lorimer.audit.moment import Moment
 from lorimer.audit.paths.resolve import Resolver
 from lorimer.audit.tree import join
-from lorimer.audit.wording import is_placeholder
+from lorimer.audit.wording.samples import is_placeholder
 
 _SELECTOR = re.compile(r"[\w./-]+\.py(?:::\w+)+")
 _STAND_IN = re.compile(r"test_?(?:class|method|function|case|func)\w*", re.IGNORECASE)

@@ -10,7 +10,7 @@ from lorimer.audit.documents import AuditedDocument
 from lorimer.audit.paths.mentions import CODE, Mention
 from lorimer.audit.paths.resolve import Lookup
 from lorimer.audit.tree import Tree, ancestors, join
-from lorimer.audit.wording import is_placeholder
+from lorimer.audit.wording.samples import is_placeholder
 from lorimer.code.languages import extension, is_code
 from lorimer.core.wildcard import has_wildcard
 from lorimer.hosts.known_files import INSTRUCTION_NAMES

@@ -18,7 +18,8 @@ from lorimer.audit.paths.former import gone_with
 from lorimer.audit.paths.mentions import CODE, PLAIN_FENCES, Mention, written_by
 from lorimer.audit.paths.resolve import Lookup
 from lorimer.audit.tree import ancestors, join, within
-from lorimer.audit.wording import is_placeholder, wording
+from lorimer.audit.wording import wording
+from lorimer.audit.wording.samples import is_placeholder
 from lorimer.code.languages import is_code
 from lorimer.core.wildcard import has_wildcard
 

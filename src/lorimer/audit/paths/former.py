@@ -8,7 +8,7 @@ from lorimer.audit.history import Timeline
 from lorimer.audit.paths.evidence import is_output
 from lorimer.audit.paths.resolve import Lookup, find_endings
 from lorimer.audit.tree import Tree, ancestors, within
-from lorimer.audit.wording import is_placeholder
+from lorimer.audit.wording.samples import is_placeholder
 from lorimer.core.wildcard import has_wildcard
 
 _USUAL = 4

@@ -12,7 +12,7 @@ from lorimer.audit.documents import AuditedDocument
 from lorimer.audit.moment import Moment
 from lorimer.audit.paths import check as paths
 from lorimer.audit.paths.former import gone_with
-from lorimer.audit.wording import is_placeholder
+from lorimer.audit.wording.samples import is_placeholder
 
 _DOTTED = r"(?P<name>(?P<top>\w+)(?:\.[a-z_]\w*)+)"
 _RUN = re.compile(rf"\bpython[\d.]* -m {_DOTTED}(?!\S)", re.ASCII)

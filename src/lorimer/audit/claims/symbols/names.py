@@ -264,6 +264,5 @@ class Subcommand(Symbol):
         variant = "".join(word.title() for word in _words(self.text)).encode()
         is_variant = re.search(rb"enum \w*Commands? \{(?:\n(?!\}).*+)*?\n +%b\b" % variant, data)
         is_entry = b"subCommands" in data and is_key(self.text, path, data)
-        return ((bool(is_variant) or is_entry or any(is_named)) and self._is_in_group(path, data)) or self.is_declared(
-            path, data
-        )
+        is_offered = bool(is_variant) or is_entry or any(is_named)
+        return (is_offered and self._is_in_group(path, data)) or self.is_declared(path, data)

@@ -12,7 +12,7 @@ from lorimer.audit.documents import AuditedDocument
 from lorimer.audit.moment import Moment
 from lorimer.audit.outline import Line
 from lorimer.audit.tree import ancestors, join
-from lorimer.audit.wording import is_placeholder
+from lorimer.audit.wording.samples import is_placeholder
 from lorimer.code.languages import extension, is_code
 from lorimer.prose.inline import CodeSpan
 
