@@ -4,6 +4,7 @@ from tests.audit.samples import SKILL, report
 
 GUIDE = ".claude/skills/ops/SKILL.md"
 OURS = f"{SKILL}See `src/color_string.go`.\n\n"
+TREE = "```\nsrc/\n├── app.py\n├── color_string.go\n└── plan_b.py{}\n```\n"
 
 
 def severities(box, *args):

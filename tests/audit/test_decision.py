@@ -6,7 +6,8 @@ import pytest
 
 from lorimer.audit.claims.decision import TABLE, decide
 from lorimer.audit.claims.model import Signal
-from tests.audit.aged import GUIDE, OURS, severities
+from tests.audit.aged import GUIDE, OURS, TREE, delete_after, severities
+from tests.audit.samples import SKILL
 
 HELD = {Signal.HELD_WHEN_WRITTEN, Signal.HELD_AT_FIRST_MENTION}
 EVIDENCE = HELD | {Signal.EXISTED_ONCE, Signal.STRONG_EVIDENCE, Signal.WEAK_EVIDENCE}
@@ -69,3 +70,37 @@ def test_a_line_that_a_task_kept_through_the_removal_may_be_meant(old, path, nam
     old.commit({path: f"{text}Keep them tidy.\n"})
     assert severities(old) == expected
     assert severities(old, "--base", "HEAD^") == ["error"]
+
+
+@pytest.mark.parametrize(
+    ("path", "opening", "file", "expected"),
+    [
+        (GUIDE, OURS, "specs/login/notes.txt", ["advice"]),
+        (GUIDE, OURS, "specs/login/check.py", ["error"]),
+        ("CLAUDE.md", "", "specs/login/notes.txt", ["error"]),
+    ],
+)
+def test_a_tasks_folder_without_code_fills_and_empties(old, path, opening, file, expected):
+    assert delete_after(old, {path: f"{opening}The work is in `specs/login/`.\n"}, file) == expected
+
+
+@pytest.mark.parametrize(("name", "expected"), [("upload-forms.md", ["advice"]), ("docs/upload-forms.md", ["error"])])
+def test_a_tasks_bare_name_of_a_page_may_be_any_page(old, name, expected):
+    assert delete_after(old, {GUIDE: f"{OURS}Open `{name}` first.\n"}, "docs/upload-forms.md") == expected
+
+
+@pytest.mark.parametrize(("opening", "expected"), [(SKILL, ["advice"]), (OURS, ["error"])])
+def test_a_task_for_any_project_is_never_sure_of_a_deleted_file(old, opening, expected):
+    assert delete_after(old, {GUIDE: f"{opening}It opens `src/main.py`.\n"}, "src/main.py") == expected
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "expected"),
+    [
+        (GUIDE, OURS + TREE.format(""), ["error"]),
+        ("README.md", TREE.format(""), ["advice"]),
+        ("README.md", "```\nChecked src/plan_b.py:3 -> src/app.py\n```\n", []),
+    ],
+)
+def test_a_drawn_tree_is_meant_where_another_fence_is_a_sample(old, path, text, expected):
+    assert delete_after(old, {"CLAUDE.md": "Hello.\n", path: text}, "src/plan_b.py") == expected

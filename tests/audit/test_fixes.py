@@ -249,3 +249,11 @@ def test_only_a_label_that_is_a_path_follows_a_rename(box, before, new, after):
     box.commit()
     box.lorimer("audit", "--fix", status=None)
     assert box.read("CLAUDE.md") == f"Start the {after} first.\n"
+
+
+@pytest.mark.parametrize(("new", "is_safe"), [("api/store", True), ("web/db", False)])
+def test_a_move_out_of_the_documents_folder_is_no_safe_fix(box, new, is_safe):
+    box.commit({"api/AGENTS.md": "Queries are in `db/`.\n", "api/db/rows.py": "ROWS = []\n", "web/index.ts": ""})
+    box.git("mv", "api/db", new)
+    box.commit()
+    assert [finding["fix"]["safe"] for finding in report(box)["findings"]] == [is_safe]

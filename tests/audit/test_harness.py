@@ -107,3 +107,11 @@ def test_what_a_checkout_gets_later_may_be_linked_and_run(box, files, count):
     (box.repo / "CLAUDE.md").symlink_to(".ai/GUIDE.md")
     box.commit()
     assert [file for _, file, _ in errors(box)] == [".claude/settings.json"] * count
+
+
+def test_a_long_file_at_the_top_is_one_cause_for_all_that_it_crowds_out(box):
+    below = {f"{name}/AGENTS.md": f"{name} keeps its own notes.\n" * 200 for name in ("api", "web")}
+    box.commit(below | {"AGENTS.md": f"{'Keep it simple. ' * 10}\n" * 200})
+    [finding] = report(box)["findings"]
+    assert (finding["severity"], finding["file"], len(finding["also"])) == ("advice", "api/AGENTS.md", 1)
+    assert finding["message"].endswith("when it starts in api/")

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.audit.aged import severities
 from tests.audit.samples import errors, report
 
 
@@ -65,3 +66,20 @@ def test_a_ban_never_held_if_the_file_that_broke_it_has_only_moved(old):
     old.git("mv", "src/main.ts", "main.ts")
     old.commit()
     assert findings_on_the_ban(old) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "argument", "expected"),
+    [("src/a.ts", "", ["advice"]), ("src/a.ts", "clock.now()", []), ("evals/a.ts", "", [])],
+)
+def test_a_ban_spares_evals_and_a_use_of_its_replacement(old, path, argument, expected):
+    old.commit({"CLAUDE.md": "Use `clock.now()` instead of `Date.parse()`.\n", "src/b.ts": ""})
+    old.commit({path: f"Date.parse({argument})\n"})
+    assert severities(old) == expected
+
+
+@pytest.mark.parametrize(("document", "expected"), [("AGENTS.md", ["error"]), ("libs/AGENTS.md", [])])
+def test_a_nested_document_speaks_of_the_packages_under_it(box, document, expected):
+    crates = {"libs/a/Cargo.toml": "", "libs/a/README.md": "", "apps/b/Cargo.toml": ""}
+    box.commit(crates | {document: "Every crate has a `README.md`.\n"})
+    assert severities(box) == expected

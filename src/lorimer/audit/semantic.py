@@ -286,7 +286,7 @@ def _every(context: AuditContext, document: AuditedDocument, line: Line, sentenc
             posixpath.dirname(p)
             for name in marks
             for p in tree.by_name.get(name, [])
-            if "/" in p and is_ours(p) and not _EXEMPT.search(p)
+            if "/" in p and within(p, document.base) and is_ours(p) and not _EXEMPT.search(p)
         ]
     if lacking := sorted({unit for unit in units if join(unit, found["file"]) not in tree}):
         message = (

@@ -1,6 +1,8 @@
 import pytest
 
+from tests.audit.aged import GUIDE, OURS, severities
 from tests.audit.claims.changed import after_change, said
+from tests.audit.samples import lines
 
 CHECK = "stack_current"
 
@@ -98,3 +100,33 @@ def test_a_version_may_be_called_current_or_be_quoted_from_the_manifest(box, tex
     before = {"package.json": {"name": "@acme/shop", "version": "2.3.0", "dependencies": {"vite": "6.0.1"}}}
     after = {"package.json": {"name": "@acme/shop", "version": "2.4.0", "dependencies": {"vite": "6.2.0"}}}
     assert len(said(after_change(box, text, before, after), "stack_current")) == count
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("- Vite 6", ["error"]),
+        ("## Migrating to the new schema\n\n- Vite 6", ["error"]),
+        ("## Upgrade guide\n\n- Vite 6", []),
+        ("The site is served by Vite 6's dev server.", []),
+        ("Write its name and version (e.g., `vite@6`).", []),
+    ],
+)
+def test_a_version_may_be_an_example_or_a_step_of_an_upgrade(old, text, expected):
+    old.commit({"CLAUDE.md": f"# Shop\n\n{text}\n", "package.json": {"dependencies": {"vite": "^6.0.0"}}})
+    old.commit({"package.json": {"dependencies": {"vite": "^7.0.0"}}})
+    assert severities(old) == expected
+
+
+@pytest.mark.parametrize(("path", "expected"), [("skills/ops/SKILL.md", []), (GUIDE, ["error"])])
+def test_a_shipped_skill_names_its_users_dependencies(old, path, expected):
+    old.commit({path: f"{OURS}Use `expo-image`.\n", "package.json": {"dependencies": {"expo-image": "^2.0.0"}}})
+    old.commit({"package.json": {"dependencies": {}}})
+    assert severities(old) == expected
+
+
+def test_a_version_in_a_tasks_sample_is_of_that_sample(old):
+    text = f"{OURS}Builds use Vite 6.\n\n## Message\n\n```\nchore: pin vite 6\n```\n"
+    old.commit({GUIDE: text, "package.json": {"dependencies": {"vite": "^6.0.0"}}})
+    old.commit({"package.json": {"dependencies": {"vite": "^7.0.0"}}})
+    assert lines(old) == [7]

@@ -36,6 +36,6 @@ def illustration(claim: Claim, lines: list[Line], signals: set[Signal]) -> set[S
     is_shell = bool(claim.line.fence) and claim.line.fence in SHELL_FENCES
     if claim.line.fence is not None and not is_shell and Signal.DRAWN not in signals:
         found.add(Signal.FENCED)
-    if found and _is_discussed(claim, lines):
+    if found and Signal.IN_PASSING not in signals and _is_discussed(claim, lines):
         found.add(Signal.DISCUSSED)
     return found

@@ -33,7 +33,7 @@ _DATED = re.compile(
 )
 """Such a version says when something holds, and not which one is in use."""
 _BEHAVIOUR = re.compile(
-    r"[`*)]* (?!is required|is used|as\b|plus\b|(?:app|application|project|package|service)s\b)"
+    r"['’]s |[`*)]* (?!is required|is used|as\b|plus\b|(?:app|application|project|package|service)s\b)"
     r"(?:[a-z]+(?:s|ed)(?![,;)])|can|will|no|now|made|broke)\b"
 )
 _ENDS_ENTRY = re.compile(r"(?:\.x)?\+?+[*`]*\s*(?:$|[,;|()+/–—-]|(?<!\+):|\.(?!\w)|(?:with|and|is required)\b)")

@@ -162,7 +162,7 @@ class CommandClaims:
         others = [manifest for manifest in self._today.every(query.kind) if manifest.declares(query.noun, name)]
         near, is_close = fixes.closest(name, (known for known in nearest.names(query.noun) if "*" not in known))
         is_usual = name.replace("-", "") in _USUAL and not claim.is_pinned
-        # A script that only a member ever had is meant to be run there, unless the command says where it runs.
+        # A script that only a member ever had may be meant to run there, unless the command says where it runs.
         is_from_anywhere = others and not claim.is_pinned and self._context.history.is_long
         is_any_script = is_usual and self._context.history.is_long and is_an_example(claim.line, claim.start)
         signals = {Signal.NOT_ABOUT_HERE} if is_any_script else set()
@@ -171,7 +171,10 @@ class CommandClaims:
                 return None
             if nearest.open_ended:
                 signals.add(Signal.AMBIGUOUS)
-        elif not is_from_anywhere and self._is_surely_missing(claim, nearest, near, others):
+        elif is_from_anywhere:
+            if not is_usual:
+                signals.add(Signal.WEAK_EVIDENCE)
+        elif self._is_surely_missing(claim, nearest, near, others):
             signals.add(Signal.STRONG_EVIDENCE)
         if is_close or sorted(near) == sorted(name):  # a slip of the keyboard
             signals.add(Signal.EXACT)

@@ -8,6 +8,7 @@ from lorimer.audit.documents import GENERAL, OTHER_SOURCES, AuditedDocument
 from lorimer.audit.harness import CHECK, hooks, loading, reach
 from lorimer.audit.outline import Line
 from lorimer.audit.tree import ancestors, join
+from lorimer.core.finding import Severity
 from lorimer.core.redact import find_secrets
 from lorimer.hosts.discover import classify
 from lorimer.hosts.known_files import DESKTOP_SERVERS
@@ -93,10 +94,11 @@ def _overflows_chain(context: AuditContext, document: AuditedDocument, host: Hos
         f"{host.title} reads {host.root_limit:,} bytes of instructions and these have {size:,}, so it never sees "
         "this line or the rest"
     )
-    if len(chain) > 1:
-        message += f" when it starts in {document.folder}/"
+    severity: Severity = "error"
+    if len(chain) > 1:  # few sessions start in a subfolder
+        severity, message = "advice", f"{message} when it starts in {document.folder}/"
     line = document.text.encode()[:room].count(b"\n") + 1
-    context.report(CHECK, "error", document.path, line, message, cause=f"size of {chain[-1]}")
+    context.report(CHECK, severity, document.path, line, message, cause=f"size of {chain[-1]}")
     return True
 
 

@@ -115,6 +115,8 @@ def repair(context: AuditContext, document: AuditedDocument, lookup: Lookup, pat
     is_safe = bool(renamed) and _is_meant(context, lookup, path) and _still_reads_right(document, mention, path, new)
     is_safe = is_safe and is_plain_move(context, path, new) and _keeps_what_is_named(context, line, path, new)
     is_safe = is_safe and not _is_handed_on(mention, spelled) and not lookup.found
+    # When a file leaves the folder that a document speaks for, the text may have to go with it.
+    is_safe = is_safe and (mention.is_link or within(new, document.base) or not within(path, document.base))
     if mention.form == "link":
         target = spelled.replace(" ", "%20")
         return fixes.replace_link(line.number, line.text, mention.start, written, target, safe=is_safe), ""

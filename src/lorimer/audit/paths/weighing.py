@@ -17,6 +17,7 @@ from lorimer.audit.paths.excuses import Excuses
 from lorimer.audit.paths.mentions import CODE, Mention
 from lorimer.audit.paths.resolve import Lookup
 from lorimer.audit.tree import within
+from lorimer.audit.wording.samples import is_placeholder
 from lorimer.core.wildcard import has_wildcard
 
 _KEEPS = re.compile(r"(?i)\b(?:update|append to|record in|log to|write to) `?$")
@@ -56,7 +57,7 @@ class Scales:
             signals.add(Signal.BY_NAME_ONLY)
             if mention.extension != "md" and self._history.is_long:  # a run or a release makes such files too
                 signals.add(Signal.AMBIGUOUS)
-        elif mention.extension in CODE:
+        elif mention.extension in CODE and not is_placeholder(mention.path):
             signals.add(Signal.WEAK_EVIDENCE)
         return signals
 

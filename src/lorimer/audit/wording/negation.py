@@ -23,7 +23,12 @@ _TAKEN_FOR_GRANTED = re.compile(
 """What one is told not to edit or skip has to be there."""
 _ONLY_IN_SOME_WAY = re.compile(r"\W*(?:directly|outside|without|unless|except|before|twice|by hand|manually|still)\b")
 """What may be used in other ways, or is "still" at work, has to be there."""
-_BECAME = re.compile(r"`?\**\s*(?:→|->)\s*\**`[^`]*`.*\b(?:renamed|moved|now)\b|`?\s(?:is now|became) `")
+_BECAME = re.compile(
+    r"`?\**\s*(?:→|->)\s*\**`[^`]*`.*\b(?:renamed|moved|now)\b|`?\s(?:is now|became) `"
+    r"|(?i:(?:[^|]*\||[`*\s]*[:–—-])[*\s]*"
+    r"(?:(?:moved|renamed|merged) (?:in)?to\b|replaced by\b|removed\s*(?:$|[|.–—])))"
+)
+"""Also where the next cell, or the item's description, opens with what became of it."""
 _LOG = re.compile(r"change ?log|release notes", re.IGNORECASE)
 _LOG_ENTRY = re.compile(r"^\W*\w+ed\b|\b20\d\d\b|\bv?\d+\.\d+")
 

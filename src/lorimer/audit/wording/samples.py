@@ -13,7 +13,7 @@ _EXAMPLES_COLUMN = re.compile(r"(?i)\W*(?:examples?|예시?|例|示例)\W*")
 _STYLE = re.compile(
     r"\b(?:(?:Pascal|[cC]amel)Case|(?i:snake_case|kebab-case|casing|example naming|naming examples?))\b"
 )
-_FORM = re.compile(rf"{_STYLE.pattern}|\b(?:format|notation|prefix|suffix|spelling)\b")
+_FORM = re.compile(rf"{_STYLE.pattern}|\b(?:format|notation|prefix|suffix|spelling)\b|\w[_-]<\w+>|<\w+>[_-]")
 _VERDICT = re.compile(
     r"[^\w❌✅]*(?:(?P<bad>❌|(?:bad|wrong|incorrect|old|don'?t|avoid|never|instead of|not this)\b|before\W*$)"
     r"|✅|(?:good|right|correct|new|do|after|prefer|use)\b)",
