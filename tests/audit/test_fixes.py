@@ -257,3 +257,12 @@ def test_a_move_out_of_the_documents_folder_is_no_safe_fix(box, new, is_safe):
     box.git("mv", "api/db", new)
     box.commit()
     assert [finding["fix"]["safe"] for finding in report(box)["findings"]] == [is_safe]
+
+
+@pytest.mark.parametrize(("other", "is_safe"), [("core/bots/run.py", False), ("src/app.py", True)])
+def test_a_line_that_names_the_new_place_by_its_end_is_no_safe_fix(box, other, is_safe):
+    text = f"See `{other}` (shim: `old/run.py`).\n"
+    box.commit({"AGENTS.md": text, "old/run.py": "RUNS = 1\n", "src/app.py": "", "src/core/bots/base.py": ""})
+    box.git("mv", "old/run.py", "src/core/bots/run.py")
+    box.commit()
+    assert [finding["fix"]["safe"] for finding in report(box)["findings"]] == [is_safe]

@@ -115,3 +115,9 @@ def test_a_long_file_at_the_top_is_one_cause_for_all_that_it_crowds_out(box):
     [finding] = report(box)["findings"]
     assert (finding["severity"], finding["file"], len(finding["also"])) == ("advice", "api/AGENTS.md", 1)
     assert finding["message"].endswith("when it starts in api/")
+
+
+@pytest.mark.parametrize(("skill", "count"), [({"react/SKILL.md": SKILL.replace("ops", "react")}, 0), ({}, 1)])
+def test_a_skills_page_is_no_instruction_file_whatever_its_name(box, skill, count):
+    box.commit(skill | {"react/AGENTS.md": f"{'Keep it simple. ' * 10}\n" * 300})
+    assert sum("bytes of instructions" in finding["message"] for finding in report(box)["findings"]) == count

@@ -33,11 +33,10 @@ def test_a_wrong_path_is_an_error_until_it_is_committed(old):
     [
         ("Totals are in `src/totals.py`.", ["advice"]),
         ("It needs a `src/totals.py` adapter.", []),
-        ("- `pages/more.md`: the rest", ["advice"]),
-        ("- [More](pages/more.md): the rest", ["error"]),
+        ("- `pages/more.md`: the rest", ["error"]),
     ],
 )
-def test_what_a_task_names_and_was_never_here_is_an_error_only_as_a_link(old, text, expected):
+def test_a_task_is_surest_of_its_own_files(old, text, expected):
     old.commit({GUIDE: f"{OURS}{text}\n", ".claude/skills/ops/pages/first.md": "First.\n"})
     assert severities(old) == expected
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.audit.aged import OURS, delete_after, severities
+from tests.audit.aged import GUIDE, OURS, delete_after, severities
 
 
 @pytest.mark.parametrize(("command", "expected"), [("pnpm test", []), ("cat", ["error"])])
@@ -69,4 +69,27 @@ def test_a_placeholder_matches_the_end_of_a_path_by_chance(old, name, expected):
 def test_a_section_on_a_submodule_names_its_files(old, heading, expected):
     modules = {".gitmodules": '[submodule "a"]\npath = libs/gateway-proxy\n'}
     old.commit(modules | {"CLAUDE.md": f"# Shop\n\n## {heading}\n\n- `src/auth.py`: tokens\n"})
+    assert severities(old) == expected
+
+
+@pytest.mark.parametrize(("lead", "expected"), [("Write the plan to", []), ("Find the plan in", ["error"] * 2)])
+def test_a_page_that_the_reader_writes_need_not_be_there(old, lead, expected):
+    text = f"1. {lead} `tasks/steps.md`.\n2. Tick off `tasks/steps.md`.\n"
+    assert delete_after(old, {"CLAUDE.md": text, "tasks/lessons.md": ""}, "tasks/steps.md") == expected
+
+
+@pytest.mark.parametrize(("path", "expected"), [(GUIDE, ["advice"]), ("CLAUDE.md", ["error"])])
+def test_a_tasks_page_of_a_common_name_may_be_one_runs_own(old, path, expected):
+    assert delete_after(old, {path: f"{OURS}The table is in `plan.md`.\n"}, "plan.md") == expected
+
+
+@pytest.mark.parametrize(("owner", "expected"), [("your", []), ("the", ["advice"])])
+def test_a_readme_may_speak_of_its_readers_file(old, owner, expected):
+    documents = {"CLAUDE.md": "Hello.\n", "README.md": f"Set it in {owner} `metro.config.js`.\n"}
+    assert delete_after(old, documents, "metro.config.js") == expected
+
+
+@pytest.mark.parametrize(("folder", "expected"), [("evals", []), ("pages", ["advice"])])
+def test_what_a_skill_is_tested_on_is_not_audited(old, folder, expected):
+    old.commit({GUIDE: OURS, f".claude/skills/ops/{folder}/one.md": "See [the rest](rest.md).\n"})
     assert severities(old) == expected

@@ -91,3 +91,10 @@ def test_an_owner_is_known_before_the_removal_is_committed(old):
     old.commit({"CLAUDE.md": "`logger.Fatal` ends the run.\n", "src/out.go": "package logger\nfunc Fatal() {}\n"})
     old.write({"src/out.go": "package logger\n"})
     assert severities(old) == ["error"]
+
+
+@pytest.mark.parametrize(("rest", "expected"), [('include!("more.rs");', []), ("", ["error"])])
+def test_a_file_holds_what_it_includes(old, rest, expected):
+    old.commit({"CLAUDE.md": "See `src/ops.rs::eval_list`.\n", "src/ops.rs": "fn eval_list() {}\n"})
+    old.commit({"src/ops.rs": f"{rest}\n", "src/more.rs": "fn eval_list() {}\n"})
+    assert severities(old) == expected

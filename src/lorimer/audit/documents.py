@@ -172,6 +172,8 @@ def _candidates(tree: Tree, files: list[AgentFile]) -> list[_Candidate]:
             found.append(_Candidate(path, "root"))
     for file in files:
         channel = file.channel
+        if channel.kind == "skills" and "evals" in file.inner.split("/")[1:-1]:
+            continue  # what the skill is tested on
         if channel.kind == "skills" and file.path.lower().endswith(".md"):
             # A skill's own page may be called `skill.md` too.
             is_main = file.inner.endswith("/SKILL.md") or file.inner.lower().partition("/")[2] == "skill.md"

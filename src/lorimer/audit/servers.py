@@ -11,10 +11,12 @@ from lorimer.audit.claims.roles import is_sample
 from lorimer.audit.context import AuditContext
 from lorimer.audit.documents import is_ours
 from lorimer.audit.tree import join
+from lorimer.audit.wording.samples import is_placeholder
 from lorimer.core import jsonc
 from lorimer.core.errors import LorimerError
 from lorimer.core.finding import Fix, Severity
 from lorimer.core.toml import parse_toml
+from lorimer.hosts.discover import TEMPLATE_FOLDERS
 from lorimer.hosts.formats import NATIVE, mcp
 from lorimer.hosts.known_files import DESKTOP_SERVERS
 from lorimer.source.servers import MCP, server_problem
@@ -83,6 +85,11 @@ def find_servers(context: AuditContext) -> list[Server]:
     return servers
 
 
+def _is_for_others(server: Server) -> bool:
+    """What an example or a template starts is for the project that copies it to provide."""
+    return is_sample(server.file) or not TEMPLATE_FOLDERS.isdisjoint(server.base.lower().split("/"))
+
+
 def check(context: AuditContext) -> None:
     for server in find_servers(context):
         if isinstance(server.entry, dict) and (mcp.is_disabled(server.entry) or set(server.entry) == {"enabled"}):
@@ -136,7 +143,7 @@ def _local(context: AuditContext, server: Server, launch: _Launch) -> None:
     is_absolute = command.startswith(("/", "~")) or command[1:2] == ":"
     if "/" in command and not is_absolute and " " not in command:
         _in_repository(context, server, launch, command, must_run=True)
-    elif not reader.which(command) and (" " in command or is_absolute or not is_sample(server.file)):
+    elif not reader.which(command) and (" " in command or is_absolute or not _is_for_others(server)):
         _not_installed(context, server, command, has_arguments=" " in command and not is_absolute)
     if (
         posixpath.basename(command) in _RUNTIMES
@@ -170,6 +177,7 @@ def _in_repository(context: AuditContext, server: Server, launch: _Launch, word:
         "$" in folder
         or path.startswith(("/", ".."))
         or tree.is_ignored(path)
+        or (_is_for_others(server) and is_placeholder(word))
         or {"node_modules", "dist", "build", ".venv"} & set(path.split("/"))
     ):
         return

@@ -130,3 +130,10 @@ def test_a_version_in_a_tasks_sample_is_of_that_sample(old):
     old.commit({GUIDE: text, "package.json": {"dependencies": {"vite": "^6.0.0"}}})
     old.commit({"package.json": {"dependencies": {"vite": "^7.0.0"}}})
     assert lines(old) == [7]
+
+
+@pytest.mark.parametrize(("first", "expected"), [("3.11", ["error"]), ("3.9", [])])
+def test_the_oldest_supported_version_can_be_lowered(old, first, expected):
+    old.commit({"CLAUDE.md": "Target Python 3.11 or higher.\n"} | python(f'requires-python = ">={first}"'))
+    old.commit(python('requires-python = ">=3.10"'))
+    assert severities(old) == expected

@@ -83,7 +83,7 @@ TABLE = (
     Row({Signal.AMBIGUOUS}, set(), _DOUBTFUL),
     Row({Signal.DRAWN}, _PLAIN | {Signal.EXISTED_ONCE}, _DOUBTFUL),
     Row({Signal.A_PLACE}, _PLAIN | {Signal.EXISTED_ONCE}, _DOUBTFUL),
-    Row({Signal.IN_A_TASK}, _PLAIN, _DOUBTFUL),
+    Row({Signal.IN_A_TASK}, _PLAIN | {Signal.SKILLS_OWN}, _DOUBTFUL),
     Row({Signal.EXISTED_ONCE}, set(), _LIKELY),
     Row({Signal.STRONG_EVIDENCE}, set(), _LIKELY),
     Row(set(), set(), _DOUBTFUL),
@@ -103,4 +103,5 @@ def decide(signals: set[Signal]) -> Ruling | None:
 
 def may_be_fixed_unseen(signals: set[Signal]) -> bool:
     """Whether the text surely means the thing that git saw renamed, and needs it under its present name."""
-    return bool(signals & {*_HELD, Signal.EXACT, Signal.MUST_RESOLVE}) and not signals & _UNFIT_TO_FIX
+    is_meant = signals & {Signal.HELD_WHEN_WRITTEN, Signal.EXACT, Signal.MUST_RESOLVE}
+    return bool(is_meant) and not signals & _UNFIT_TO_FIX

@@ -69,6 +69,8 @@ class Signal(Enum):
     """A name from the code, in a document that nowhere names the module that declared it."""
     A_PLACE = auto()
     """A folder or a pattern that held no source code. Such a place fills and empties."""
+    SKILLS_OWN = auto()
+    """A file in the folder of the skill that names it."""
     DRAWN = auto()
     """It is an entry of a drawn tree of folders."""
     COMES_AND_GOES = auto()

@@ -217,7 +217,9 @@ def _answer(claim: VersionClaim, packages: list[Package]) -> Answer:
         if any(_agrees(claim.name, version) for version in requirement.versions):
             return Witness(path, requirement.spec)
     lowest = [requirement for _, requirement in declared if requirement.is_open]
-    allows = any(_parts(requirement.versions[0]) < _parts(claim.name) for requirement in lowest)
+    # "Python 3.11+" gives the oldest that the code must run on, so a lower one contradicts it.
+    in_use = [requirement for requirement in lowest if requirement.is_dependency or not claim.is_open]
+    allows = any(_parts(requirement.versions[0]) < _parts(claim.name) for requirement in in_use)
     # "5.1+" stays true of a tool that is pinned to 6 and of a library at 5.4, but not if 5.4 is the least.
     needs_more = all(each.is_dependency and _parts(each.versions[0])[0] > _parts(claim.name)[0] for _, each in declared)
     if claim.is_open and not lowest and not needs_more:

@@ -5,6 +5,7 @@ import re
 
 from lorimer.audit.context import AuditContext
 from lorimer.audit.documents import GENERAL, OTHER_SOURCES, AuditedDocument
+from lorimer.audit.grounding import skill_folder
 from lorimer.audit.harness import CHECK, hooks, loading, reach
 from lorimer.audit.outline import Line
 from lorimer.audit.tree import ancestors, join
@@ -95,7 +96,7 @@ def _overflows_chain(context: AuditContext, document: AuditedDocument, host: Hos
         "this line or the rest"
     )
     severity: Severity = "error"
-    if len(chain) > 1:  # few sessions start in a subfolder
+    if document.folder:  # few sessions start in a subfolder
         severity, message = "advice", f"{message} when it starts in {document.folder}/"
     line = document.text.encode()[:room].count(b"\n") + 1
     context.report(CHECK, severity, document.path, line, message, cause=f"size of {chain[-1]}")
@@ -103,7 +104,9 @@ def _overflows_chain(context: AuditContext, document: AuditedDocument, host: Hos
 
 
 def _size(context: AuditContext, document: AuditedDocument) -> None:
-    hosts = [] if document.is_shared and document.base else HOSTS.values()  # a template will stand alone
+    # A template will stand alone, and a skill's page is read only when it is asked for.
+    is_apart = document.base and (document.is_shared or skill_folder(context.tree, document))
+    hosts = [] if is_apart else HOSTS.values()
     if any(_overflows_chain(context, document, host) for host in hosts if host.root_limit_key):
         return
     if (limit := rule_limit(document.format)) and len(document.text) > limit:

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from lorimer.audit.context import AuditContext
-from lorimer.audit.documents import AuditedDocument
+from lorimer.audit.documents import GENERAL, AuditedDocument
 from lorimer.audit.paths.mentions import CODE, Mention
 from lorimer.audit.paths.resolve import Lookup
 from lorimer.audit.tree import Tree, ancestors, join
@@ -95,9 +95,10 @@ def is_ambiguous(document: AuditedDocument, lookup: Lookup, *, is_exact: bool) -
     """A root file's `config.json` or `data/` is as often another project's as this one's, unless it was just there."""
     mention = lookup.mention
     folder, name = posixpath.split(mention.path)
-    if is_exact or lookup.scope:
-        return False
     is_common = folder in ("", "src", "lib", "app") and name.partition(".")[0].lower() in _COMMON_NAMES
+    is_a_runs_note = is_common and not folder and mention.extension == "md" and document.kind not in GENERAL
+    if (is_exact and not is_a_runs_note) or lookup.scope:
+        return False
     return is_common or not (folder or "." in name[1:])
 
 

@@ -92,7 +92,8 @@ def _still_reads_right(document: AuditedDocument, mention: Mention, old: str, ne
     is_repeated = name != posixpath.basename(new) and (name in rest or any(f"`{name}`" in text for text in near))
     is_retired = document.kind == "skills" and within(new, document.folder) and not within(old, document.folder)
     is_rerooted = mention.token.startswith("/") and mention.path != f"/{old}"
-    is_beside_the_new = new in line.text.replace(mention.token, "")
+    others = (span.code.rstrip("/") for span in line.spans if "/" in span.code and mention.token not in span.code)
+    is_beside_the_new = new in line.text.replace(mention.token, "") or any(new.endswith(f"/{each}") for each in others)
     return not (is_sample or is_repeated or is_retired or is_rerooted or document.is_shared or is_beside_the_new)
 
 

@@ -73,7 +73,9 @@ class Scales:
             return set()
         if is_misplaced(self._tree, evidence.path):
             return {Signal.STRONG_EVIDENCE, Signal.EXACT}
-        return self._of_wording(document, mention, evidence.path)
+        signals = self._of_wording(document, mention, evidence.path)
+        is_its_own = document.kind == "skills" and mention.extension and within(evidence.path, document.folder)
+        return signals | {Signal.SKILLS_OWN} if is_its_own and signals else signals
 
     def _of_wording(self, document: AuditedDocument, mention: Mention, path: str) -> set[Signal]:
         """A line that was never true, and has stood through a long history, often tells of what is yet to be made."""

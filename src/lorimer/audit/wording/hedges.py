@@ -21,6 +21,7 @@ _TO_BE_MADE = (
 _OPTIONAL = (
     r"\b(?:if|whether)\b(?! (?:you|we) (?:change|edit|touch|modify|update)\b)[^,]*$"
     r"|\b(?:optional\w*|when present|(?:look|check|search|glob|scan) for|fall\w* back)\b|\bany\W+(?:\w+\W+)?$(?<!to )"
+    r"|\byour\W+$"
 )
 _OTHER_THING = re.compile(
     r"\b(?:route|endpoint|url|import|package|module|namespace|tag|label|model|image|topic|method)s?\W+$|\bbranch"

@@ -26,7 +26,7 @@ _FOLLOWS_FILE = re.compile(r"[ *]*(?:'s |[:(–—→의の中-]|(?:exports|defi
 _SETTINGS = ("json", "jsonc", "yml", "yaml", "toml", "ini", "properties")
 _IMPORT = re.compile(r"^(?:use|import) [^;()]{0,4000}?(?:;| from )", re.MULTILINE)
 _EXPORT = re.compile(r"\bexport \{[^}]*")
-_PASSES_ON = re.compile(r"\b(?:export|import) \*|\bpub use .*\*")
+_PASSES_ON = re.compile(r"\b(?:export|import) \*|\bpub use .*\*|\binclude!\(")
 
 
 @dataclass(eq=False)
