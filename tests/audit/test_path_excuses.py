@@ -72,7 +72,9 @@ def test_a_section_on_a_submodule_names_its_files(old, heading, expected):
     assert severities(old) == expected
 
 
-@pytest.mark.parametrize(("lead", "expected"), [("Write the plan to", []), ("Find the plan in", ["error"] * 2)])
+@pytest.mark.parametrize(
+    ("lead", "expected"), [("Write the plan to", []), ("Write design decisions to", ["error"] * 2)]
+)
 def test_a_page_that_the_reader_writes_need_not_be_there(old, lead, expected):
     text = f"1. {lead} `tasks/steps.md`.\n2. Tick off `tasks/steps.md`.\n"
     assert delete_after(old, {"CLAUDE.md": text, "tasks/lessons.md": ""}, "tasks/steps.md") == expected
@@ -89,7 +91,7 @@ def test_a_readme_may_speak_of_its_readers_file(old, owner, expected):
     assert delete_after(old, documents, "metro.config.js") == expected
 
 
-@pytest.mark.parametrize(("folder", "expected"), [("evals", []), ("pages", ["advice"])])
+@pytest.mark.parametrize(("folder", "expected"), [("evals", []), ("pages/evals", ["advice"])])
 def test_what_a_skill_is_tested_on_is_not_audited(old, folder, expected):
     old.commit({GUIDE: OURS, f".claude/skills/ops/{folder}/one.md": "See [the rest](rest.md).\n"})
     assert severities(old) == expected

@@ -62,10 +62,10 @@ def test_a_log_a_step_and_a_bare_data_file_are_not_sure_to_exist(old, text, path
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("| Name | Note |\n|---|---|\n| `src/plan_b.py` | Moved to the worker |", []),
+        ("| Name | Note |\n|---|---|\n| `src/plan_b.py` | Moved to `src/app.py` |", []),
         ("| Name | Note |\n|---|---|\n| `src/plan_b.py` in core | Removed — see the worker |", []),
-        ("- `src/plan_b.py`: replaced by the worker", []),
-        ("| Name | Note |\n|---|---|\n| `src/plan_b.py` | Moves orders to the worker |", ["error"]),
+        ("- `src/plan_b.py`: replaced by `src/app.py`", []),
+        ("| Name | Note |\n|---|---|\n| `src/plan_b.py` | Merged into the settings at startup |", ["error"]),
     ],
 )
 def test_a_description_may_open_with_what_became_of_it(old, text, expected):
@@ -84,3 +84,20 @@ def test_a_placeholder_matches_a_long_deleted_file_by_chance(old, name, expected
     delete_after(old, {}, f"src/{name}")
     old.commit({"CLAUDE.md": f"Pass it `{name}`.\n"})
     assert severities(old) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Never hardcode values such as ports that belong in `src/plan_b.py`.",
+        "Ids have a fixed format, such as `ord_123`, and are parsed in `src/plan_b.py`.",
+        "Handlers are named `on_<event>` (e.g. the ones in `src/plan_b.py`).",
+    ],
+)
+def test_a_name_that_only_follows_an_example_is_meant(old, text):
+    assert delete_after(old, {"CLAUDE.md": f"{text}\n"}, "src/plan_b.py") == ["error"]
+
+
+def test_your_script_is_still_this_projects(old):
+    old.commit({"CLAUDE.md": "Run your `npm run db:seeds` first.\n"})
+    assert severities(old) == ["error"]

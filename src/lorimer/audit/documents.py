@@ -172,7 +172,7 @@ def _candidates(tree: Tree, files: list[AgentFile]) -> list[_Candidate]:
             found.append(_Candidate(path, "root"))
     for file in files:
         channel = file.channel
-        if channel.kind == "skills" and "evals" in file.inner.split("/")[1:-1]:
+        if channel.kind == "skills" and f"{file.path.partition('/evals/')[0]}/SKILL.md" in tree.files:
             continue  # what the skill is tested on
         if channel.kind == "skills" and file.path.lower().endswith(".md"):
             # A skill's own page may be called `skill.md` too.

@@ -137,3 +137,9 @@ def test_the_oldest_supported_version_can_be_lowered(old, first, expected):
     old.commit({"CLAUDE.md": "Target Python 3.11 or higher.\n"} | python(f'requires-python = ">={first}"'))
     old.commit(python('requires-python = ">=3.10"'))
     assert severities(old) == expected
+
+
+def test_a_pin_that_moves_leaves_the_oldest_supported_version_alone(old):
+    old.commit({"CLAUDE.md": "- Python 3.11+\n", ".python-version": "3.11\n"} | python('requires-python = ">=3.9"'))
+    old.commit({".python-version": "3.12\n"})
+    assert severities(old) == []

@@ -152,6 +152,9 @@ class Versions:
         is_older = _parts(requirement.versions[0]) < _parts(claim.name)
         if is_older and (path != held.path or not claim.subject):
             return None  # projects move forwards, so this older one belongs to another part
+        is_allowed = any(each.is_open and _parts(each.versions[0]) < _parts(claim.name) for _, each in declared)
+        if claim.is_open and is_allowed and not (path == held.path and requirement.is_open):
+            return None  # a pin moved, and the lowest version stayed
         signals = set() if not claim.subject or _is_an_entry(claim) else {Signal.IN_PASSING}
         if is_an_example(claim.line, claim.start):
             signals.add(Signal.ILLUSTRATES)

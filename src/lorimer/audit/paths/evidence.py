@@ -29,6 +29,7 @@ _AGENTS_MEMORY = re.compile(r"memory/[\w-]+\.md")
 _MAKES_A_FOLDER = re.compile(r"\b(?:clone|mkdir|create-|init|new|tar|unzip|worktree)\b")
 _CONVENTIONS = {channel.path for channel in CHANNELS}
 """Places that agents look in, which are named whether or not a project has them."""
+_WORKING_NOTES = ("plan.md", "todo.md", "notes.md", "tasks.md", "spec.md")
 _COMMON_NAMES = frozenset(
     "index main mod lib config settings package readme setup __init__ types utils test app plan todo notes tasks spec "
     "requirements skill changelog manifest schema data helpers constants common".split()
@@ -96,7 +97,7 @@ def is_ambiguous(document: AuditedDocument, lookup: Lookup, *, is_exact: bool) -
     mention = lookup.mention
     folder, name = posixpath.split(mention.path)
     is_common = folder in ("", "src", "lib", "app") and name.partition(".")[0].lower() in _COMMON_NAMES
-    is_a_runs_note = is_common and not folder and mention.extension == "md" and document.kind not in GENERAL
+    is_a_runs_note = mention.path.lower() in _WORKING_NOTES and document.kind not in GENERAL
     if (is_exact and not is_a_runs_note) or lookup.scope:
         return False
     return is_common or not (folder or "." in name[1:])

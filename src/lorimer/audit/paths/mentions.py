@@ -46,7 +46,7 @@ _WRITTEN = re.compile(
 )
 _TO_MAKE = re.compile(
     r"\b(?:(?:Create|(?<=: )create|Delete)(?: an?| the)?(?: file)? "
-    r"|(?:[Ww]rite|[Ss]ave) (?:\w+ ){1,3}to (?=\S+\.md`)"
+    r"|(?:[Ww]rite|[Ss]ave) (?:\w+ )?(?:plan|notes|report|results|summary|findings) to (?=\S+\.md`)"
     r"|(?:Create|Generate|Produce|Write) an? [\w *-]{1,40}\((?=\S+\.\w+`\)))`([\w./-]+)`"
 )
 _RELAYS = re.compile(r"\b(?:npm|pnpm|yarn|bun|make|just|task|turbo|nx|mise) ")

@@ -21,8 +21,8 @@ _TO_BE_MADE = (
 _OPTIONAL = (
     r"\b(?:if|whether)\b(?! (?:you|we) (?:change|edit|touch|modify|update)\b)[^,]*$"
     r"|\b(?:optional\w*|when present|(?:look|check|search|glob|scan) for|fall\w* back)\b|\bany\W+(?:\w+\W+)?$(?<!to )"
-    r"|\byour\W+$"
 )
+_READERS_OWN = re.compile(r"(?i)\byour\W+$")
 _OTHER_THING = re.compile(
     r"\b(?:route|endpoint|url|import|package|module|namespace|tag|label|model|image|topic|method)s?\W+$|\bbranch"
     r"|\bpush(?:es)? to\W+$",
@@ -94,6 +94,7 @@ def _is_hedged(around: Surroundings) -> bool:
         or _SAMPLES_TABLE.search(line.header)
         or _BEFORE.search(before)
         or (_OTHER_THING.search(before) and not is_code(around.name))
+        or (_READERS_OWN.search(before) and "." in around.name)
         or _AFTER.search(clause.after)
         or _ANYWHERE.search(sentence)
         or _INTRODUCTION.search(around.introduction)

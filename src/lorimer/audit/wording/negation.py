@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from lorimer.audit.claims.model import Signal
 from lorimer.audit.outline import Line
-from lorimer.audit.wording.samples import is_an_example
+from lorimer.audit.wording.samples import is_the_example
 from lorimer.audit.wording.surroundings import Surroundings
 from lorimer.prose.polarity import Polarity, polarity_of, words_only
 
@@ -26,7 +26,7 @@ _ONLY_IN_SOME_WAY = re.compile(r"\W*(?:directly|outside|without|unless|except|be
 _BECAME = re.compile(
     r"`?\**\s*(?:→|->)\s*\**`[^`]*`.*\b(?:renamed|moved|now)\b|`?\s(?:is now|became) `"
     r"|(?i:(?:[^|]*\||[`*\s]*[:–—-])[*\s]*"
-    r"(?:(?:moved|renamed|merged) (?:in)?to\b|replaced by\b|removed\s*(?:$|[|.–—])))"
+    r"(?:(?:moved to|renamed to|merged into|replaced by) `|removed\s*(?:$|[|.–—])))"
 )
 """Also where the next cell, or the item's description, opens with what became of it."""
 _LOG = re.compile(r"change ?log|release notes", re.IGNORECASE)
@@ -52,5 +52,5 @@ def signals(around: Surroundings) -> Iterator[Signal]:
     is_granted |= bool(_TAKEN_FOR_GRANTED.search(f"{around.introduction} {clause.before} "))
     if polarity is Polarity.NEGATIVE and not is_granted:
         yield Signal.HEDGED
-        if is_an_example(line, around.start):  # of what not to do
+        if is_the_example(around):  # of what not to do
             yield Signal.DISCOURAGED

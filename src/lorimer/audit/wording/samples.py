@@ -7,7 +7,9 @@ from lorimer.audit.claims.model import Signal
 from lorimer.audit.outline import Line
 from lorimer.audit.wording.surroundings import Surroundings
 
-_AS_AN_EXAMPLE = re.compile(r"(?i)\b(?:e\.?g\b\.?|(?:such as|for example)\b)(?:(?!\. )[^)])*$")
+_FOR_EXAMPLE = r"(?i)\b(?:e\W?g\b\.?|(?:such as|for example)\b)"
+_AS_AN_EXAMPLE = re.compile(rf"{_FOR_EXAMPLE}(?:(?!\. )[^)])*$")
+_AS_THE_EXAMPLE = re.compile(rf"{_FOR_EXAMPLE}\W*$")
 _EXAMPLE_REACH = 80
 _EXAMPLES_COLUMN = re.compile(r"(?i)\W*(?:examples?|예시?|例|示例)\W*")
 _STYLE = re.compile(
@@ -39,6 +41,11 @@ def is_an_example(line: Line, start: int) -> bool:
     return bool(_AS_AN_EXAMPLE.search(line.text, max(0, start - _EXAMPLE_REACH), start))
 
 
+def is_the_example(around: Surroundings) -> bool:
+    """Only other names stand between "e.g." and it."""
+    return bool(_AS_THE_EXAMPLE.search(around.clause.before))
+
+
 def _of_code(around: Surroundings) -> Iterator[Signal]:
     """A comment or a label such as "Good" or "Before" grades it. A diff takes a line out."""
     line = around.line
@@ -52,7 +59,7 @@ def _of_code(around: Surroundings) -> Iterator[Signal]:
 def signals(around: Surroundings) -> Iterator[Signal]:
     line, start = around.line, around.start
     is_a_sample_name = "/" not in around.name and _EXAMPLES_COLUMN.fullmatch(line.header_at(start))
-    shows_a_form = (_FORM if is_an_example(line, start) else _STYLE).search(line.text, 0, start)
+    shows_a_form = (_FORM if is_the_example(around) else _STYLE).search(line.text, 0, start)
     if is_a_sample_name or shows_a_form:
         yield Signal.ILLUSTRATES
     if _STYLE.search(around.sentence):
