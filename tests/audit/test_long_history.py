@@ -139,10 +139,10 @@ def test_a_section_may_have_made_the_file_up(old, opening, expected):
     assert severities(old) == expected
 
 
-@pytest.mark.parametrize("name", ["gone.py", "snippets/"])
-def test_a_drawn_entry_that_was_never_here_gets_advice(old, name):
+@pytest.mark.parametrize(("name", "expected"), [("gone.py", ["error"]), ("snippets/", ["advice"])])
+def test_a_drawn_folder_may_be_empty(old, name, expected):
     old.commit({"CLAUDE.md": f"```\nsrc/\n├── app.py\n├── color_string.go\n└── {name}\n```\n"})
-    assert severities(old) == ["advice"]
+    assert severities(old) == expected
 
 
 def test_a_nested_documents_path_starts_in_its_own_folder(old):

@@ -191,7 +191,7 @@ def test_a_message_that_a_task_shows_how_to_write_names_any_file(box, sample, is
     assert bool(places(box)) == is_reported
 
 
-@pytest.mark.parametrize(("path", "is_reported"), [("memory/feedback_deploy.md", False), ("src/memory/store.py", True)])
+@pytest.mark.parametrize(("path", "is_reported"), [("memory/feedback_deploy.md", False), ("memory/store.py", True)])
 def test_notes_under_a_folders_usual_name_may_be_kept_outside_the_repository(old, path, is_reported):
     files = {"src/memory/a.md": "", "src/memory/a.py": ""}
     old.commit(files | {"CLAUDE.md": f"See `memory/a.md` and `memory/a.py`.\nSee `{path}`.\n"})

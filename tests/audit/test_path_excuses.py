@@ -34,7 +34,7 @@ def test_a_file_can_leave_each_folder_that_a_stand_in_names(old, kept, expected)
     assert delete_after(old, documents, "packages/api/NOTES.md") == expected
 
 
-@pytest.mark.parametrize(("names", "expected"), [("a", ["advice"]), ("ab", ["advice", "advice"]), ("abc", [])])
+@pytest.mark.parametrize(("names", "expected"), [("a", ["error"]), ("ab", ["error", "error"]), ("abc", [])])
 def test_a_tree_with_several_files_that_were_never_here_is_a_sketch(old, names, expected):
     entries = "".join(f"├── {name}_form.py\n" for name in names)
     old.commit(

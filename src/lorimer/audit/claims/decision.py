@@ -81,7 +81,6 @@ TABLE = (
     Row({Signal.EXISTED_ONCE, Signal.EXACT}, set(), _LIKELY),
     Row({Signal.FOREIGN}, set(), _DOUBTFUL),
     Row({Signal.AMBIGUOUS}, set(), _DOUBTFUL),
-    Row({Signal.DRAWN}, _PLAIN | {Signal.EXISTED_ONCE}, _DOUBTFUL),
     Row({Signal.A_PLACE}, _PLAIN | {Signal.EXISTED_ONCE}, _DOUBTFUL),
     Row({Signal.IN_A_TASK}, _PLAIN | {Signal.SKILLS_OWN}, _DOUBTFUL),
     Row({Signal.EXISTED_ONCE}, set(), _LIKELY),

@@ -234,8 +234,9 @@ def _from_surroundings(tree: Tree, lookup: Lookup, neighbours: Neighbours, *, ha
     # A data file that is named beside source files is as often what they write.
     is_alike = mention.extension in ("", *CODE) or (parent, mention.extension) in neighbours.live_kinds
     if sibling and is_alike and (is_concrete or parent != posixpath.basename(lookup.scope)):
-        # Those neighbours are in some other folder of that name.
-        return PathEvidence("is missing, while its neighbours exist", lookup.candidates[0], not has_history)
+        # Those neighbours are in some other folder of that name, and notes are often kept outside the repository.
+        is_sure = not has_history or mention.extension in CODE or mention.token.endswith("/")
+        return PathEvidence("is missing, while its neighbours exist", lookup.candidates[0], is_sure)
     first, _, rest = mention.path.partition("/")
     twins = (
         [path for path in tree.ending(rest) if path.count("/") == mention.path.count("/")]
