@@ -59,6 +59,7 @@ TABLE = (
     Row({Signal.NEGATED, Signal.HEDGED, Signal.FROM_OUTSIDE}, set(), None),
     Row({Signal.NEGATED, Signal.HEDGED}, {Signal.HELD_WHEN_WRITTEN}, None),
     Row({Signal.RESOLVES_ELSEWHERE}, {Signal.HELD_WHEN_WRITTEN}, None),
+    # Too little speaks against it.
     Row({Signal.DISCOURAGED}, set(), None),
     Row({Signal.FOREIGN}, {Signal.EXACT}, None),
     Row({Signal.AMBIGUOUS}, {Signal.EXACT, Signal.HELD_WHEN_WRITTEN}, None),
