@@ -149,10 +149,9 @@ class Versions:
         is_unrelated = posixpath.dirname(path) != posixpath.dirname(held.path) and not requirement.is_dependency
         if is_unrelated and held.path in self._context.tree and not path.endswith(_CATALOGS):
             return None  # the file only stopped saying it, and some other part has a version of its own
-        is_older = _parts(requirement.versions[0]) < _parts(claim.name)
-        if is_older and (path != held.path or not claim.subject):
+        if _starts_below(requirement, claim) and (path != held.path or not claim.subject):
             return None  # projects move forwards, so this older one belongs to another part
-        is_allowed = any(each.is_open and _parts(each.versions[0]) < _parts(claim.name) for _, each in declared)
+        is_allowed = any(each.is_open and _starts_below(each, claim) for _, each in declared)
         if claim.is_open and is_allowed and not (path == held.path and requirement.is_open):
             return None  # a pin moved, and the lowest version stayed
         signals = set() if not claim.subject or _is_an_entry(claim) else {Signal.IN_PASSING}
@@ -209,6 +208,10 @@ def _parts(version: str) -> list[int]:
     return [int(part[:9]) for part in version.split(".")]
 
 
+def _starts_below(requirement: VersionedName, claim: VersionClaim) -> bool:
+    return _parts(requirement.versions[0]) < _parts(claim.name)
+
+
 def _agrees(written: str, declared: str) -> bool:
     """`5` and `5.2` both stand for 5.2.1, and `22.1` is one of the versions that `22` stands for."""
     return all(ours == theirs for ours, theirs in zip(_parts(written), _parts(declared), strict=False))
@@ -222,7 +225,7 @@ def _answer(claim: VersionClaim, packages: list[Package]) -> Answer:
     lowest = [requirement for _, requirement in declared if requirement.is_open]
     # "Python 3.11+" gives the oldest that the code must run on, so a lower one contradicts it.
     in_use = [requirement for requirement in lowest if requirement.is_dependency or not claim.is_open]
-    allows = any(_parts(requirement.versions[0]) < _parts(claim.name) for requirement in in_use)
+    allows = any(_starts_below(requirement, claim) for requirement in in_use)
     # "5.1+" stays true of a tool that is pinned to 6 and of a library at 5.4, but not if 5.4 is the least.
     needs_more = all(each.is_dependency and _parts(each.versions[0])[0] > _parts(claim.name)[0] for _, each in declared)
     if claim.is_open and not lowest and not needs_more:

@@ -96,10 +96,10 @@ def is_ambiguous(document: AuditedDocument, lookup: Lookup, *, is_exact: bool) -
     """A root file's `config.json` or `data/` is as often another project's as this one's, unless it was just there."""
     mention = lookup.mention
     folder, name = posixpath.split(mention.path)
-    is_common = folder in ("", "src", "lib", "app") and name.partition(".")[0].lower() in _COMMON_NAMES
     is_a_runs_note = mention.path.lower() in _WORKING_NOTES and document.kind not in GENERAL
     if (is_exact and not is_a_runs_note) or lookup.scope:
         return False
+    is_common = folder in ("", "src", "lib", "app") and name.partition(".")[0].lower() in _COMMON_NAMES
     return is_common or not (folder or "." in name[1:])
 
 
